@@ -31,7 +31,7 @@ func TestMergeKeepsBothSidesChanges(t *testing.T) {
 		{"the same edit and a line more", "abc", "aBNc", "aBc", "aBNc"},
 		{"the same insertion after an edit", "abc", "aBNc", "abNc", "aBNc"},
 		{"the same insertion before an edit", "abc", "aNBc", "aNbc", "aNBc"},
-		{"the same deletion among repeats", "axxxb", "Axxb", "axxB", "AxxB"},
+		{"the same deletion among repeats", "apxxxqb", "Apxxqb", "apxxqB", "ApxxqB"},
 		{"overlapping deletions", "abcde", "ade", "abe", "ae"},
 		{"one append within the other", "x", "xA", "xAB", "xAB"},
 	} {
