@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"encoding/hex"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/wire"
+)
+
+// Version changes with the encoding of an entry.
+const Version = 1
+
+// Kind is what a path holds.
+type Kind uint8
+
+// The kinds of entry. Symlinks and unreadable paths are only ever reported.
+const (
+	Note Kind = iota
+	Canvas
+	Attachment
+	Symlink
+	Unreadable
+)
+
+// Flags say what is worth loading a note's record for.
+type Flags uint8
+
+// The flags of an entry.
+const (
+	HasLinks Flags = 1 << iota
+	HasTasks
+	HasProperties
+	HasProblems
+	TooLarge // there is no record
+	Racy     // read within the clock's grain of its last change, so Stat proves nothing
+)
+
+// Stat is what must match for a file to be taken as unchanged.
+type Stat struct {
+	Size, Mtime, Ctime int64
+	Inode              uint64
+}
+
+// Entry is one version of one path. Once in a catalog it never changes.
+type Entry struct {
+	Path     string
+	ID       uint64 // outlives moves and rebuilds
+	Revision uint64 // of its last change
+	Doc      uint32 // its key in Badger and Bluge
+	Kind     Kind
+	Flags    Flags
+	Declared bool // Wanted comes from the frontmatter
+	conflict bool
+	Stat     Stat
+	Hash     [32]byte
+
+	OwnTitle string // the title property, or ""
+	Wanted   string // the permalink that it has unless another note does
+	Tags     []string
+
+	key, wantedKey, titleKey, nameKey string
+}
+
+// Key returns the folded path.
+func (e *Entry) Key() string { return e.key }
+
+// Title returns the title property, else the file's name without ".md".
+func (e *Entry) Title() string {
+	if e.OwnTitle != "" {
+		return e.OwnTitle
+	}
+	return name.TrimNote(name.Base(e.Path))
+}
+
+// HashText returns the hash as the API spells it.
+func (e *Entry) HashText() string { return hex.EncodeToString(e.Hash[:]) }
+
+// Modified returns the file's modification time.
+func (e *Entry) Modified() time.Time { return time.Unix(0, e.Stat.Mtime).UTC() }
+
+// Is reports whether any of the flags is set.
+func (e *Entry) Is(f Flags) bool { return e.Flags&f != 0 }
+
+// IsFile reports whether the entry is a note, a canvas or an attachment.
+func (e *Entry) IsFile() bool { return e.Kind <= Attachment }
+
+// HasRecord reports whether Badger holds the entry's text.
+func (e *Entry) HasRecord() bool { return e.Kind <= Canvas && !e.Is(TooLarge) }
+
+// Searchable reports whether Bluge holds the entry.
+func (e *Entry) Searchable() bool { return e.Kind <= Canvas }
+
+// ConflictCopy reports whether a sync tool made this file as the loser of a conflict.
+func (e *Entry) ConflictCopy() bool { return e.conflict }
+
+// Seal derives the keys that the entry is found by. It must be called after
+// Path, OwnTitle and Wanted are set, and before the entry is shared.
+func (e *Entry) Seal() *Entry {
+	e.key, e.wantedKey, e.titleKey = name.Fold(e.Path), name.Fold(e.Wanted), name.Fold(e.OwnTitle)
+	e.nameKey = stem(e.key)
+	_, e.conflict = name.ConflictOriginal(e.Path)
+	return e
+}
+
+// Encode returns the entry as Badger stores it, under its Doc.
+func (e *Entry) Encode() []byte {
+	w := make(wire.Writer, 0, 96+len(e.Path)+len(e.Wanted)+len(e.OwnTitle))
+	declared := uint64(0)
+	if e.Declared {
+		declared = 1
+	}
+	w.Text(e.Path)
+	w.Uint(e.ID)
+	w.Uint(e.Revision)
+	w.Uint(uint64(e.Kind))
+	w.Uint(uint64(e.Flags))
+	w.Uint(declared)
+	w.Int(e.Stat.Size)
+	w.Int(e.Stat.Mtime)
+	w.Int(e.Stat.Ctime - e.Stat.Mtime)
+	w.Uint(e.Stat.Inode)
+	w.Hash(e.Hash)
+	w.Text(e.OwnTitle)
+	w.Text(e.Wanted)
+	w.Uint(uint64(len(e.Tags)))
+	for _, tag := range e.Tags {
+		w.Text(tag)
+	}
+	return w
+}
+
+// Decode is the inverse of Encode.
+func Decode(doc uint32, data []byte) (*Entry, error) {
+	r := wire.NewReader(data)
+	e := &Entry{
+		Doc: doc, Path: r.Text(), ID: r.Uint(), Revision: r.Uint(),
+		Kind: Kind(r.Uint()), Flags: Flags(r.Uint()), Declared: r.Uint() == 1,
+		Stat: Stat{Size: r.Int(), Mtime: r.Int(), Ctime: r.Int(), Inode: r.Uint()},
+		Hash: r.Hash(), OwnTitle: r.Text(), Wanted: r.Text(),
+	}
+	e.Stat.Ctime += e.Stat.Mtime
+	for n := r.Uint(); n > 0 && r.Err() == nil; n-- {
+		e.Tags = append(e.Tags, r.Text())
+	}
+	return e.Seal(), r.Err()
+}

@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// A rule is the way in which a link reached its target.
+type rule int
+
+const (
+	fromRoot rule = iota
+	fromFolder
+	byEndingNearby
+	byEnding
+	byPermalinkOrTitle
+	nowhere
+)
+
+// LinkKey returns the key that links to target are indexed under. Every link
+// that resolves to an entry has one of its LinkKeys.
+func LinkKey(target string) string { return stem(name.Fold(target)) }
+
+func stem(key string) string {
+	base := name.Base(key)
+	for name.IsNote(base) {
+		base = name.TrimNote(base)
+	}
+	return base
+}
+
+// LinkKeys returns the keys of all the links that could resolve to e.
+func (c *Catalog) LinkKeys(e *Entry) []string {
+	keys := []string{e.nameKey}
+	if e.Kind == Note {
+		keys = append(keys, LinkKey(c.Permalink(e)), LinkKey(e.Title()))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Resolve returns where a link in from leads, or nil.
+func (c *Catalog) Resolve(from *Entry, link note.Link) *Entry {
+	e, _ := c.resolve(from, link.Target, link.Form)
+	return e
+}
+
+func (c *Catalog) resolve(from *Entry, target string, form note.LinkForm) (*Entry, rule) {
+	if target == "" {
+		return from, fromFolder
+	}
+	key, dir := name.Fold(target), name.Dir(from.key)
+	rooted, relative := key[0] == '/', isRelative(key)
+	ending := path.Clean(strings.TrimLeft(key, "/"))
+	local := path.Clean(name.Join(dir, key))
+
+	var best *Entry
+	bestRule := nowhere
+	for e := range c.named(stem(key)) {
+		r := nowhere
+		atRoot, inFolder := !relative && e.spelled(ending), !rooted && e.spelled(local)
+		switch {
+		case inFolder && (!atRoot || isMarkdown(form)):
+			r = fromFolder
+		case atRoot:
+			r = fromRoot
+		case rooted || relative || !e.endsIn(ending):
+			continue
+		case name.Under(e.key, dir):
+			r = byEndingNearby
+		default:
+			r = byEnding
+		}
+		if best == nil || r.rank(form) < bestRule.rank(form) || r == bestRule && e.closer(best, target) {
+			best, bestRule = e, r
+		}
+	}
+	if best != nil || relative {
+		return best, bestRule
+	}
+	if e := c.ByPermalink(name.TrimNote(strings.TrimLeft(target, "/"))); e != nil {
+		return e, byPermalinkOrTitle
+	}
+	for e := range c.ByTitle(name.TrimNote(target)) {
+		if best != nil {
+			return nil, nowhere
+		}
+		best, bestRule = e, byPermalinkOrTitle
+	}
+	return best, bestRule
+}
+
+// rank orders the rules; a Markdown link tries its own folder before the root.
+func (r rule) rank(form note.LinkForm) int {
+	if r == fromFolder && isMarkdown(form) {
+		return -1
+	}
+	return int(r)
+}
+
+func isMarkdown(form note.LinkForm) bool { return form == note.Markdown || form == note.Reference }
+
+func isRelative(target string) bool {
+	return strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
+}
+
+func (e *Entry) spelled(key string) bool { return e.key == key || name.TrimNote(e.key) == key }
+
+func (e *Entry) endsIn(key string) bool {
+	return endsInParts(e.key, key) || endsInParts(name.TrimNote(e.key), key)
+}
+
+func endsInParts(path, ending string) bool {
+	head, found := strings.CutSuffix(path, ending)
+	return found && (head == "" || head[len(head)-1] == '/')
+}
+
+// closer settles a tie between two files that one rule reaches.
+func (e *Entry) closer(other *Entry, target string) bool {
+	if e.Kind != other.Kind && name.TrimNote(e.key) == name.TrimNote(other.key) {
+		// "a.png" means the picture rather than "a.png.md", but "a" means "a.md".
+		return (e.Kind == Note) != strings.Contains(e.nameKey, ".")
+	}
+	if e.key == other.key {
+		typed := strings.TrimLeft(name.TrimNote(target), "./")
+		if mine, theirs := endsInParts(name.TrimNote(e.Path), typed), endsInParts(name.TrimNote(other.Path), typed); mine != theirs {
+			return mine
+		}
+	}
+	if len(e.Path) != len(other.Path) {
+		return len(e.Path) < len(other.Path)
+	}
+	return e.Path < other.Path
+}

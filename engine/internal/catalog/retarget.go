@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// Shift is a catalog before and after some files moved.
+type Shift struct {
+	Before, After *Catalog
+	Moved         map[string]string // old path to new
+}
+
+// Now returns what became of an entry of Before, or nil.
+func (s Shift) Now(e *Entry) *Entry {
+	if to, moved := s.Moved[e.Path]; moved {
+		return s.After.Get(to)
+	}
+	return s.After.Get(e.Path)
+}
+
+// Retarget returns how a link in from, an entry of Before, must be spelled to
+// lead where it led. That is link.Target if it can stay, and ok is false if no
+// spelling would do.
+func (s Shift) Retarget(from *Entry, link note.Link) (target string, ok bool) {
+	was, then := s.Before.resolve(from, link.Target, link.Form)
+	if was == nil || link.Target == "" {
+		return link.Target, true
+	}
+	source, want := s.Now(from), s.Now(was)
+	if source == nil || want == nil {
+		return link.Target, true
+	}
+	got, now := s.After.resolve(source, link.Target, link.Form)
+	// Other programs read these links too. Obsidian knows nothing of titles, a
+	// Markdown renderer nothing but relative paths, a canvas only whole ones.
+	keepRelative := isRelative(link.Target) || isMarkdown(link.Form) && then == fromFolder
+	weaker := now == byPermalinkOrTitle && then != now || (keepRelative || link.Form == note.CanvasFile) && now != then
+	if got == want && !weaker {
+		return link.Target, true
+	}
+	for _, spelling := range s.After.spellings(source, want, link, keepRelative) {
+		for _, target := range []string{withoutExtension(spelling, link), spelling} {
+			if e, r := s.After.resolve(source, target, link.Form); e == want && r != byPermalinkOrTitle {
+				return target, true
+			}
+		}
+	}
+	return "", false
+}
+
+func withoutExtension(path string, link note.Link) string {
+	if name.IsNote(link.Target) {
+		return path
+	}
+	return name.TrimNote(path)
+}
+
+// spellings lists the ways to name want from source, the best first.
+func (c *Catalog) spellings(source, want *Entry, link note.Link, keepRelative bool) []string {
+	relative := relativePath(name.Dir(source.Path), want.Path)
+	dotted := relative
+	if !isRelative(dotted) {
+		dotted = "./" + dotted
+	}
+	switch {
+	case link.Form == note.CanvasFile:
+		return []string{want.Path}
+	case link.Target[0] == '/':
+		return []string{"/" + want.Path}
+	case keepRelative && strings.HasPrefix(link.Target, "./"), keepRelative && link.Form == note.Wiki:
+		return []string{dotted}
+	case keepRelative:
+		return []string{relative, dotted}
+	}
+	return []string{c.shortestEnding(want), want.Path, dotted}
+}
+
+// shortestEnding returns the fewest last parts of e's path that no other file ends in.
+func (c *Catalog) shortestEnding(e *Entry) string {
+	for i := len(e.Path); i > 0; {
+		i = max(0, strings.LastIndexByte(e.Path[:i], '/'))
+		ending := strings.TrimPrefix(e.Path[i:], "/")
+		key, shared := name.TrimNote(name.Fold(ending)), false
+		for other := range c.named(e.nameKey) {
+			if shared = other != e && other.endsIn(key); shared {
+				break
+			}
+		}
+		if !shared {
+			return ending
+		}
+	}
+	return e.Path
+}
+
+func relativePath(dir, path string) string {
+	up := ""
+	for ; !name.Under(path, dir); dir = name.Dir(dir) {
+		up += "../"
+	}
+	return up + strings.TrimPrefix(path[len(dir):], "/")
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Snapshot names the revision that all of a reply came from.
+type Snapshot struct {
+	Revision uint64 `json:"revision"`
+	Stale    bool   `json:"stale,omitempty" doc:"The first scan is running, or the index is behind"`
+}
+
+// Page asks for part of a list.
+type Page struct {
+	Limit  int    // 0 is 20; at most 1,000
+	Cursor string // a reply's NextCursor, with the request otherwise the same
+	Offset int    // items to skip when there is no cursor; pins no revision
+}
+
+// Paged heads a reply that is part of a list.
+type Paged struct {
+	Snapshot
+	Total      int    `json:"total"`
+	NextCursor string `json:"next_cursor" doc:"Empty on the last page"`
+}
+
+// Summary identifies one version of a note.
+type Summary struct {
+	Path      string    `json:"path"`
+	Permalink string    `json:"permalink"`
+	Title     string    `json:"title"`
+	Hash      string    `json:"hash"`
+	Size      int64     `json:"size"`
+	Modified  time.Time `json:"modified"`
+}
+
+// Note is a note's text and what it says.
+type Note struct {
+	Snapshot
+	Summary
+	Content      string          `json:"content" doc:"The whole file, or the section or lines asked for"`
+	ContentLine  int             `json:"content_line" doc:"The line of the file that content starts on"`
+	BodyLine     int             `json:"body_line" doc:"The first line after the frontmatter"`
+	Properties   json.RawMessage `json:"properties"`
+	Tags         []string        `json:"tags"`
+	Aliases      []string        `json:"aliases"`
+	Headings     []Heading       `json:"headings"`
+	Links        []Link          `json:"links"`
+	Tasks        []Task          `json:"tasks"`
+	Observations []Observation   `json:"observations"`
+	Problems     []Problem       `json:"problems"`
+
+	Body  string `json:"-"` // Content without the frontmatter
+	Bytes []byte `json:"-"` // the file's exact bytes; if Content is cut, Content
+}
+
+// Heading is a heading in a note.
+type Heading struct {
+	Level int    `json:"level"`
+	Text  string `json:"text"`
+	Line  int    `json:"line"`
+}
+
+// Link is a link from a note into the vault.
+type Link struct {
+	Target   string  `json:"target"`
+	Anchor   string  `json:"anchor"`
+	Text     string  `json:"text"`
+	Type     string  `json:"type"`
+	Embed    bool    `json:"embed"`
+	Line     int     `json:"line"`
+	Resolved *string `json:"resolved" doc:"The path that it leads to, or null"`
+}
+
+// Task is a list item with a checkbox.
+type Task struct {
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line"`
+	Status string `json:"status" doc:"The character between the brackets"`
+	Text   string `json:"text"`
+}
+
+// Observation is a list item of the form "[category] text #tag (context)".
+type Observation struct {
+	Category string   `json:"category"`
+	Text     string   `json:"text"`
+	Tags     []string `json:"tags"`
+	Context  string   `json:"context"`
+	Line     int      `json:"line"`
+}
+
+// Problem is something in the vault that a person may want to mend.
+type Problem struct {
+	Kind    string `json:"kind"`
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+	Related string `json:"related,omitempty" doc:"A conflict copy's original, or the note that has the permalink"`
+}
