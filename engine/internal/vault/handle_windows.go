@@ -1,0 +1,224 @@
+package vault
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	"golang.org/x/sys/windows"
+)
+
+// A handle is an open folder, and a file is a file open for reading.
+type (
+	handle struct {
+		root *os.Root
+		abs  string // in the \\?\ form, which has no length limit
+	}
+	file struct{ *os.File }
+)
+
+// whenShared repeats a call while another program, often a virus scanner or an
+// indexer, holds the file without sharing it.
+func whenShared(call func() error) error {
+	return backoff.Retry(func() error {
+		err := call()
+		if errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_LOCK_VIOLATION) ||
+			errors.Is(err, windows.ERROR_ACCESS_DENIED) {
+			return err
+		}
+		return backoff.Permanent(err)
+	}, backoff.NewExponentialBackOff(backoff.WithInitialInterval(time.Millisecond), backoff.WithMaxElapsedTime(2*time.Second)))
+}
+
+func openRoot(path string) (handle, rootID, error) {
+	r, err := os.OpenRoot(path)
+	if err != nil {
+		return handle{}, rootID{}, err
+	}
+	var info windows.ByHandleFileInformation
+	f, err := r.Open(".")
+	if err == nil {
+		err = windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info)
+		f.Close()
+	}
+	if err != nil {
+		r.Close()
+		return handle{}, rootID{}, err
+	}
+	switch {
+	case strings.HasPrefix(path, `\\?\`):
+	case strings.HasPrefix(path, `\\`):
+		path = `\\?\UNC` + path[1:]
+	default:
+		path = `\\?\` + path
+	}
+	id := rootID{uint64(info.VolumeSerialNumber), uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)}
+	return handle{r, path}, id, nil
+}
+
+func (h handle) close() { h.root.Close() }
+
+func (h handle) wide(base string) *uint16 {
+	p, _ := windows.UTF16PtrFromString(filepath.Join(h.abs, base)) // Clean refused NUL
+	return p
+}
+
+// sub looks first, since os.Root follows a symlink that stays inside it.
+func (h handle) sub(base string) (handle, error) {
+	switch info, err := h.lstat(base); {
+	case err != nil:
+		return handle{}, err
+	case info.Kind == Symlink:
+		return handle{}, ErrSymlink
+	case info.Kind != Dir:
+		return handle{}, errNotDir
+	}
+	r, err := h.root.OpenRoot(base)
+	return handle{r, filepath.Join(h.abs, base)}, err
+}
+
+func (h handle) lstat(base string) (Info, error) {
+	fi, err := h.root.Lstat(base)
+	if err != nil {
+		return Info{}, err
+	}
+	return infoOf(fi), nil
+}
+
+func infoOf(fi fs.FileInfo) Info {
+	data := fi.Sys().(*syscall.Win32FileAttributeData)
+	info := Info{File, Stat{Size: fi.Size(), Mtime: fi.ModTime().UnixNano(), Ctime: data.CreationTime.Nanoseconds()}}
+	switch {
+	case fi.IsDir():
+		info.Kind = Dir
+	case fi.Mode()&fs.ModeSymlink != 0, data.FileAttributes&windows.FILE_ATTRIBUTE_DIRECTORY != 0: // or a junction
+		info.Kind = Symlink
+	case fi.Mode().Type()&^fs.ModeIrregular != 0: // a cloud drive's placeholder is irregular, but a file
+		info.Kind = Other
+	}
+	return info
+}
+
+func (h handle) names() ([]string, error) {
+	f, err := h.root.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Readdirnames(-1)
+}
+
+func (handle) mayFold() bool { return true }
+
+func (h handle) spelled(base string) bool {
+	var data windows.Win32finddata
+	find, err := windows.FindFirstFile(h.wide(base), &data)
+	if err != nil {
+		return !isMissing(err)
+	}
+	_ = windows.FindClose(find)
+	return windows.UTF16ToString(data.FileName[:]) == base
+}
+
+func (h handle) open(base string) (f file, err error) {
+	err = whenShared(func() error {
+		f.File, err = h.root.Open(base)
+		return err
+	})
+	return f, err
+}
+
+// deniesWrite is false: the read-only attribute shows in the mode, and the
+// rename itself obeys an ACL.
+func (handle) deniesWrite(string) bool { return false }
+
+func (h handle) sysCreate(base string, perm fs.FileMode) (*os.File, error) {
+	return h.root.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+}
+
+func (h handle) sysMkdir(base string) error { return h.root.Mkdir(base, 0o777) }
+
+func (h handle) sysRmdir(base string) error {
+	if info, err := h.lstat(base); err == nil && info.Kind != Dir {
+		return ErrNotRegular
+	}
+	return windows.RemoveDirectory(h.wide(base))
+}
+
+func (h handle) sysUnlink(base string) error {
+	return whenShared(func() error { return h.root.Remove(base) })
+}
+
+func (h handle) sysRename(from string, dest handle, to string) error {
+	return h.move(from, dest, to, windows.MOVEFILE_REPLACE_EXISTING)
+}
+
+func (h handle) sysRenameNoReplace(from string, dest handle, to string) error {
+	return h.move(from, dest, to, 0)
+}
+
+func (h handle) move(from string, dest handle, to string, flags uint32) error {
+	return whenShared(func() error {
+		return windows.MoveFileEx(h.wide(from), dest.wide(to), flags|windows.MOVEFILE_WRITE_THROUGH)
+	})
+}
+
+func (handle) sysExchange(_, _ string) error { return errors.ErrUnsupported }
+
+// sysSync has nothing left to do, since renames are written through.
+func (handle) sysSync() error { return nil }
+
+// copyMeta gives dst the creation time and the ACL of src, where the volume has them.
+func (h handle) copyMeta(base string, dst, src *os.File) error {
+	var info windows.ByHandleFileInformation
+	if err := windows.GetFileInformationByHandle(windows.Handle(src.Fd()), &info); err != nil {
+		return err
+	}
+	_ = windows.SetFileTime(windows.Handle(dst.Fd()), &info.CreationTime, nil, nil)
+	what := windows.SECURITY_INFORMATION(windows.DACL_SECURITY_INFORMATION)
+	sd, err := windows.GetSecurityInfo(windows.Handle(src.Fd()), windows.SE_FILE_OBJECT, what)
+	if err != nil || sd == nil {
+		return nil
+	}
+	if control, _, err := sd.Control(); err == nil && control&windows.SE_DACL_PROTECTED != 0 {
+		what |= windows.PROTECTED_DACL_SECURITY_INFORMATION
+	}
+	if acl, _, err := sd.DACL(); err == nil {
+		_ = windows.SetNamedSecurityInfo(filepath.Join(h.abs, base), windows.SE_FILE_OBJECT, what, nil, nil, acl, nil)
+	}
+	return nil
+}
+
+func (f file) stat() (Info, error) {
+	fi, err := f.Stat()
+	if err != nil {
+		return Info{}, err
+	}
+	return infoOf(fi), nil
+}
+
+func (f file) close() { f.Close() }
+
+func (f file) osFile(string) *os.File { return f.File }
+
+// hasWriter is false: an editor's open handle makes the rename itself wait.
+func (file) hasWriter() bool { return false }
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL) || errors.Is(err, syscall.ENOSPC)
+}
+
+func isReadOnly(err error) bool {
+	return errors.Is(err, windows.ERROR_WRITE_PROTECT) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+func isBadName(err error) bool {
+	return errors.Is(err, windows.ERROR_INVALID_NAME) || errors.Is(err, windows.ERROR_FILENAME_EXCED_RANGE)
+}
+
+func isOutOfHandles(err error) bool { return errors.Is(err, windows.ERROR_TOO_MANY_OPEN_FILES) }

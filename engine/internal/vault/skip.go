@@ -1,0 +1,63 @@
+package vault
+
+import (
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/ignore"
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// IgnoreFile, at the vault's root, names paths to skip in gitignore syntax.
+const IgnoreFile = ".syncdignore"
+
+const maxIgnoreSize = 1 << 20
+
+// Skipped reports whether path, or a folder above it, is not part of the vault.
+func (v *Vault) Skipped(path string, isDir bool) bool {
+	rules := v.rules.Load()
+	for i := range len(path) {
+		if path[i] == '/' && skips(rules, path[:i], true) {
+			return true
+		}
+	}
+	return path != "" && skips(rules, path, isDir)
+}
+
+// ReloadIgnore reads IgnoreFile again. If it cannot, the rules stay as they were.
+func (v *Vault) ReloadIgnore() (changed bool, err error) {
+	data, _, err := v.Read(IgnoreFile, maxIgnoreSize)
+	if err != nil && !isMissing(err) {
+		return false, err
+	}
+	rules := ignore.Parse(string(data))
+	return !v.rules.Swap(rules).Equal(rules), nil
+}
+
+// skips judges the last part of path only.
+func skips(rules *ignore.Rules, path string, isDir bool) bool {
+	base := name.Base(path)
+	return strings.HasPrefix(base, ".") || strings.EqualFold(base, "node_modules") ||
+		!isDir && isScratch(base) || rules.Match(path, isDir)
+}
+
+var scratchSuffixes = []string{
+	"~", ".swp", ".swo", ".swx", ".kate-swp", ".tmp", ".crswap", ".crdownload", ".partial", "___jb_tmp___", "___jb_old___",
+}
+
+// isScratch reports whether an editor, a sync tool or a file manager made a
+// file of this name for its own use.
+func isScratch(base string) bool {
+	if name.IsNote(base) {
+		return false
+	}
+	for _, suffix := range scratchSuffixes {
+		if len(base) > len(suffix) && strings.EqualFold(base[len(base)-len(suffix):], suffix) {
+			return true
+		}
+	}
+	return base == "4913" || // Vim's probe of a folder
+		strings.HasPrefix(base, "#") && strings.HasSuffix(base, "#") || // Emacs
+		strings.HasPrefix(base, "~$") || // Office
+		strings.Contains(base, ".md.sb-") || // a save on macOS
+		strings.EqualFold(base, "Thumbs.db") || strings.EqualFold(base, "desktop.ini") || base == "Icon\r"
+}

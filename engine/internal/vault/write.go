@@ -1,0 +1,124 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// Keep makes durable, in history, bytes that were displaced from path and are
+// about to vanish. If it fails they stay in a temp file, for RecoverTemp.
+type Keep func(path string, content io.Reader) error
+
+// Create writes a new file, making its folders. It fails with fs.ErrExist if the
+// name is taken, and so never displaces anything for a Keep.
+func (v *Vault) Create(path string, content io.Reader, _ Keep) (Info, error) {
+	if _, err := Clean(path); err != nil {
+		return Info{}, err
+	}
+	t, release := v.newToken()
+	defer release()
+	var info Info
+	err := v.inFolder(name.Dir(path), func(d folder) error {
+		dr, err := d.writeDraft(t, content, nil)
+		if isMissing(err) && dr.hash == (Hash{}) {
+			return errFolderGone // and none of the content is consumed
+		} else if err != nil {
+			return err
+		}
+		if err := d.rename(dr.name, d, name.Base(path)); err != nil {
+			d.discard(dr.name)
+			return err
+		}
+		info = d.placed(dr, name.Base(path))
+		return unsynced(d.sync())
+	})
+	return info, writeError("create", path, err)
+}
+
+// Replace overwrites the file whose bytes hash to old, which the caller has made
+// durable in history. If the file is gone or holds other bytes, it fails with
+// ErrChanged and those bytes are in place.
+func (v *Vault) Replace(path string, content io.Reader, old Hash, keep Keep) (Info, error) {
+	info, err := v.replace(path, content, old, keep)
+	return info, writeError("replace", path, err)
+}
+
+func (v *Vault) replace(path string, content io.Reader, old Hash, keep Keep) (Info, error) {
+	d, base, err := v.openParent(path)
+	if err != nil {
+		return Info{}, goneIsChanged(err)
+	}
+	defer d.close()
+	current, err := d.openWritable(base)
+	if err != nil {
+		return Info{}, goneIsChanged(err)
+	}
+	t, release := v.newToken()
+	defer release()
+	dr, err := d.writeDraft(t, content, current)
+	current.Close()
+	if err != nil {
+		return Info{}, goneIsChanged(err)
+	}
+
+	s := swap{folder: d, temp: t.swapName(dr.hash, base), target: base, keep: keep}
+	if err := d.renameOver(dr.name, s.temp); err != nil {
+		d.discard(dr.name)
+		return Info{}, goneIsChanged(err)
+	}
+	if err = s.install(dr.hash, old); err != nil && !errors.Is(err, ErrUnsynced) {
+		return Info{}, err
+	}
+	return d.placed(dr, base), errors.Join(err, unsynced(d.sync()))
+}
+
+// Remove deletes the file whose bytes hash to old, and fails as Replace does.
+func (v *Vault) Remove(path string, old Hash, keep Keep) error {
+	return writeError("remove", path, v.remove(path, old, keep))
+}
+
+func (v *Vault) remove(path string, old Hash, keep Keep) error {
+	d, base, err := v.openParent(path)
+	if err != nil {
+		return goneIsChanged(err)
+	}
+	defer d.close()
+	current, err := d.openWritable(base)
+	if err != nil {
+		return goneIsChanged(err)
+	}
+	current.Close()
+	t, release := v.newToken()
+	defer release()
+	s := swap{folder: d, temp: t.swapName(Hash{}, base), target: base, keep: keep}
+	if err = s.takeAway(old); err != nil && !errors.Is(err, ErrUnsynced) {
+		return err
+	}
+	return errors.Join(err, unsynced(d.sync()))
+}
+
+// openWritable opens a file that is about to be replaced or removed. A rename
+// would pass over its lack of write permission, which is its owner's "hands off".
+func (d folder) openWritable(base string) (*os.File, error) {
+	f, _, err := d.openRegular(base)
+	if err != nil {
+		return nil, err
+	}
+	current := f.osFile(base)
+	if fi, err := current.Stat(); err == nil && fi.Mode()&0o222 == 0 || d.deniesWrite(base) {
+		current.Close()
+		return nil, fmt.Errorf("%w: the file is read-only", ErrReadOnly)
+	}
+	return current, nil
+}
+
+func goneIsChanged(err error) error {
+	if isMissing(err) {
+		return fmt.Errorf("%w: it is gone", ErrChanged)
+	}
+	return err
+}
