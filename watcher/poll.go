@@ -1,0 +1,138 @@
+package watcher
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+)
+
+// maxPolled is how many folders are polled one by one; beyond it the root is.
+const maxPolled = 256
+
+// warnEvery spaces out the log's warnings, since a failed watch is tried again
+// on every tick and a used-up limit fails many.
+const warnEvery = time.Hour
+
+// watchRoot sets every watch, starting from none.
+func (w *Watcher) watchRoot() {
+	w.folders = folderSet{byPath: map[string]*folder{}, byID: map[folderID]string{}}
+	if w.source == nil {
+		fs, err := w.sys.open()
+		if err != nil {
+			cause, remedy := explainOpen(err)
+			w.poll("", cause, remedy)
+			return
+		}
+		w.source = newSource(fs)
+		w.stopPolling("")
+		_ = w.cookie.watch(w.source) // before watches can run out; Flush tries again
+	}
+	w.watch("")
+}
+
+func (w *Watcher) closeSource() {
+	if w.source != nil {
+		w.source.close()
+		w.source = nil
+	}
+	w.folders = folderSet{}
+}
+
+// startOver answers lost events, among which may be folders' moves and cookies.
+// A new source also drops the backlog, which the look at the root covers.
+func (w *Watcher) startOver() {
+	w.unwatch("")
+	w.closeSource()
+	if !w.settledOnPolling {
+		w.watchRoot()
+	}
+	w.pending.add(Event{Tree: true})
+	w.endFlush(w.cookie.serial)
+}
+
+// tick polls, tries again for the watches that were refused, and looks after the root.
+func (w *Watcher) tick() {
+	w.pending.forgetIdle()
+	switch {
+	case w.settledOnPolling:
+		w.pending.add(Event{Tree: true})
+	case w.source == nil || w.rootChanged():
+		w.startOver()
+	default:
+		dirs := slices.Collect(maps.Keys(w.polled))
+		for _, dir := range dirs {
+			w.rewatch(dir)
+		}
+		if len(dirs) > maxPolled {
+			w.pending.add(Event{Tree: true})
+		}
+	}
+}
+
+// rootChanged notices what no event tells: fsnotify drops the watches of an
+// unmounted volume in silence, and a folder above the root may have moved.
+func (w *Watcher) rootChanged() bool {
+	known := w.folders.byPath[""]
+	info, err := os.Lstat(w.dir)
+	if there := err == nil && info.IsDir(); !there || known == nil {
+		return there != (known != nil)
+	}
+	return !os.SameFile(info, known.info) || info.Mode() != known.info.Mode() ||
+		known.watched && !slices.Contains(w.source.WatchList(), w.dir)
+}
+
+func (w *Watcher) poll(rel, cause, remedy string) {
+	what := "the vault"
+	if rel != "" {
+		what = fmt.Sprintf("%q", rel)
+	}
+	reason := fmt.Sprintf("cannot watch %s: %s; polling this folder every %v instead.", what, cause, w.opts.PollEvery)
+	if remedy != "" {
+		reason += " Raise it with: " + remedy
+	}
+	w.polled[rel], w.polledChanged = reason, true
+	if time.Since(w.warned) > warnEvery {
+		w.warned = time.Now()
+		w.opts.Log.Warn(reason)
+	}
+}
+
+func (w *Watcher) stopPolling(rel string) {
+	if _, ok := w.polled[rel]; ok {
+		delete(w.polled, rel)
+		w.polledChanged = true
+	}
+}
+
+// polling is what Polling answers.
+type polling struct {
+	dirs   []string
+	reason string
+}
+
+// publishPolling runs between steps, so that a folder whose watch is being tried
+// again never passes for watched.
+func (w *Watcher) publishPolling() {
+	if !w.polledChanged {
+		return
+	}
+	w.polledChanged = false
+	var p polling
+	if p.dirs = slices.Sorted(maps.Keys(w.polled)); len(p.dirs) > 0 {
+		p.reason = w.polled[p.dirs[0]]
+	}
+	w.published.Store(&p)
+}
+
+// pollForDescriptors gives back every descriptor, for good: the rest of the
+// program needs them more.
+func (w *Watcher) pollForDescriptors() {
+	w.closeSource()
+	clear(w.polled)
+	w.settledOnPolling = true
+	w.poll("", "this system takes a descriptor for each watched file, and the limit on them is too low", "ulimit -n 65536")
+	w.pending.add(Event{Tree: true})
+	w.endFlush(w.cookie.serial)
+}
