@@ -1,0 +1,179 @@
+package kv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/options"
+	"github.com/gofrs/flock"
+)
+
+const (
+	memTableSize = 4 << 20
+	// txnSize and txnCount keep a transaction under Badger's limit, which is
+	// 15% of a memtable.
+	txnSize  = 560 << 10
+	txnCount = 4000
+	// headroom is what Badger may write behind our back after a write has
+	// returned: a table for each of three memtables, and a log.
+	headroom = 4 * memTableSize
+)
+
+// database is one Badger instance, with the checks that make it safe to use.
+type database struct {
+	dir  string
+	db   *badger.DB
+	lock *flock.Flock
+	free func(dir string) (uint64, error)
+
+	mu         sync.Mutex // held while writing; guards what follows
+	closed     bool
+	lastTxn    uint64
+	written    int64 // bytes since opening, counting a replayed log
+	looked     int64 // written, when compaction was last considered
+	compaction *compaction
+}
+
+func badgerOptions(dir string) badger.Options {
+	o := badger.DefaultOptions(dir)
+	o.Logger = nil
+	o.MetricsEnabled = false
+	o.DetectConflicts = false
+	o.BypassLockGuard = true // ours is taken earlier, and can be released without closing
+	o.MemTableSize = memTableSize
+	o.NumMemtables = 1
+	o.Compression = options.None
+	o.BlockCacheSize = 0
+	o.ValueThreshold = txnSize
+	o.ValueLogFileSize = 1 << 20
+	o.NumCompactors = 0
+	o.MaxLevels = 2
+	o.NumLevelZeroTables = 1
+	o.NumLevelZeroTablesStall = 1 << 20
+	return o
+}
+
+func openDatabase(dir string, version int, free func(string) (uint64, error)) (_ *database, err error) {
+	d := &database{dir: dir, free: free, lock: flock.New(filepath.Join(dir, "LOCK"))}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, classify(err)
+	}
+	if ok, err := d.lock.TryLock(); err != nil {
+		return nil, classify(err)
+	} else if !ok {
+		return nil, fmt.Errorf("%s is already open; stop the other process that uses it", dir)
+	}
+	defer func() {
+		if err != nil {
+			_ = d.close()
+		}
+	}()
+	if d.written, err = prepareFiles(dir); err != nil {
+		return nil, classify(err)
+	}
+	if err := d.needSpace(headroom); err != nil {
+		return nil, err
+	}
+	err = guard(func() (err error) {
+		db, err := badger.Open(badgerOptions(dir))
+		if err == nil {
+			d.db = db
+		}
+		return err
+	})
+	if err != nil {
+		return nil, classify(err)
+	}
+	if err := d.checkStamps(version); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// classify tells a fault of the machine, which a rebuild would not mend, from
+// damage. Badger flattens most errors to text, so the text is all there is.
+func classify(err error) error {
+	is := func(errno syscall.Errno) bool {
+		return errors.Is(err, errno) || strings.Contains(err.Error(), errno.Error())
+	}
+	switch {
+	case errors.Is(err, ErrDamaged):
+		return err
+	case is(syscall.ENOSPC), is(syscall.EDQUOT):
+		return fmt.Errorf("%w: %w", ErrDiskFull, err)
+	case is(syscall.EMFILE), is(syscall.ENFILE), is(syscall.ENOMEM), is(syscall.EROFS), is(syscall.EACCES),
+		errors.Is(err, fs.ErrPermission):
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrDamaged, err)
+}
+
+// checkStamps stamps a new database, and checks the version of an old one and
+// that none of its transactions is missing.
+func (d *database) checkStamps(version int) error {
+	txn := d.db.NewTransaction(false)
+	defer txn.Discard()
+	txns := 0
+	err := scan(txn, []byte{kindTxn}, func(key, _ []byte) error {
+		txns++
+		d.lastTxn = binary.BigEndian.Uint64(key[1:])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	want := versionValue(version)
+	got, err := get(txn, []byte{kindVersion})
+	switch {
+	case err != nil:
+		return err
+	case got == nil && txns == 0:
+		b := batch{d: d}
+		b.set([]byte{kindVersion}, want)
+		return b.commit()
+	case got == nil || txns != 1:
+		return fmt.Errorf("%w: some writes are missing from %s", ErrDamaged, d.dir)
+	case !bytes.Equal(got, want):
+		return fmt.Errorf("%w: %s has version %s, not %s", ErrDamaged, d.dir, got, want)
+	}
+	return nil
+}
+
+// needSpace fails unless n bytes are free. Badger writes through sparse memory
+// maps, where a full disk is a fatal signal and not an error.
+func (d *database) needSpace(n int64) error {
+	free, err := d.free(d.dir)
+	if err != nil {
+		return fmt.Errorf("checking the free space in %s: %w", d.dir, err)
+	}
+	if free < uint64(n) {
+		return fmt.Errorf("%w: %s has %d MiB free and needs %d; make room there", ErrDiskFull, d.dir, free>>20, n>>20+1)
+	}
+	return nil
+}
+
+func (d *database) close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return nil
+	}
+	d.closed = true
+	d.awaitCompaction()
+	var err error
+	// Closing turns the log into a table. With no room for that, Badger is left
+	// as a crash would leave it: it is idle, and the next open replays the log.
+	if d.db != nil && (d.written == 0 || d.needSpace(min(2*d.written+1<<20, headroom)) == nil) {
+		err = d.db.Close()
+	}
+	return errors.Join(err, d.lock.Unlock())
+}

@@ -1,0 +1,72 @@
+package kv
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+)
+
+// layoutVersion changes with anything in this file.
+const layoutVersion = 1
+
+// Every key starts with its kind. Numbers are big-endian, so keys sort by them.
+//
+//	V                  the layout's version and the caller's
+//	T number           the last transaction; see [batch.commit]
+//	e doc              an entry, or its first piece
+//	r doc              a record, or its first piece
+//	m (e|r) doc        how many further pieces that value has
+//	p (e|r) doc n      further piece n, from 0
+//	x model passage    a vector, in a [Vectors] store
+//
+// An entry, a record or a vector ends in a CRC-32C of its key and its whole value.
+const (
+	kindVersion = 'V'
+	kindTxn     = 'T'
+	kindEntry   = 'e'
+	kindRecord  = 'r'
+	kindPieces  = 'm'
+	kindPiece   = 'p'
+	kindVector  = 'x'
+)
+
+// docKey is the key of an entry or a record.
+type docKey [5]byte
+
+func keyOf(kind byte, doc uint32) docKey {
+	k := docKey{kind}
+	binary.BigEndian.PutUint32(k[1:], doc)
+	return k
+}
+
+func (k docKey) doc() uint32 { return binary.BigEndian.Uint32(k[1:]) }
+
+func (k docKey) piecesKey() []byte { return append([]byte{kindPieces}, k[:]...) }
+
+func (k docKey) pieceKey(n int) []byte {
+	return binary.BigEndian.AppendUint32(append([]byte{kindPiece}, k[:]...), uint32(n))
+}
+
+func txnKey(n uint64) []byte { return binary.BigEndian.AppendUint64([]byte{kindTxn}, n) }
+
+func versionValue(version int) []byte { return fmt.Appendf(nil, "%d.%d", layoutVersion, version) }
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
+}
+
+// seal appends value and its checksum to buf.
+func seal(buf, key, value []byte) []byte {
+	return binary.BigEndian.AppendUint32(append(buf, value...), checksum(key, value))
+}
+
+// unseal returns the value that seal was given.
+func unseal(key, sealed []byte) ([]byte, error) {
+	n := len(sealed) - crc32.Size
+	if n < 0 || binary.BigEndian.Uint32(sealed[n:]) != checksum(key, sealed[:n]) {
+		return nil, fmt.Errorf("%w: wrong checksum under key %q", ErrDamaged, key)
+	}
+	return sealed[:n:n], nil
+}

@@ -1,0 +1,94 @@
+package kv
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dgraph-io/badger/v4"
+)
+
+// Snapshot is the store as it was between two calls of Apply. It is safe for
+// concurrent use. The slices that it passes to a function are valid only inside
+// it, and an error from the function ends the call and is returned.
+type Snapshot struct {
+	// Badger does not promise that a transaction can be shared, but a read-only
+	// one changes only an atomic counter. A test under the race detector holds
+	// it to that.
+	txn *badger.Txn
+}
+
+// Snapshot returns the current state, which must be closed.
+func (s *Store) Snapshot() *Snapshot {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	if s.d.closed {
+		return &Snapshot{}
+	}
+	return &Snapshot{txn: s.d.db.NewTransaction(false)}
+}
+
+// Entries calls fn for every entry, in the order of docs.
+func (s *Snapshot) Entries(fn func(doc uint32, entry []byte) error) error {
+	return s.each(kindEntry, fn)
+}
+
+// Records calls fn for every record, in the order of docs.
+func (s *Snapshot) Records(fn func(doc uint32, record []byte) error) error {
+	return s.each(kindRecord, fn)
+}
+
+// Record calls fn with a doc's record. If there is none it returns [ErrDamaged].
+func (s *Snapshot) Record(doc uint32, fn func(record []byte) error) error {
+	if s.txn == nil {
+		return errClosed
+	}
+	k := keyOf(kindRecord, doc)
+	first, err := get(s.txn, k[:])
+	if err != nil {
+		return err
+	}
+	if first == nil {
+		return fmt.Errorf("%w: doc %d has no record", ErrDamaged, doc)
+	}
+	record, err := s.whole(k[:], first)
+	if err != nil {
+		return err
+	}
+	return fn(record)
+}
+
+func (s *Snapshot) each(kind byte, fn func(doc uint32, value []byte) error) error {
+	if s.txn == nil {
+		return errClosed
+	}
+	return scan(s.txn, []byte{kind}, func(key, first []byte) error {
+		value, err := s.whole(key, first)
+		if err != nil {
+			return err
+		}
+		return fn(docKey(key).doc(), value)
+	})
+}
+
+// whole joins a value's pieces and checks it.
+func (s *Snapshot) whole(key, first []byte) ([]byte, error) {
+	if len(first) != pieceSize {
+		return unseal(key, first)
+	}
+	pieces := [][]byte{first}
+	for n := 0; len(pieces[n]) == pieceSize; n++ {
+		piece, err := get(s.txn, docKey(key).pieceKey(n))
+		if err != nil {
+			return nil, err
+		}
+		pieces = append(pieces, piece)
+	}
+	return unseal(key, slices.Concat(pieces...))
+}
+
+// Close releases the snapshot, once nothing is reading from it.
+func (s *Snapshot) Close() {
+	if s.txn != nil {
+		s.txn.Discard()
+	}
+}
