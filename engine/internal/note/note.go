@@ -16,6 +16,7 @@ const (
 	UTF16LE
 	UTF16BE
 	Windows1252
+	Windows1252BOM // a UTF-8 BOM before bytes that are not UTF-8
 )
 
 // Note is what one file says. It depends on the bytes alone, never on the
@@ -43,6 +44,8 @@ type Note struct {
 	Tasks        []Task
 	Observations []Observation
 	Problems     []Problem
+
+	canvasText string // see SearchText
 }
 
 // Heading is an ATX or underlined heading.
@@ -53,7 +56,9 @@ type Heading struct {
 	Span  Span // its whole lines, with the underline and the last line end
 }
 
-// Block is a paragraph, list item, table, quote or code block.
+// Block is a paragraph, a list item without its sub-items, a table, a quote or
+// a code block. Blocks are in order and do not overlap, except that an ID can
+// also name a heading, a whole list or a part of a quote.
 type Block struct {
 	ID   string // without "^", or ""
 	Line int
@@ -70,6 +75,9 @@ const (
 	Reference                  // [text][label]; TargetSpan lies in the definition
 	CanvasFile                 // a canvas's file node
 )
+
+// LinksTo is the type of a link that is neither a relation nor in a property.
+const LinksTo = "links_to"
 
 // Link is a link into the vault, never a URL.
 type Link struct {
@@ -114,7 +122,7 @@ type Observation struct {
 
 // Problem is something wrong in a note that did not stop it being read.
 type Problem struct {
-	Kind    string // "frontmatter", "encoding", "sync_conflict" or "markdown"
+	Kind    string // "frontmatter", "encoding", "sync_conflict", "too_large" or "unreadable"
 	Line    int
 	Message string
 }

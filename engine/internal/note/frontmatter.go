@@ -1,0 +1,194 @@
+package note
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/adrg/frontmatter"
+	"go.yaml.in/yaml/v3"
+)
+
+// MaxFrontmatter is the most that frontmatter may hold, with its aliases expanded.
+const MaxFrontmatter = 1 << 20
+
+// syntax is a language that frontmatter is written in. Both decode to a
+// [yaml.Node], which keeps the order of keys and the place of each value.
+type syntax struct {
+	name, fence string
+	unmarshal   frontmatter.UnmarshalFunc
+	// startsKey reports whether a line starts a top-level key, given the first
+	// line of the key before it.
+	startsKey func(line, previous string) bool
+}
+
+// syntaxError is a fault in frontmatter, at an offset in the text that was decoded.
+type syntaxError struct {
+	offset  int
+	message string
+}
+
+func (e *syntaxError) Error() string { return e.message }
+
+// frontmatter reads the block at the top, and returns the body's first line.
+func (p *parser) frontmatter() int {
+	var lang syntax
+	switch {
+	case strings.HasPrefix(p.text, "---"):
+		lang = syntax{"YAML", "---", unmarshalYAML, startsYAMLKey}
+	case strings.HasPrefix(p.text, "+++"):
+		lang = syntax{"TOML", "+++", unmarshalTOML, startsTOMLKey}
+	default:
+		return 1
+	}
+	isFence := func(line int) bool {
+		s := p.lines.content(p.text, line).of(p.text)
+		return strings.HasPrefix(s, lang.fence) && skipBlanks(s, len(lang.fence)) == len(s)
+	}
+	if !isFence(1) {
+		return 1
+	}
+	for closing := 2; closing <= p.lines.count(); closing++ {
+		if isFence(closing) {
+			p.note.Frontmatter = p.lines.span(1, closing)
+			p.readProperties(lang, closing-1)
+			p.readNames()
+			return closing + 1
+		}
+	}
+	return 1
+}
+
+// readProperties reads lines 2 through last: as a whole if they parse, and else
+// one top-level key at a time.
+func (p *parser) readProperties(lang syntax, last int) {
+	whole := p.lines.span(2, last)
+	spare := MaxFrontmatter - (whole.End - whole.Start)
+	r := propertyReader{parser: p, lang: lang, spare: spare}
+	err := errTooLarge()
+	if spare >= 0 {
+		if p.note.Properties, err = r.read(whole); err == nil {
+			return
+		}
+	}
+	fault := whole.Start + err.offset
+
+	r.spare = spare
+	seen, room, blamed := map[string]bool{}, MaxFrontmatter, false
+	for first := 2; first <= last && room > 0; {
+		next, opening := first+1, p.lines.content(p.text, first).of(p.text)
+		for next <= last && !lang.startsKey(p.lines.content(p.text, next).of(p.text), opening) {
+			next++
+		}
+		part := p.lines.span(first, next-1)
+		if first = next; part.End-part.Start > room {
+			continue
+		}
+		room -= part.End - part.Start
+		links := len(p.note.Links)
+		properties, partErr := r.read(part)
+		if partErr != nil && !blamed && part.Start <= fault {
+			// A parser often notices an unclosed quote only many lines later.
+			blamed, fault = true, part.Start+partErr.offset
+		}
+		for _, property := range properties {
+			if seen[property.Key] {
+				p.note.Links = p.note.Links[:links]
+				continue
+			}
+			seen[property.Key] = true
+			p.note.Properties = append(p.note.Properties, property)
+		}
+	}
+	if len(p.note.Links) == 0 {
+		p.note.Links = nil
+	}
+	p.problem("frontmatter", max(2, min(last, p.lines.at(fault))), fmt.Sprintf(
+		"the %s frontmatter cannot be read as a whole: %s; only the keys that parse alone are used", lang.name, err.message))
+}
+
+func errTooLarge() *syntaxError {
+	return &syntaxError{message: "it is larger than 1 MiB, expanded"}
+}
+
+// decode parses the lines between two fences.
+func (lang syntax) decode(buffer *bufio.Reader, lines string) (*yaml.Node, *syntaxError) {
+	// The library knows only LF, and would end the block at an indented fence,
+	// which is text. So it gets the lines with a closing fence they do not hold.
+	closing := lang.fence
+	if strings.Contains(lines, closing) {
+		closing += "\x00"
+	}
+	if i := strings.IndexByte(lines, 0); i >= 0 {
+		return nil, &syntaxError{i, "it holds a NUL character"}
+	}
+	buffer.Reset(strings.NewReader(lang.fence + "\n" + withoutLoneReturns(lines) + closing))
+	root := new(yaml.Node)
+	if _, err := frontmatter.MustParse(buffer, root, frontmatter.NewFormat(lang.fence, closing, lang.unmarshal)); err != nil {
+		fault := &syntaxError{message: err.Error()}
+		errors.As(err, &fault)
+		return nil, fault
+	}
+	return root, nil
+}
+
+// withoutLoneReturns turns CR line ends into LF, which moves no offset.
+func withoutLoneReturns(s string) string {
+	if strings.IndexByte(s, '\r') < 0 {
+		return s
+	}
+	b := []byte(s)
+	for i, c := range b {
+		if c == '\r' && (i+1 == len(b) || b[i+1] != '\n') {
+			b[i] = '\n'
+		}
+	}
+	return string(b)
+}
+
+// readNames takes the title, permalink, aliases and tags from the properties.
+func (p *parser) readNames() {
+	n := p.note
+	title, _ := n.Properties.Get("title")
+	permalink, _ := n.Properties.Get("permalink")
+	n.Title, n.Permalink = strings.TrimSpace(title.Text), strings.TrimSpace(permalink.Text)
+	for _, property := range n.Properties {
+		switch key := property.Key; {
+		case strings.EqualFold(key, "tags"), strings.EqualFold(key, "tag"):
+			for _, item := range listItems(property.Value) {
+				n.Tags = append(n.Tags, SplitTags(item)...)
+			}
+		case strings.EqualFold(key, "aliases"), strings.EqualFold(key, "alias"):
+			n.Aliases = append(n.Aliases, listItems(property.Value)...)
+		}
+	}
+}
+
+// listItems returns the texts of a list, or of one string with commas.
+func listItems(v Value) []string {
+	var items []string
+	keep := func(s string) {
+		if s = strings.TrimSpace(s); s != "" {
+			items = append(items, s)
+		}
+	}
+	for _, item := range v.Items {
+		keep(item.Text)
+	}
+	for item := range strings.SplitSeq(v.Text, ",") {
+		keep(item)
+	}
+	return items
+}
+
+// SplitTags returns the tags in one string of a tags property, without "#".
+func SplitTags(s string) []string {
+	var tags []string
+	for word := range strings.FieldsSeq(strings.ReplaceAll(s, ",", " ")) {
+		if tag := strings.TrimLeft(word, "#"); tag != "" {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}

@@ -1,0 +1,132 @@
+package note
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// maxFacts bounds each list in a Note. Without it, a file of nothing but
+// "[[a]]" would take thirty times its size in memory.
+const maxFacts = 1_000_000
+
+// parser holds what the steps of parsing one text share.
+type parser struct {
+	note  *Note
+	text  string
+	lines lineTable
+
+	inlines     []inline // found by the block scan, in order
+	definitions map[string]*destination
+	overflowed  bool
+}
+
+// inline is a stretch of text that may hold links and tags.
+type inline struct {
+	Span
+	item bool // it opens a list item
+}
+
+// Parse reads a note. What is wrong in it is listed in its Problems, and never
+// hides the rest. The note does not share memory with data.
+func Parse(data []byte) *Note {
+	p := newParser(data)
+	first := p.frontmatter()
+	p.body(first)
+	p.collectTags()
+	return p.note
+}
+
+func newParser(data []byte) *parser {
+	n := new(Note)
+	n.Text, n.Encoding = decode(data)
+	p := textParser(n)
+	if n.Encoding == Windows1252 || n.Encoding == Windows1252BOM {
+		p.problem("encoding", p.lines.at(len(decode1252(validPrefix(data, n.Encoding)))),
+			"the file is not valid UTF-8 or UTF-16, so it is read as Windows-1252; save it as UTF-8")
+	}
+	return p
+}
+
+// validPrefix returns the bytes between the BOM and the first that is not UTF-8.
+func validPrefix(data []byte, enc Encoding) []byte {
+	if enc == Windows1252BOM {
+		data = data[len(bomUTF8):]
+	}
+	for at := 0; ; {
+		r, size := utf8.DecodeRune(data[at:])
+		if r == utf8.RuneError && size <= 1 {
+			return data[:at]
+		}
+		at += size
+	}
+}
+
+func textParser(n *Note) *parser {
+	lines := make(lineTable, 0, strings.Count(n.Text, "\n")+2)
+	return &parser{note: n, text: n.Text, lines: appendLines(lines, n.Text)}
+}
+
+// body reads the Markdown from the given line on. Inline text comes second
+// because a reference link may stand before its definition.
+func (p *parser) body(first int) {
+	p.scanBlocks(first)
+	for _, in := range p.inlines {
+		if in.item {
+			p.listItem(in.Span)
+		} else {
+			p.scanInline(in.Span)
+		}
+	}
+	p.sortLinks()
+}
+
+// sortLinks mends the order of nested links: an image is found before the link around it.
+func (p *parser) sortLinks() {
+	for i, links := 1, p.note.Links; i < len(links); i++ {
+		if links[i].Span.Start < links[i-1].Span.Start {
+			slices.SortFunc(links, func(a, b Link) int { return a.Span.Start - b.Span.Start })
+			return
+		}
+	}
+}
+
+func (p *parser) problem(kind string, line int, message string) {
+	p.note.Problems = append(p.note.Problems, Problem{Kind: kind, Line: line, Message: message})
+}
+
+// add appends a fact found at offset to its list, unless that is full.
+func add[T any](p *parser, list *[]T, offset int, fact T) {
+	if len(*list) < maxFacts {
+		*list = append(*list, fact)
+	} else if !p.overflowed {
+		p.overflowed = true
+		p.problem("too_large", p.lines.at(offset), fmt.Sprintf(
+			"the note has over %d links, tags, tasks, headings or blocks, and the rest of that kind are read as plain text; split it", maxFacts))
+	}
+}
+
+// collectTags adds the body's tags to the frontmatter's, and drops repeats.
+func (p *parser) collectTags() {
+	n := p.note
+	if len(n.Tags)+len(n.BodyTags) == 0 {
+		return
+	}
+	tags, seen := []string(nil), map[string]bool{}
+	keep := func(tag string) {
+		if key := name.Fold(tag); !seen[key] {
+			seen[key] = true
+			tags = append(tags, strings.Clone(tag))
+		}
+	}
+	for _, tag := range n.Tags {
+		keep(tag)
+	}
+	for _, tag := range n.BodyTags {
+		keep(tag.Name)
+	}
+	n.Tags = tags
+}
