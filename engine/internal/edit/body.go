@@ -1,0 +1,126 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+func addToBody(n *note.Note, op Op) string {
+	at := len(n.Text)
+	if op.Op == "prepend" {
+		at = n.Frontmatter.End
+	}
+	return putLines(n, at, at, op.Content)
+}
+
+func editSection(n *note.Note, op Op) (string, error) {
+	p, err := locate(n, op.Section, op.Occurrence)
+	if err != nil {
+		return "", err
+	}
+	if op.Subsections != nil && !*op.Subsections {
+		p.text.End = p.ownEnd
+	}
+	at := p.text.Start
+	switch op.Op {
+	case "replace_section":
+		return replaceSection(n, p, op.Content), nil
+	case "delete_section":
+		return putLines(n, p.heading.Span.Start, p.text.End, ""), nil
+	case "insert_before":
+		at = p.heading.Span.Start
+	case "insert_after":
+		at = p.text.End
+	case "append":
+		// Blank lines at the end part this section from the next, and stay last.
+		if filled := strings.TrimRight(n.Text[at:p.text.End], " \t\r\n"); filled != "" {
+			at = nextLine(n.Text, at+len(filled))
+		}
+	}
+	text := putLines(n, at, at, op.Content)
+	if p.blockID != "" && at == p.text.End && op.Content != "" && !hasBlock(text, p.blockID) {
+		// An id must end its block, so what follows has to be a new one.
+		text = putLines(n, at, at, "\n"+op.Content)
+	}
+	return text, nil
+}
+
+func replaceSection(n *note.Note, p place, content string) string {
+	if p.blockID == "" {
+		content = withoutHeading(content, p.heading)
+	}
+	if old := n.Text[p.text.Start:p.text.End]; withLineEnd(content, "\n") == withLineEnd(old, "\n") {
+		return n.Text // even if its line ends are mixed
+	}
+	text := putLines(n, p.text.Start, p.text.End, content)
+	if p.blockID == "" || blank(content) || hasBlock(text, p.blockID) {
+		return text
+	}
+	// Links lead to the id, so it stays as a heading would.
+	content = strings.TrimRight(content, " \t\r\n")
+	if inline := content + " ^" + p.blockID; hasBlock("\n"+inline, p.blockID) {
+		return putLines(n, p.text.Start, p.text.End, inline)
+	}
+	return putLines(n, p.text.Start, p.text.End, content+"\n\n^"+p.blockID+"\n\n")
+}
+
+func hasBlock(text, id string) bool {
+	return slices.ContainsFunc(note.Parse([]byte(text)).Blocks, func(b note.Block) bool { return b.ID == id })
+}
+
+// withoutHeading drops a repeat of h from the start of content. A deeper
+// heading of the same name is a subsection, and stays.
+func withoutHeading(content string, h note.Heading) string {
+	// The blank first line keeps a leading "---" from being read as frontmatter.
+	c := note.Parse([]byte("\n" + content))
+	if len(c.Headings) > 0 {
+		first := c.Headings[0]
+		if first.Level == h.Level && name.Fold(first.Text) == name.Fold(h.Text) && blank(c.Text[:first.Span.Start]) {
+			return c.Text[first.Span.End:]
+		}
+	}
+	return content
+}
+
+func replace(n *note.Note, op Op) (string, error) {
+	want := 1
+	if op.Count != nil {
+		want = *op.Count
+	}
+	if op.Find == "" {
+		return "", invalid("find is empty; give the text to replace, or use append or prepend to add text")
+	}
+	if want < 1 {
+		return "", invalid("count is %d; give the number of matches that you expect, at least 1", want)
+	}
+	within := note.Span{End: len(n.Text)}
+	if op.Section != "" {
+		var err error
+		if within, err = Section(n, op.Section, op.Occurrence); err != nil {
+			return "", err
+		}
+	}
+	text, eol := n.Text[within.Start:within.End], note.LineEnd(n.Text)
+	find, content := withLineEnd(op.Find, eol), withLineEnd(op.Content, eol)
+	if !strings.Contains(text, find) {
+		find = op.Find // a note with mixed line ends
+	}
+	got := strings.Count(text, find)
+	switch {
+	case got == 0:
+		return "", refuse("match_count", "%.100q is not in the text; find is literal, so read the note and copy it exactly", op.Find)
+	case got != want:
+		e := refuse("match_count", "%.100q matches %d times, not %d, first at line %d; make find longer, or set count to %d",
+			op.Find, got, want, note.LineAt(n.Text, within.Start+strings.Index(text, find)), got)
+		e.Matches = got
+		return "", e
+	case int64(got)*int64(len(content)) > 3*note.MaxSize: // too large in any encoding, so not worth building
+		return "", tooLarge()
+	case op.Find == op.Content:
+		return n.Text, nil
+	}
+	return spliced(n.Text, splice{within.Start, within.End, strings.ReplaceAll(text, find, content)}), nil
+}

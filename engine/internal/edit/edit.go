@@ -1,0 +1,144 @@
+// Package edit changes the bytes it was asked to and no others. Every edit is a
+// splice, so line ends, the BOM, the encoding, a missing last newline and the
+// frontmatter's comments, order and quoting stay. An edit of frontmatter or of
+// links is read back before it is returned, and refused if it says anything
+// other than what was asked. The package does no I/O.
+package edit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// Op is one step of a patch. Which fields count depends on Op.
+type Op struct {
+	Op          string
+	Content     string
+	Section     string
+	Occurrence  int   // from 1; 0 means that there must be only one
+	Subsections *bool // nil is true
+	Find        string
+	Count       *int // nil is 1
+	Key         string
+	Value       json.RawMessage
+	Tag         string
+	Line        int
+	Text        string
+	Status      string
+	NewTag      string
+}
+
+// Error says why an edit was refused and how to get it right.
+type Error struct {
+	Code     string // as the HTTP API names it
+	Detail   string
+	Headings []note.Heading // all for section_not_found, those that match for ambiguous_section
+	Matches  int            // for match_count and ambiguous_section
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+func refuse(code, format string, args ...any) *Error {
+	return &Error{Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+func invalid(format string, args ...any) *Error { return refuse("invalid_request", format, args...) }
+
+func tooLarge() *Error {
+	return refuse("too_large", "the note would be larger than %d MiB; split it", note.MaxSize>>20)
+}
+
+// Apply returns data with all of ops applied, each to the result of the one
+// before, or an *Error.
+func Apply(data []byte, ops []Op) ([]byte, error) {
+	if len(data) > note.MaxSize {
+		return nil, tooLarge()
+	}
+	n := note.Parse(data)
+	if same, err := note.Encode(n.Text, n.Encoding); err != nil || !bytes.Equal(same, data) {
+		return nil, invalid("the note has bytes that are not text in its encoding, which an edit would change; replace the whole file instead")
+	}
+	wasSound := n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
+	for i, op := range ops {
+		text, err := op.apply(n)
+		if err == nil && text != n.Text {
+			if data, err = encode(text, n.Encoding); err == nil {
+				was := n.Encoding
+				if n = note.Parse(data); n.Encoding == note.UTF8 && was == note.Windows1252 {
+					// Only ASCII is left; later ops must still write what the file did.
+					same := *n
+					same.Encoding = was
+					n = &same
+				}
+			}
+		}
+		if err != nil {
+			if e := (*Error)(nil); len(ops) > 1 && errors.As(err, &e) {
+				e.Detail = fmt.Sprintf("op %d: %s", i+1, e.Detail)
+			}
+			return nil, err
+		}
+	}
+	if p := frontmatterProblem(n); wasSound && p != nil {
+		return nil, refuse("bad_frontmatter", "the edit would break the frontmatter at line %d (%s); use set_property, which quotes values as needed", p.Line, p.Message)
+	}
+	return data, nil
+}
+
+// apply returns n's text after op.
+func (op Op) apply(n *note.Note) (string, error) {
+	for _, field := range []string{op.Content, op.Find, op.Key, op.Tag, op.NewTag, op.Status, string(op.Value)} {
+		if !utf8.ValidString(field) {
+			return "", invalid("the op holds bytes that are not UTF-8; send text as UTF-8, whatever the note's encoding")
+		}
+	}
+	switch op.Op {
+	case "append", "prepend":
+		if op.Section == "" {
+			return addToBody(n, op), nil
+		}
+		return editSection(n, op)
+	case "insert_under", "insert_before", "insert_after", "replace_section", "delete_section":
+		return editSection(n, op)
+	case "replace":
+		return replace(n, op)
+	case "set_task":
+		return setTask(n, op)
+	case "set_property":
+		p, err := property(op.Key, op.Value)
+		if err != nil {
+			return "", err
+		}
+		return setProperties(n, p)
+	case "remove_property":
+		return removeProperty(n, op.Key)
+	case "add_tag":
+		return addTags(n, op.Tag)
+	case "remove_tag":
+		return removeTag(n, op.Tag)
+	case "rename_tag":
+		return renameTag(n, op.Tag, op.NewTag)
+	}
+	return "", invalid("there is no op %q; use append, prepend, replace, replace_section, insert_before, insert_under, insert_after, "+
+		"delete_section, set_property, remove_property, add_tag, remove_tag, rename_tag or set_task", op.Op)
+}
+
+// encode returns the bytes of a file that reads as text.
+func encode(text string, enc note.Encoding) ([]byte, error) {
+	data, err := note.Encode(text, enc)
+	if err != nil {
+		return nil, invalid("the note's encoding cannot hold the new text (%v); save the note as UTF-8 first", err)
+	}
+	if enc == note.Windows1252 && utf8.Valid(data) && string(data) != text {
+		return nil, invalid("the note is in Windows-1252, and after this edit would be misread as UTF-8; save it as UTF-8 first")
+	}
+	if len(data) > note.MaxSize {
+		return nil, tooLarge()
+	}
+	return data, nil
+}

@@ -1,0 +1,85 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// A splice puts text in place of the bytes [start, end).
+type splice struct {
+	start, end int
+	text       string
+}
+
+// spliced applies splices; those that start at one place keep their order. Of
+// two that overlap the later is dropped, which reading the result back reveals.
+func spliced(text string, splices ...splice) string {
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	parts, at := make([]string, 0, 2*len(splices)+1), 0
+	for _, s := range splices {
+		if s.start >= at {
+			parts, at = append(parts, text[at:s.start], s.text), s.end
+		}
+	}
+	return strings.Join(append(parts, text[at:]), "")
+}
+
+// withLineEnd returns s with every line end made eol.
+func withLineEnd(s, eol string) string {
+	s = strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+	return strings.ReplaceAll(s, "\n", eol)
+}
+
+func endsLine(s string) bool { return strings.HasSuffix(s, "\n") || strings.HasSuffix(s, "\r") }
+
+func blank(s string) bool { return strings.Trim(s, " \t\r\n") == "" }
+
+// lineStart returns where the line that holds offset starts.
+func lineStart(text string, offset int) int { return strings.LastIndexAny(text[:offset], "\r\n") + 1 }
+
+// lineStop returns where the line that holds offset stops, before its line end.
+func lineStop(text string, offset int) int {
+	if i := strings.IndexAny(text[offset:], "\r\n"); i >= 0 {
+		return offset + i
+	}
+	return len(text)
+}
+
+// nextLine returns where the line after the one that holds offset starts.
+func nextLine(text string, offset int) int {
+	stop := lineStop(text, offset)
+	if strings.HasPrefix(text[stop:], "\r\n") {
+		return stop + 2
+	}
+	return min(stop+1, len(text))
+}
+
+// putLines replaces whole lines of n with content, as whole lines.
+func putLines(n *note.Note, start, end int, content string) string {
+	if content == "" {
+		return spliced(n.Text, splice{start, end, ""})
+	}
+	eol := note.LineEnd(n.Text)
+	if !strings.ContainsAny(n.Text, "\r\n") {
+		eol = note.LineEnd(content)
+	}
+	content = strings.TrimSuffix(withLineEnd(content, eol), eol)
+	open := end == len(n.Text) && end > 0 && !endsLine(n.Text)
+	lastIsBlank := blank(content[lineStart(content, len(content)):])
+	if open && start == end {
+		content = eol + content
+	}
+	if !open || endsLine(content) || content == "" {
+		content += eol
+	}
+	// A line right above an underlined heading would become part of it.
+	if !lastIsBlank && slices.ContainsFunc(n.Headings, func(h note.Heading) bool {
+		return h.Span.Start == end && nextLine(n.Text, end) < h.Span.End
+	}) {
+		content += eol
+	}
+	return spliced(n.Text, splice{start, end, content})
+}

@@ -1,0 +1,196 @@
+package edit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// tagWord is one tag in a property's text, with what parts it from the one before.
+var tagWord = regexp.MustCompile(`([,\s\pZ]*)(#*)([^,\s\pZ]+)`)
+
+func isTagsKey(key string) bool {
+	return strings.EqualFold(key, "tags") || strings.EqualFold(key, "tag")
+}
+
+func partsTags(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+
+func cleanTag(tag string) (string, error) {
+	clean := strings.TrimLeft(strings.TrimSpace(tag), "#")
+	if clean == "" || strings.ContainsFunc(clean, partsTags) || strings.ContainsFunc(clean, unicode.IsControl) {
+		return "", invalid("%.100q is not one tag; give a name with no spaces or commas, such as \"home/garden\"", tag)
+	}
+	return clean, nil
+}
+
+// propertyTags returns the frontmatter's tags, folded.
+func propertyTags(n *note.Note) map[string]bool {
+	has := map[string]bool{}
+	for _, p := range n.Properties {
+		if isTagsKey(p.Key) {
+			mapTags(p.Value, func(tag string) string { has[name.Fold(tag)] = true; return tag })
+		}
+	}
+	return has
+}
+
+// mapTags returns v with each tag replaced by change's result, or dropped if
+// that is "", and whether any was.
+func mapTags(v note.Value, change func(tag string) string) (_ note.Value, changed bool) {
+	if v.Kind == note.List {
+		list := note.Value{Kind: note.List}
+		for _, item := range v.Items {
+			item, did := mapTags(item, change)
+			if changed = changed || did; !did || item.Text != "" || item.Items != nil {
+				list.Items = append(list.Items, item)
+			}
+		}
+		return list, changed
+	}
+	if v.Kind == note.Null || v.Kind == note.Map {
+		return v, false
+	}
+	var b strings.Builder
+	for _, m := range tagWord.FindAllStringSubmatch(v.Text, -1) {
+		tag := change(m[3])
+		if changed = changed || tag != m[3]; tag != "" {
+			if b.Len() > 0 {
+				b.WriteString(m[1])
+			}
+			b.WriteString(m[2] + tag)
+		}
+	}
+	if changed {
+		return stringValue(b.String()), true
+	}
+	return v, false
+}
+
+func addTags(n *note.Note, tags ...string) (string, error) {
+	p := note.Property{Key: "tags"}
+	if i := slices.IndexFunc(n.Properties, func(p note.Property) bool { return isTagsKey(p.Key) }); i >= 0 {
+		p = n.Properties[i]
+	}
+	if p.Value.Kind == note.Map {
+		return "", refuse("bad_frontmatter", "%q is a map, not a list of tags; replace it with set_property", p.Key)
+	}
+	has, v := propertyTags(n), p.Value
+	v.Items = slices.Clone(v.Items)
+	for _, tag := range tags {
+		tag, err := cleanTag(tag)
+		if err != nil {
+			return "", err
+		}
+		if !has[name.Fold(tag)] {
+			has[name.Fold(tag)], v = true, withTag(v, tag)
+		}
+	}
+	return setProperties(n, note.Property{Key: p.Key, Value: v})
+}
+
+// withTag adds a tag to a list or a string, with a "#" if the last one has it.
+func withTag(v note.Value, tag string) note.Value {
+	if v.Kind == note.List || v.Kind == note.Null || blank(v.Text) {
+		if len(v.Items) > 0 && strings.HasPrefix(v.Items[len(v.Items)-1].Text, "#") {
+			tag = "#" + tag
+		}
+		return note.Value{Kind: note.List, Items: append(v.Items, stringValue(tag))}
+	}
+	gap, hash := ", ", ""
+	for i, m := range tagWord.FindAllStringSubmatch(v.Text, -1) {
+		if hash = m[2]; i > 0 {
+			gap = m[1]
+		}
+	}
+	return stringValue(strings.TrimRightFunc(v.Text, partsTags) + gap + hash + tag)
+}
+
+// changeTags maps the tags of every tags property. One that is left with none
+// goes, unless it is written "[…]".
+func changeTags(n *note.Note, change func(tag string) string) (string, error) {
+	for _, p := range n.Properties {
+		if !isTagsKey(p.Key) {
+			continue
+		}
+		v, changed := mapTags(p.Value, change)
+		if !changed {
+			continue
+		}
+		var text string
+		var err error
+		if v.Text == "" && v.Items == nil && (v.Kind != note.List || !inBrackets(n, p.Key)) {
+			text, err = removeProperty(n, p.Key)
+		} else {
+			text, err = setProperties(n, note.Property{Key: p.Key, Value: v})
+		}
+		if err != nil {
+			return "", err
+		}
+		n = note.Parse([]byte(text))
+	}
+	return n.Text, nil
+}
+
+func inBrackets(n *note.Note, key string) bool {
+	inner := betweenFences(n.Text[:n.Frontmatter.End])
+	y, err := parseYAML(n.Text[inner.Start:inner.End], "")
+	return n.Text[0] == '+' || err == nil && y.find(key) >= 0 && isFlow(y.root.Content[y.find(key)+1])
+}
+
+func removeTag(n *note.Note, tag string) (string, error) {
+	tag, err := cleanTag(tag)
+	if err == nil {
+		err = needSound(n)
+	}
+	if err != nil {
+		return "", err
+	}
+	return changeTags(n, func(t string) string {
+		if name.Fold(t) == name.Fold(tag) {
+			return ""
+		}
+		return t
+	})
+}
+
+// renameTag renames a tag and those nested under it, in the body and the frontmatter.
+func renameTag(n *note.Note, from, to string) (string, error) {
+	from, err := cleanTag(from)
+	if err == nil {
+		to, err = cleanTag(to)
+	}
+	if err != nil {
+		return "", err
+	}
+	if read := note.Parse([]byte("#" + to)).BodyTags; len(read) != 1 || read[0].Name != to {
+		return "", invalid(`%.100q would not be read as a tag; use letters, digits, "_", "-" and "/", and not digits alone`, to)
+	}
+	depth, folded := strings.Count(from, "/")+1, name.Fold(from)
+	rename := func(tag string) string {
+		if parts := strings.Split(tag, "/"); len(parts) >= depth && name.Fold(strings.Join(parts[:depth], "/")) == folded {
+			return strings.Join(append([]string{to}, parts[depth:]...), "/")
+		}
+		return tag
+	}
+	var splices []splice
+	for _, t := range n.BodyTags {
+		if renamed := rename(t.Name); renamed != t.Name {
+			splices = append(splices, splice{t.Span.Start, t.Span.End, renamed})
+		}
+	}
+	if splices != nil {
+		n = note.Parse([]byte(spliced(n.Text, splices...)))
+	}
+	has := propertyTags(n)
+	return changeTags(n, func(tag string) string {
+		renamed := rename(tag)
+		if f := name.Fold(renamed); has[f] && f != name.Fold(tag) && name.Fold(rename(renamed)) == f {
+			return "" // the note has the new name already
+		}
+		return renamed
+	})
+}

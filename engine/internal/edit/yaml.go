@@ -1,0 +1,198 @@
+package edit
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// find returns the index of key's node in the root, or -1.
+func (y *yamlText) find(key string) int {
+	for i := 0; y.root.Kind == yaml.MappingNode && i < len(y.root.Content); i += 2 {
+		if y.root.Content[i].Value == key {
+			return i
+		}
+	}
+	return -1
+}
+
+func (y *yamlText) add(props note.Properties) []splice {
+	if isFlow(y.root) {
+		var entries []string
+		for _, p := range props {
+			style := yaml.Style(0)
+			if len(y.root.Content) > 0 {
+				style = y.root.Content[0].Style // so that JSON stays JSON
+			}
+			entries = append(entries, yamlInline(stringValue(p.Key), style, true)+": "+yamlInline(p.Value, style, true))
+		}
+		return []splice{y.insertInFlow(y.root, len(y.root.Content), entries)}
+	}
+	margin := ""
+	if y.root.Kind == yaml.MappingNode {
+		margin = y.margin(y.starts[y.root])
+	}
+	var b strings.Builder
+	for _, p := range props {
+		head, tail := yamlBlock(p.Value, margin, y.eol)
+		b.WriteString(margin + yamlKey(p.Key, false) + ":" + head + tail + y.eol)
+	}
+	return []splice{{len(y.text), len(y.text), b.String()}}
+}
+
+func (y *yamlText) remove(key string) []splice {
+	i := y.find(key)
+	if i < 0 {
+		return nil
+	}
+	if isFlow(y.root) {
+		return []splice{y.removeFromFlow(y.root, i, i+2)}
+	}
+	return []splice{{lineStart(y.text, y.starts[y.root.Content[i]]), nextLine(y.text, y.end(y.root.Content[i+1])), ""}}
+}
+
+func (y *yamlText) update(key string, old, value note.Value) []splice {
+	i := y.find(key)
+	if i < 0 {
+		return nil
+	}
+	k, v := y.root.Content[i], y.root.Content[i+1]
+	start, end := y.starts[v], y.end(v)
+	oneLine := lineStop(y.text, y.starts[k]) >= end
+	switch {
+	case v.Kind == yaml.SequenceNode && value.Kind == note.List && len(old.Items) == len(v.Content) && (isFlow(v) || len(value.Items) > 0):
+		return y.updateList(v, old.Items, value.Items)
+	case isFlow(y.root), isFlow(v) && value.Kind == note.Map:
+		return []splice{y.overwrite(v, value, isFlow(y.root))}
+	case oneLine && v.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 && len(value.Items)+len(value.Fields) == 0:
+		return []splice{y.overwrite(v, value, false)}
+	}
+	// The value changes shape; a comment on the key's line stays there.
+	colon := min(y.past(y.end(k), " \t")+1, end)
+	comment := y.text[end:lineStop(y.text, end)]
+	if first := y.text[colon:lineStop(y.text, colon)]; !oneLine && (start >= colon+len(first) || v.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0) {
+		if comment = ""; strings.Contains(first, " #") {
+			comment = first[strings.Index(first, " #"):]
+		}
+	}
+	if blank(comment) {
+		comment = ""
+	}
+	head, tail := yamlBlock(value, y.margin(y.starts[k]), y.eol)
+	return []splice{{colon, lineStop(y.text, end), head + comment + tail}}
+}
+
+// overwrite puts value, on one line, where n is, quoted as n was.
+func (y *yamlText) overwrite(n *yaml.Node, value note.Value, inFlow bool) splice {
+	s := splice{y.starts[n], y.end(n), yamlInline(value, n.Style, inFlow)}
+	if s.start > 0 && absent(n) && y.text[s.start-1] != ' ' {
+		if s.text = " " + s.text; blank(y.text[s.end:lineStop(y.text, s.end)]) {
+			s.end = lineStop(y.text, s.end)
+		}
+	}
+	return s
+}
+
+// updateList leaves alone the items that start and end both lists.
+func (y *yamlText) updateList(list *yaml.Node, old, items []note.Value) (splices []splice) {
+	from, to := 0, len(old)
+	for len(items) > 0 && from < to && sameValue(old[to-1], items[len(items)-1]) && len(items) < to {
+		to, items = to-1, items[:len(items)-1]
+	}
+	for len(items) > 0 && from < to && sameValue(old[from], items[0]) {
+		from, items = from+1, items[1:]
+	}
+	for len(items) > 0 && from < to && sameValue(old[to-1], items[len(items)-1]) {
+		to, items = to-1, items[:len(items)-1]
+	}
+	for ; len(items) > 0 && from < to; from, items = from+1, items[1:] {
+		if !sameValue(old[from], items[0]) {
+			splices = append(splices, y.overwrite(list.Content[from], items[0], isFlow(list)))
+		}
+	}
+	switch {
+	case from < to && isFlow(list):
+		splices = append(splices, y.removeFromFlow(list, from, to))
+	case from < to:
+		for i := from; i < to; i++ {
+			splices = append(splices, splice{lineStart(y.text, y.dash(list, i)), nextLine(y.text, y.end(list.Content[i])), ""})
+		}
+	case len(items) > 0:
+		splices = append(splices, y.insertItems(list, from, items))
+	}
+	return splices
+}
+
+// dash returns where the dash of a block list's item is.
+func (y *yamlText) dash(list *yaml.Node, i int) int {
+	if i == 0 {
+		return y.bare(list)
+	}
+	return y.past(y.end(list.Content[i-1]), " \t\r\n")
+}
+
+// insertItems adds items before item i, quoted and indented like their neighbour.
+func (y *yamlText) insertItems(list *yaml.Node, i int, items []note.Value) splice {
+	var style yaml.Style
+	if len(list.Content) > 0 {
+		style = list.Content[max(i-1, 0)].Style
+	}
+	texts := make([]string, len(items))
+	for k, item := range items {
+		texts[k] = yamlInline(item, style, isFlow(list))
+	}
+	if isFlow(list) {
+		return y.insertInFlow(list, i, texts)
+	}
+	dash := y.margin(y.dash(list, 0)) + "- "
+	at := lineStart(y.text, y.dash(list, 0))
+	if i > 0 {
+		at = nextLine(y.text, y.end(list.Content[i-1]))
+	}
+	return splice{at, at, dash + strings.Join(texts, y.eol+dash) + y.eol}
+}
+
+// insertInFlow adds entries before child i of a [list] or {map}, parted as its
+// first two are.
+func (y *yamlText) insertInFlow(n *yaml.Node, i int, entries []string) splice {
+	comma, step := ", ", 1
+	if n.Kind == yaml.MappingNode {
+		step = 2
+	}
+	if len(n.Content) > step {
+		from := y.end(n.Content[step-1])
+		if gap := y.text[from:max(from, y.starts[n.Content[step]])]; strings.TrimSpace(gap) == "," {
+			comma = gap
+		}
+	}
+	text := strings.Join(entries, comma)
+	switch {
+	case len(n.Content) == 0:
+		return splice{y.bare(n) + 1, y.bare(n) + 1, text}
+	case i < len(n.Content):
+		return splice{y.starts[n.Content[i]], y.starts[n.Content[i]], text + comma}
+	}
+	at := y.end(n.Content[i-1])
+	return splice{at, at, comma + text}
+}
+
+// removeFromFlow removes children [from, to) of a [list] or {map}, and a comma each.
+func (y *yamlText) removeFromFlow(n *yaml.Node, from, to int) splice {
+	start, end := y.starts[n.Content[from]], y.end(n.Content[to-1])
+	switch {
+	case to < len(n.Content):
+		end = y.starts[n.Content[to]]
+	case from == 0:
+		start, end = y.bare(n)+1, y.end(n)-1
+	default:
+		// With a comment in the gap the comma before stays, as a trailing one.
+		if before := y.end(n.Content[from-1]); before <= start && !strings.Contains(y.text[before:start], "#") {
+			start = before
+		} else if strings.HasPrefix(y.text[end:], ",") {
+			end++
+		}
+	}
+	return splice{start, max(start, end), ""}
+}
