@@ -48,7 +48,11 @@ func Merge(base, ours, theirs string) (string, []Conflict) {
 		m.sides[i].lines = split(texts[i+1])
 		m.sides[i].hunks = align(m.base, m.sides[i].lines)
 	}
-	m.run()
+	if m.run(); m.conflicts == nil {
+		if conflicts := frontmatterConflict(texts[0], texts[1], texts[2], m.out.String()); conflicts != nil {
+			return ours, conflicts
+		}
+	}
 	return result.wrap(m.out.String()), m.conflicts
 }
 

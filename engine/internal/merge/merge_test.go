@@ -138,3 +138,17 @@ func TestCleanMergeAmongRepeatsLosesAndRevivesNothing(t *testing.T) {
 		t.Errorf("only %d of 5000 merged", clean)
 	}
 }
+
+func TestMergeNeverBreaksFrontmatter(t *testing.T) {
+	block := func(yaml string) string { return "---\n" + yaml + "---\nx\n" }
+	for _, c := range []struct{ name, base, ours, theirs, want string }{
+		{"two keys", block("a: 1\n"), block("a: 1\nb: 1\n"), block("a: 1\nc: 1\n"), block("a: 1\nb: 1\nc: 1\n")},
+		{"one key twice", block("a: 1\n"), block("a: 1\nb: 1\n"), block("a: 1\nb: 2\n"), ""},
+		{"two new blocks", "x\n", block("a: 1\n"), block("b: 1\n"), ""},
+		{"text above a new block", "x\n", "w\nx\n", block("b: 1\n"), ""},
+	} {
+		if got, conflicts := Merge(c.base, c.ours, c.theirs); (conflicts != nil) != (c.want == "") || conflicts == nil && got != c.want {
+			t.Errorf("%s: got %q, %v", c.name, got, conflicts)
+		}
+	}
+}
