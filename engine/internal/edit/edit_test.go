@@ -140,8 +140,8 @@ func TestRefusalsSayHowToGetItRight(t *testing.T) {
 }
 
 func TestOpsApplyInOrderOrNotAtAll(t *testing.T) {
-	ops := []Op{in("append", "", "## Log"), in("append", "Log", "a"), set("n", "1")}
-	if got, err := Apply([]byte("\ufeffx\r\n"), ops); err != nil || string(got) != "\ufeff---\r\nn: 1\r\n---\r\nx\r\n## Log\r\na\r\n" {
+	ops := []Op{in("append", "", "## Log"), in("append", "Log", "a"), set("k", "1")}
+	if got, err := Apply([]byte("\ufeffx\r\n"), ops); err != nil || string(got) != "\ufeff---\r\nk: 1\r\n---\r\nx\r\n## Log\r\na\r\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if got, err := Apply(nil, append(ops, in("append", "Nope", "a"))); got != nil || err == nil || !strings.HasPrefix(err.Error(), "op 4: ") {

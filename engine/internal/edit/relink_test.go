@@ -27,7 +27,7 @@ func TestRelinkChangesOnlyTheTarget(t *testing.T) {
 		{fm("a: b: c\nup: '[[x]]'"), "it's", fm("a: b: c\nup: '[[it''s]]'")},
 		{"+++\nup = \"[[x]]\"\n+++\n", `a "b"`, "+++\nup = \"[[a \\\"b\\\"]]\"\n+++\n"},
 		{"[[x]]", "C#", ""},
-		{"[[x]] `", "a`b", ""},
+		{"` [[x]]", "a`b", ""},
 		{"\xef [[x]]", "図", ""},
 	} {
 		n := note.Parse([]byte(c.from))
