@@ -59,10 +59,10 @@ type Error struct {
 
 // Hunk is a place where two edits of a note clash.
 type Hunk struct {
-	Line   int    `json:"line" doc:"In the version that both started from"`
-	Base   string `json:"base"`
-	Disk   string `json:"disk"`
-	Yours  string `json:"yours"`
+	Line  int    `json:"line" doc:"In the version that both started from"`
+	Base  string `json:"base"`
+	Disk  string `json:"disk"`
+	Yours string `json:"yours"`
 }
 
 func (e *Error) Error() string { return e.Detail }

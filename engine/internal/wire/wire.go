@@ -79,3 +79,6 @@ func (r *Reader) bytes() []byte {
 	r.rest = r.rest[n:]
 	return b
 }
+
+// Rest returns what has not been read, without copying it.
+func (r *Reader) Rest() []byte { return r.rest }

@@ -1,0 +1,275 @@
+// Package history is a vault's kept state: the change log, the versions that
+// were replaced, former permalinks, the intents of unfinished writes and the
+// receipts of finished ones.
+//
+// When an update returns nil it is durable. Every record carries a checksum and
+// every version is checked against its hash, so damage is an error and never a
+// wrong answer. A damaged store is set aside, what can be read is carried over,
+// and the revision still does not go back.
+package history
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// Format is the version of what this package stores.
+const Format = 1
+
+// The ways in which the store fails.
+var (
+	ErrDamaged  = errors.New("history is damaged")
+	ErrDiskFull = errors.New("the disk that holds syncd's state is full")
+	ErrNewer    = errors.New("written by a newer syncd")
+	ErrInUse    = errors.New("in use by another syncd")
+	ErrGone     = errors.New("no longer kept")
+)
+
+// Hash is the SHA-256 of a file's bytes. The zero Hash means no file.
+type Hash = [32]byte
+
+// Store is one vault's kept state.
+type Store struct {
+	// Notice says what Open had to set aside, or is "".
+	Notice string
+
+	dir     string
+	ceiling ceiling
+	state   atomic.Pointer[state] // as of the last update
+	damaged atomic.Bool
+
+	swap sync.RWMutex // held exclusively to replace db
+	db   *bolt.DB
+
+	writing sync.Mutex
+	mu      sync.Mutex
+	waiting []*update
+}
+
+// Open opens or makes the store in stateDir.
+func Open(stateDir string, now time.Time) (*Store, error) {
+	s := &Store{dir: filepath.Join(stateDir, "history")}
+	if err := s.ceiling.load(filepath.Join(stateDir, "revision")); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(s.versionsDir(), 0o700); err != nil {
+		return nil, classify(err)
+	}
+	if err := s.mend(now); err != nil {
+		return nil, err
+	}
+	if err := s.openFile(); err != nil {
+		return nil, err
+	}
+	st, err := s.loadState(now)
+	if err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+	s.state.Store(st)
+	s.sweepStaged()
+	return s, nil
+}
+
+func (s *Store) file() string { return filepath.Join(s.dir, "history.db") }
+
+func (s *Store) openFile() (err error) {
+	s.db, err = openBolt(s.file())
+	return err
+}
+
+func openBolt(path string) (*bolt.DB, error) {
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType, NoStatistics: true})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		err = ErrInUse
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, classify(err))
+	}
+	db.AllocSize = 4 << 20
+	return db, nil
+}
+
+// create makes a whole new file beside the real one, with whatever fill adds,
+// so that a crash never leaves half of one in place.
+func (s *Store) create(now time.Time, fill func(*bolt.DB, *state) error) (path string, err error) {
+	path = s.file() + ".new"
+	if err := os.RemoveAll(path); err != nil {
+		return "", err
+	}
+	db, err := openBolt(path)
+	if err != nil {
+		return "", err
+	}
+	// Any revision up to the ceiling may have been handed out already.
+	st := &state{Format: Format, Epoch: rand.Text()[:8], Revision: s.ceiling.value, Clock: now.UnixNano()}
+	err = db.Update(func(tx *bolt.Tx) error {
+		for _, b := range buckets {
+			if _, err := tx.CreateBucket([]byte(b)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil && fill != nil {
+		err = fill(db, st)
+	}
+	if err == nil {
+		st.Floor = st.Revision
+		err = db.Update(func(tx *bolt.Tx) error { return (&Tx{tx: tx, state: *st}).saveState() })
+	}
+	return path, classify(errors.Join(err, db.Close()))
+}
+
+func (s *Store) loadState(now time.Time) (*state, error) {
+	var st state
+	err := guard(func() error {
+		return s.db.View(func(tx *bolt.Tx) error {
+			t := &Tx{tx: tx}
+			if !t.getJSON(metaBucket, stateKey, &st) && t.err == nil {
+				return ErrDamaged
+			}
+			return t.err
+		})
+	})
+	if err == nil && st.Format > Format {
+		err = s.newer(st.Format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	st.Clock = min(st.Clock+int64(downtimeCredit), max(st.Clock, now.UnixNano()))
+	return &st, s.ceiling.raise(st.Revision)
+}
+
+func (s *Store) newer(format int) error {
+	return fmt.Errorf("%s has format %d, %w (this one reads format %d); upgrade syncd", s.file(), format, ErrNewer, Format)
+}
+
+// Close closes the store.
+func (s *Store) Close() error {
+	s.swap.Lock()
+	defer s.swap.Unlock()
+	err := s.db.Close()
+	if err == nil && !s.damaged.Load() {
+		s.markSound()
+	}
+	return err
+}
+
+// Revision returns the revision of the last change.
+func (s *Store) Revision() uint64 { return s.state.Load().Revision }
+
+// Epoch changes when the store is made anew. State that was derived in another
+// epoch does not agree with this one.
+func (s *Store) Epoch() string { return s.state.Load().Epoch }
+
+// Bytes returns the size of the stored versions, compressed.
+func (s *Store) Bytes() int64 { return s.state.Load().Bytes }
+
+// Root returns what was last recorded with SetRoot.
+func (s *Store) Root() [2]uint64 { return s.state.Load().Root }
+
+// Scanned reports whether a first scan ever finished in this epoch.
+func (s *Store) Scanned() bool { return s.state.Load().Scanned }
+
+// Damaged reports whether damage was found since Open. The next Open mends it.
+func (s *Store) Damaged() bool { return s.damaged.Load() }
+
+// View reads one state of the store.
+func (s *Store) View(fn func(*Tx) error) error {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	return s.noted(guard(func() error {
+		return s.db.View(func(tx *bolt.Tx) error {
+			t := &Tx{store: s, tx: tx}
+			t.getJSON(metaBucket, stateKey, &t.state)
+			return t.run(fn)
+		})
+	}))
+}
+
+type update struct {
+	fn   func(*Tx) error
+	err  error
+	done bool
+}
+
+// Update changes the store durably. Updates that wait at the same time share a
+// transaction and its fsyncs, and fail together.
+func (s *Store) Update(fn func(*Tx) error) error {
+	mine := &update{fn: fn}
+	s.mu.Lock()
+	s.waiting = append(s.waiting, mine)
+	s.mu.Unlock()
+
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if !mine.done {
+		s.mu.Lock()
+		group := s.waiting
+		s.waiting = nil
+		s.mu.Unlock()
+		err := s.commit(group)
+		for _, u := range group {
+			u.err, u.done = err, true
+		}
+	}
+	return mine.err
+}
+
+func (s *Store) commit(group []*update) error {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	t := &Tx{store: s, state: *s.state.Load()}
+	err := guard(func() error {
+		return s.db.Update(func(tx *bolt.Tx) error {
+			t.tx = tx
+			for _, u := range group {
+				if err := t.run(u.fn); err != nil {
+					return err
+				}
+			}
+			if err := s.ceiling.raise(t.state.Revision); err != nil {
+				return err
+			}
+			return t.saveState()
+		})
+	})
+	if err != nil {
+		return s.noted(classify(err))
+	}
+	st := t.state
+	s.state.Store(&st)
+	for _, path := range t.unlink {
+		_ = os.Remove(path) // the next sweep takes what this leaves
+	}
+	return nil
+}
+
+func (s *Store) noted(err error) error {
+	if errors.Is(err, ErrDamaged) {
+		s.damaged.Store(true)
+	}
+	return err
+}
+
+// guard turns bbolt's panics and faults on a damaged page into ErrDamaged.
+func guard(fn func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, r)
+		}
+	}()
+	return fn()
+}

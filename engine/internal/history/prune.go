@@ -1,0 +1,172 @@
+package history
+
+import (
+	"cmp"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	day = 24 * time.Hour
+	// promised is how long a version that syncd itself replaced is always kept.
+	promised = 30 * day
+	// fleeting is the lifetime under which a version is taken for an autosave.
+	fleeting = 5 * time.Minute
+	// unclaimedGrace covers a version that is stored ahead of its change.
+	unclaimedGrace = time.Hour
+	receiptLife    = day
+	// downtimeCredit is how far one start may move history's clock.
+	downtimeCredit = time.Hour
+)
+
+// Retention bounds what Prune keeps.
+type Retention struct {
+	MaxAge   time.Duration
+	MaxBytes int64
+}
+
+// A claim is the strongest reason there is to keep a version.
+type claim struct {
+	until    time.Time // when it stopped being some file's content
+	promised bool
+	lasting  bool // it was a file's content for more than a moment
+}
+
+// Prune drops what has outlived the retention. Ages are measured on a clock of
+// history's own, which follows the wall clock but gains at most eight times the
+// time that really passed, so a wall clock that leaps years ahead drops nothing.
+func (s *Store) Prune(r Retention, wall time.Time, passed time.Duration) error {
+	err := s.Update(func(t *Tx) error {
+		t.state.Clock = max(t.state.Clock, min(wall.UnixNano(), t.state.Clock+8*int64(passed)))
+		now := time.Unix(0, t.state.Clock)
+		t.pruneVersions(t.claims(now), r, now)
+		t.pruneLog(now.Add(-max(r.MaxAge, promised)))
+		t.deleteWhere(receiptsBucket, func(_, value []byte) bool {
+			var receipt Receipt
+			return json.Unmarshal(value, &receipt) != nil || now.Sub(receipt.Time) > receiptLife
+		})
+		t.deleteWhere(rescuedBucket, func(_, value []byte) bool { return !t.Has(t.decodeRescued(value).Hash) })
+		return nil
+	})
+	if err == nil {
+		err = s.sweepFiles()
+	}
+	return err
+}
+
+func (t *Tx) claims(now time.Time) map[Hash]claim {
+	claims := map[Hash]claim{}
+	stake := func(h Hash, until time.Time, promise, lasting bool) {
+		if t.bucket(versionsBucket).Get(h[:]) == nil {
+			return
+		}
+		c := claims[h]
+		if until.After(c.until) {
+			c.until = until
+		}
+		c.promised = c.promised || promise && now.Sub(until) < promised
+		c.lasting = c.lasting || lasting
+		claims[h] = c
+	}
+	for c := range t.Since(0) {
+		own := c.Marks&Outside == 0
+		// Undo merges against what an update wrote, so that is promised too.
+		stake(c.Hash, c.Time, own && c.Kind == Updated, false)
+		stake(c.Old.Hash, c.Time, own, own || c.Kind == Deleted || c.Time.Sub(c.Old.Time) >= fleeting)
+	}
+	for _, h := range t.Heads() {
+		if !h.Deleted {
+			stake(h.Hash, h.Time, false, true)
+		}
+	}
+	for _, value := range t.from(rescuedBucket, nil) {
+		v := t.decodeRescued(value)
+		stake(v.Hash, v.Time, true, true)
+	}
+	for _, in := range t.Intents() {
+		for _, step := range in.Steps {
+			stake(step.Old, now, true, true)
+		}
+	}
+	return claims
+}
+
+// pruneVersions drops by age, and then by size: autosaves first, oldest first.
+func (t *Tx) pruneVersions(claims map[Hash]claim, r Retention, now time.Time) {
+	var doomed, spare []Hash
+	for key, value := range t.from(versionsBucket, nil) {
+		h := Hash(key)
+		switch c, claimed := claims[h]; {
+		case c.promised:
+		case !claimed && now.Sub(t.decodeStored(value).at) < unclaimedGrace:
+		case !claimed || now.Sub(c.until) > r.MaxAge:
+			doomed = append(doomed, h)
+		default:
+			spare = append(spare, h)
+		}
+	}
+	for _, h := range doomed {
+		t.drop(h)
+	}
+	if t.state.Bytes <= r.MaxBytes {
+		return
+	}
+	rank := func(h Hash) int {
+		if claims[h].lasting {
+			return 1
+		}
+		return 0
+	}
+	slices.SortFunc(spare, func(a, b Hash) int {
+		return cmp.Or(rank(a)-rank(b), claims[a].until.Compare(claims[b].until))
+	})
+	// Going a tenth under the limit keeps the next save from starting this again.
+	for ; len(spare) > 0 && t.state.Bytes > r.MaxBytes-r.MaxBytes/10; spare = spare[1:] {
+		t.drop(spare[0])
+	}
+}
+
+func (t *Tx) pruneLog(before time.Time) {
+	var old []uint64
+	for c := range t.Since(0) {
+		if !c.Time.Before(before) {
+			break
+		}
+		old = append(old, c.Revision)
+	}
+	for _, revision := range old {
+		t.delete(changesBucket, numberKey(revision))
+		t.state.Floor = max(t.state.Floor, revision)
+	}
+	if len(old) > 0 {
+		t.deleteWhere(headsBucket, func(_, value []byte) bool {
+			h, _ := t.decodeHead(value)
+			return h.Deleted && h.Revision <= old[len(old)-1]
+		})
+	}
+}
+
+// sweepFiles removes version files that a crash or a failure left unlisted.
+func (s *Store) sweepFiles() error {
+	files, err := os.ReadDir(s.versionsDir())
+	if err != nil {
+		return err
+	}
+	return s.View(func(t *Tx) error {
+		for _, f := range files {
+			h, err := hex.DecodeString(strings.TrimSuffix(f.Name(), ".zst"))
+			if err != nil || t.get(versionsBucket, h) != nil || t.err != nil {
+				continue
+			}
+			if info, err := f.Info(); err == nil && time.Since(info.ModTime()) > unclaimedGrace {
+				_ = os.Remove(filepath.Join(s.versionsDir(), f.Name()))
+			}
+		}
+		return nil
+	})
+}

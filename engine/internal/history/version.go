@@ -1,0 +1,242 @@
+package history
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/syncd/syncd/engine/internal/wire"
+)
+
+// inlineLimit is the size above which a version gets a file, named by its hash.
+const inlineLimit = 128 << 10
+
+const stagedPattern = "staged-*"
+
+// The options are constant and valid, so NewWriter cannot fail.
+var packer = sync.OnceValue(func() *zstd.Encoder {
+	enc, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2),
+		zstd.WithWindowSize(inlineLimit), zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
+	return enc
+})
+
+// Packed is a version compressed and ready for [Tx.Put].
+type Packed struct {
+	Hash   Hash
+	Size   int64
+	stored int64
+	inline []byte // nil if it is in a file
+}
+
+func (s *Store) versionsDir() string { return filepath.Join(s.dir, "versions") }
+
+func (s *Store) versionFile(h Hash) string {
+	return filepath.Join(s.versionsDir(), hex.EncodeToString(h[:])+".zst")
+}
+
+// Pack compresses a version.
+func (s *Store) Pack(data []byte) (Packed, error) {
+	if len(data) > inlineLimit {
+		return s.packFile(bytes.NewReader(data))
+	}
+	inline := packer().EncodeAll(data, make([]byte, 0, len(data)/2+32))
+	return Packed{sha256.Sum256(data), int64(len(data)), int64(len(inline)), inline}, nil
+}
+
+// PackFrom compresses a version of any size, in bounded memory.
+func (s *Store) PackFrom(r io.Reader) (Packed, error) {
+	head, err := io.ReadAll(io.LimitReader(r, inlineLimit+1))
+	if err != nil {
+		return Packed{}, err
+	}
+	if len(head) <= inlineLimit {
+		return s.Pack(head)
+	}
+	return s.packFile(io.MultiReader(bytes.NewReader(head), r))
+}
+
+func (s *Store) packFile(r io.Reader) (p Packed, err error) {
+	f, err := os.CreateTemp(s.versionsDir(), stagedPattern)
+	if err != nil {
+		return p, classify(err)
+	}
+	defer os.Remove(f.Name())
+	defer f.Close()
+	enc, err := zstd.NewWriter(f, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+	if err != nil {
+		return p, err
+	}
+	sum := sha256.New()
+	p.Size, err = io.Copy(enc, io.TeeReader(r, sum))
+	if err = errors.Join(err, enc.Close()); err != nil {
+		return p, classify(err)
+	}
+	sum.Sum(p.Hash[:0])
+	if p.stored, err = f.Seek(0, io.SeekCurrent); err != nil {
+		return p, err
+	}
+	return p, install(f, s.versionFile(p.Hash))
+}
+
+// stored is what the versions bucket says of one version.
+type stored struct {
+	size   int64
+	at     time.Time
+	inline []byte
+}
+
+func (t *Tx) decodeStored(value []byte) (v stored) {
+	r := wire.NewReader(value)
+	v.size, v.at = r.Int(), time.Unix(r.Int(), 0)
+	v.inline = r.Rest()
+	t.malformed(versionsBucket, r.Err())
+	return v
+}
+
+// Has reports whether a version's bytes are kept.
+func (t *Tx) Has(h Hash) bool {
+	value := t.get(versionsBucket, h[:])
+	if value == nil || len(t.decodeStored(value).inline) > 0 {
+		return value != nil
+	}
+	_, err := os.Stat(t.store.versionFile(h))
+	return err == nil
+}
+
+// Vouches reports whether a version is kept and known to be whole. One in a
+// file is not, short of reading it; packing it again mends it.
+func (t *Tx) Vouches(h Hash) bool {
+	value := t.get(versionsBucket, h[:])
+	return value != nil && len(t.decodeStored(value).inline) > 0
+}
+
+// Put keeps a version.
+func (t *Tx) Put(p Packed, now time.Time) {
+	if t.get(versionsBucket, p.Hash[:]) != nil {
+		return
+	}
+	w := make(wire.Writer, 0, len(p.inline)+24)
+	w.Int(p.stored)
+	w.Int(t.stamp(now).Unix())
+	t.put(versionsBucket, p.Hash[:], append(w, p.inline...))
+	t.state.Bytes += p.stored
+}
+
+func (t *Tx) drop(h Hash) {
+	value := t.get(versionsBucket, h[:])
+	if value == nil {
+		return
+	}
+	v := t.decodeStored(value)
+	if len(v.inline) == 0 {
+		t.unlink = append(t.unlink, t.store.versionFile(h))
+	}
+	t.state.Bytes -= v.size
+	t.delete(versionsBucket, h[:])
+}
+
+// OpenVersion returns a version's bytes, or ErrGone. Reading fails at the end
+// if they are not the ones that the hash names.
+func (s *Store) OpenVersion(h Hash) (io.ReadCloser, error) {
+	var source io.ReadCloser
+	err := s.View(func(t *Tx) (err error) {
+		value := t.get(versionsBucket, h[:])
+		if value == nil {
+			return ErrGone
+		}
+		if inline := t.decodeStored(value).inline; len(inline) > 0 {
+			source = io.NopCloser(bytes.NewReader(bytes.Clone(inline)))
+		} else if source, err = os.Open(s.versionFile(h)); errors.Is(err, fs.ErrNotExist) {
+			return ErrGone
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	dec, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(8<<20))
+	if err != nil {
+		return nil, errors.Join(err, source.Close())
+	}
+	return &versionReader{dec, source, sha256.New(), h}, nil
+}
+
+// ReadVersion returns the whole of a version, or ErrGone.
+func (s *Store) ReadVersion(h Hash) ([]byte, error) {
+	r, err := s.OpenVersion(h)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(r)
+}
+
+type versionReader struct {
+	dec    *zstd.Decoder
+	source io.Closer
+	sum    hash.Hash
+	want   Hash
+}
+
+func (r *versionReader) Read(p []byte) (int, error) {
+	n, err := r.dec.Read(p)
+	r.sum.Write(p[:n])
+	if err != nil && (err != io.EOF || !bytes.Equal(r.sum.Sum(nil), r.want[:])) {
+		return 0, fmt.Errorf("%w: version %x cannot be read back", ErrDamaged, r.want[:6])
+	}
+	return n, err
+}
+
+func (r *versionReader) Close() error {
+	r.dec.Close()
+	return r.source.Close()
+}
+
+// Rescue keeps bytes that were found at path and are about to be displaced, so
+// that they can be found even if no change is ever logged for them.
+func (t *Tx) Rescue(path string, p Packed, by string, now time.Time) {
+	t.Put(p, now)
+	var w wire.Writer
+	Version{p.Hash, p.Size, by, t.stamp(now)}.write(&w)
+	t.put(rescuedBucket, append([]byte(path+"\x00"), p.Hash[:]...), w)
+}
+
+// Rescued returns the versions that were rescued from path.
+func (t *Tx) Rescued(path string) (versions []Version) {
+	prefix := []byte(path + "\x00")
+	for key, value := range t.from(rescuedBucket, prefix) {
+		if !bytes.HasPrefix(key, prefix) {
+			break
+		}
+		versions = append(versions, t.decodeRescued(value))
+	}
+	return versions
+}
+
+func (t *Tx) decodeRescued(value []byte) Version {
+	r := wire.NewReader(value)
+	v := readVersion(&r)
+	t.malformed(rescuedBucket, r.Err())
+	return v
+}
+
+// sweepStaged removes what a crash left of versions that were being packed.
+func (s *Store) sweepStaged() {
+	files, _ := os.ReadDir(s.versionsDir())
+	for _, f := range files {
+		if staged, _ := filepath.Match(stagedPattern, f.Name()); staged {
+			_ = os.Remove(filepath.Join(s.versionsDir(), f.Name()))
+		}
+	}
+}

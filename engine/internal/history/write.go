@@ -1,0 +1,107 @@
+package history
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"time"
+)
+
+// Intent is the record of a write that takes several steps. It is stored before
+// the first and removed with the logging of the last, so one that is found at
+// start-up belongs to a write that was never acknowledged.
+type Intent struct {
+	ID    uint64 `json:"id"`
+	Steps []Step `json:"steps"`
+	Reach int    `json:"reach"` // no step from this one on has been started
+}
+
+// Step is one change to the vault: a rename if From is set, else a replacement
+// of Old by New, where the zero hash is no file.
+type Step struct {
+	Path string   `json:"path"`
+	From string   `json:"from,omitempty"`
+	Old  TextHash `json:"old,omitzero"`
+	New  TextHash `json:"new,omitzero"`
+}
+
+// TextHash is a Hash that is hex in JSON.
+type TextHash Hash
+
+// MarshalText implements [encoding.TextMarshaler].
+func (h TextHash) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h[:]), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (h *TextHash) UnmarshalText(text []byte) error {
+	if len(text) != 2*len(h) {
+		return hex.ErrLength
+	}
+	_, err := hex.Decode(h[:], text)
+	return err
+}
+
+// SetIntent stores an intent, and gives a new one its ID.
+func (t *Tx) SetIntent(in *Intent) {
+	if in.ID == 0 {
+		var err error
+		in.ID, err = t.bucket(intentsBucket).NextSequence()
+		t.fail(err)
+	}
+	t.putJSON(intentsBucket, numberKey(in.ID), in)
+}
+
+// DropIntent removes an intent.
+func (t *Tx) DropIntent(id uint64) { t.delete(intentsBucket, numberKey(id)) }
+
+// Intents returns the stored intents, oldest first.
+func (t *Tx) Intents() (intents []*Intent) {
+	for _, value := range t.from(intentsBucket, nil) {
+		in := &Intent{}
+		if !t.malformed(intentsBucket, json.Unmarshal(value, in)) {
+			intents = append(intents, in)
+		}
+	}
+	return intents
+}
+
+// Receipt is the reply to a write that had an idempotency key.
+type Receipt struct {
+	Request TextHash        `json:"request"`
+	Paths   []string        `json:"paths"`
+	Time    time.Time       `json:"time"`
+	Reply   json.RawMessage `json:"reply"`
+}
+
+// Receipt returns the receipt stored under a key.
+func (t *Tx) Receipt(key string) (r Receipt, ok bool) {
+	ok = t.getJSON(receiptsBucket, shortKey(key), &r)
+	return r, ok
+}
+
+// SetReceipt stores a receipt.
+func (t *Tx) SetReceipt(key string, r Receipt) {
+	r.Time = t.stamp(r.Time)
+	t.putJSON(receiptsBucket, shortKey(key), r)
+}
+
+// Former is the note that last lost a permalink.
+type Former struct {
+	ID   uint64    `json:"id"`
+	Path string    `json:"path"`
+	Time time.Time `json:"time"`
+}
+
+// Former returns the note that last lost a folded permalink.
+func (t *Tx) Former(permalink string) (f Former, ok bool) {
+	ok = t.getJSON(formersBucket, shortKey(permalink), &f)
+	return f, ok
+}
+
+// SetFormer records that a note lost a folded permalink.
+func (t *Tx) SetFormer(permalink string, f Former) { t.putJSON(formersBucket, shortKey(permalink), f) }
+
+// shortKey makes a key of text that may be empty, or longer than bbolt allows.
+func shortKey(text string) []byte {
+	sum := sha256.Sum256([]byte(text))
+	return sum[:16]
+}
