@@ -21,19 +21,19 @@ func editSection(n *note.Note, op Op) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if op.Subsections != nil && !*op.Subsections {
-		p.text.End = p.ownEnd
+	if op.Subsections != nil && !*op.Subsections && p.blockID == "" {
+		p.text.End, p.end = p.ownEnd, p.ownEnd
 	}
 	at := p.text.Start
 	switch op.Op {
 	case "replace_section":
 		return replaceSection(n, p, op.Content), nil
 	case "delete_section":
-		return putLines(n, p.heading.Span.Start, p.text.End, ""), nil
+		return putLines(n, p.heading.Span.Start, p.end, ""), nil
 	case "insert_before":
 		at = p.heading.Span.Start
 	case "insert_after":
-		at = p.text.End
+		at = p.end
 	case "append":
 		// Blank lines at the end part this section from the next, and stay last.
 		if filled := strings.TrimRight(n.Text[at:p.text.End], " \t\r\n"); filled != "" {
@@ -41,7 +41,7 @@ func editSection(n *note.Note, op Op) (string, error) {
 		}
 	}
 	text := putLines(n, at, at, op.Content)
-	if p.blockID != "" && at == p.text.End && op.Content != "" && !hasBlock(text, p.blockID) {
+	if p.blockID != "" && at >= p.text.End && op.Content != "" && !hasBlock(text, p.blockID) {
 		// An id must end its block, so what follows has to be a new one.
 		text = putLines(n, at, at, "\n"+op.Content)
 	}

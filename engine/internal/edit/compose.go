@@ -42,6 +42,9 @@ func Compose(title, permalink, content string, tags []string, properties map[str
 	if endsLine(content[:min(1, len(content))]) && (n.Properties == nil || frontmatterProblem(n) != nil) {
 		n = note.Parse([]byte(content))
 	}
+	if p := frontmatterProblem(n); p != nil {
+		return nil, refuse("bad_frontmatter", "content starts with frontmatter that does not parse at line %d (%s); mend it, or give it as properties", p.Line, p.Message)
+	}
 	enc := n.Encoding
 	text, err := setProperties(n, props...)
 	if tags = strings.FieldsFunc(strings.Join(tags, ","), partsTags); err == nil && len(tags) > 0 {

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/note"
@@ -63,22 +64,17 @@ func Apply(data []byte, ops []Op) ([]byte, error) {
 	if same, err := note.Encode(n.Text, n.Encoding); err != nil || !bytes.Equal(same, data) {
 		return nil, invalid("the note has bytes that are not text in its encoding, which an edit would change; replace the whole file instead")
 	}
-	wasSound := n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
+	enc, wasSound := n.Encoding, n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
 	for i, op := range ops {
 		text, err := op.apply(n)
 		if err == nil && text != n.Text {
-			if data, err = encode(text, n.Encoding); err == nil {
-				was := n.Encoding
-				if n = note.Parse(data); n.Encoding == note.UTF8 && was == note.Windows1252 {
-					// Only ASCII is left; later ops must still write what the file did.
-					same := *n
-					same.Encoding = was
-					n = &same
-				}
+			// After the last op only a change of the frontmatter is worth reading.
+			if data, err = encode(text, enc); err == nil && (i+1 < len(ops) || !strings.HasPrefix(text, n.Text[:n.Frontmatter.End])) {
+				n = note.Parse(data)
 			}
 		}
 		if err != nil {
-			if e := (*Error)(nil); len(ops) > 1 && errors.As(err, &e) {
+			if e, ok := errors.AsType[*Error](err); ok && len(ops) > 1 {
 				e.Detail = fmt.Sprintf("op %d: %s", i+1, e.Detail)
 			}
 			return nil, err
@@ -134,7 +130,7 @@ func encode(text string, enc note.Encoding) ([]byte, error) {
 	if err != nil {
 		return nil, invalid("the note's encoding cannot hold the new text (%v); save the note as UTF-8 first", err)
 	}
-	if enc == note.Windows1252 && utf8.Valid(data) && string(data) != text {
+	if (enc == note.Windows1252 || enc == note.Windows1252BOM) && utf8.Valid(data) && strings.TrimPrefix(string(data), "\ufeff") != text {
 		return nil, invalid("the note is in Windows-1252, and after this edit would be misread as UTF-8; save it as UTF-8 first")
 	}
 	if len(data) > note.MaxSize {

@@ -44,7 +44,7 @@ next:
 	for _, p := range patches {
 		for _, eol := range lineEnds {
 			for _, enc := range encodings {
-				if eol != "\n" && !strings.Contains(p.from, "\n") || eol == "\r" && strings.HasPrefix(p.from, "+++") {
+				if eol != "\n" && !strings.Contains(p.from, "\n") {
 					continue
 				}
 				got, err := Apply(file(t, p.from, eol, enc), []Op{p.op})
@@ -85,6 +85,10 @@ func TestBodyOpsChangeOnlyWhatWasAsked(t *testing.T) {
 		{"a block keeps its id", "a\n\nb ^k\n\nc\n", in("replace_section", "^k", "n"), "a\n\nn ^k\n\nc\n"},
 		{"appending to a block leaves its id last", "b ^k\n\nc\n", in("append", "^k", "n"), "b ^k\n\nn\n\nc\n"},
 		{"delete a block", "- a\n- b ^k\n- c\n", in("delete_section", "^k", ""), "- a\n- c\n"},
+		{"delete a block with its sub-items", "- b ^k\n  - s\n- c\n", in("delete_section", "^k", ""), "- c\n"},
+		{"delete a block with its lone id", "a\n\n> q\n\n^k\n\nc\n", in("delete_section", "^k", ""), "a\n\n\nc\n"},
+		{"insert after a lone id", "> q\n\n^k\n", in("insert_after", "^k", "n"), "> q\n\n^k\n\nn\n"},
+		{"insert after sub-items", "- b ^k\n\t- s\n- c\n", in("insert_after", "^k", "- n"), "- b ^k\n\t- s\n- n\n- c\n"},
 		{"replace is literal", "fee: TBD\n", Op{Op: "replace", Find: "TBD", Content: "$1 ${x} $$ $&"}, "fee: $1 ${x} $$ $&\n"},
 		{"replace across lines", "a\nb\na\nb\n", Op{Op: "replace", Find: "a\nb", Content: "c\nd", Count: new(2)}, "c\nd\nc\nd\n"},
 		{"replace in a section", "# A\nx\n# B\nx\n", Op{Op: "replace", Section: "B", Find: "x", Content: "y"}, "# A\nx\n# B\ny\n"},

@@ -4,12 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -26,7 +23,7 @@ type Retarget struct {
 // target that a link cannot spell, such as one with "#" in a [[wikilink]].
 func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 	targets := make(map[note.Span]string, len(changes))
-	front := quotedScalars(n)
+	front := readScalars(n)
 	var splices []splice
 	for _, c := range changes {
 		l := c.Link
@@ -48,7 +45,7 @@ func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 		case n.Canvas:
 			splices = append(splices, splice{s.start, s.end, jsonEscaped(s.text)})
 		case s.start < n.Frontmatter.End:
-			splices = append(splices, front.escape(s)...)
+			splices = append(splices, front.escape(l, s))
 		default:
 			splices = append(splices, s)
 		}
@@ -56,7 +53,7 @@ func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 	if splices == nil {
 		return n.Bytes(), nil
 	}
-	data, err := encode(spliced(n.Text, splices...), n.Encoding)
+	data, err := encode(spliced(n.Text, append(splices, front.quotes()...)...), n.Encoding)
 	if err == nil {
 		err = checkLinks(n, data, targets)
 	}
@@ -136,89 +133,4 @@ func jsonEscaped(s string) string {
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(s) // a string always encodes
 	return b.String()[1 : b.Len()-len("\"\n")]
-}
-
-// A scalar is a value in the frontmatter, and how it is quoted.
-type scalar struct {
-	note.Span
-	style  yaml.Style
-	inFlow bool
-}
-
-// scalars are a frontmatter's values, in order.
-type scalars struct {
-	text string
-	all  []scalar
-}
-
-var topLevelKey = regexp.MustCompile(`[\r\n][^\s#\]}-]`)
-
-// quotedScalars reads n's YAML, one top-level key at a time if it is broken.
-func quotedScalars(n *note.Note) *scalars {
-	sc := &scalars{text: n.Text}
-	if n.Frontmatter.End == 0 || n.Text[0] == '+' {
-		return sc
-	}
-	inner := betweenFences(n.Text[:n.Frontmatter.End])
-	if !sc.read(inner.Start, inner.End) {
-		from := inner.Start
-		for _, m := range topLevelKey.FindAllStringIndex(n.Text[inner.Start:inner.End], -1) {
-			sc.read(from, inner.Start+m[0]+1)
-			from = inner.Start + m[0] + 1
-		}
-		sc.read(from, inner.End)
-	}
-	return sc
-}
-
-func (sc *scalars) read(from, to int) bool {
-	y, err := parseYAML(sc.text[from:to], "")
-	if err != nil {
-		return false
-	}
-	var walk func(n *yaml.Node, inFlow bool)
-	walk = func(n *yaml.Node, inFlow bool) {
-		if n.Kind == yaml.ScalarNode {
-			sc.all = append(sc.all, scalar{note.Span{Start: from + y.bare(n), End: from + y.end(n)}, n.Style &^ yaml.TaggedStyle, inFlow})
-		}
-		for _, child := range n.Content {
-			walk(child, isFlow(n))
-		}
-	}
-	walk(y.root, false)
-	return true
-}
-
-// escape returns the splices that make s inside the value that holds it.
-func (sc *scalars) escape(s splice) []splice {
-	in := scalar{style: yaml.LiteralStyle}
-	if i := sort.Search(len(sc.all), func(i int) bool { return sc.all[i].End > s.start }); i < len(sc.all) && sc.all[i].Start <= s.start {
-		in = sc.all[i]
-	} else if sc.text[0] == '+' && inBasicString(sc.text[lineStart(sc.text, s.start):s.start]) {
-		in.style = yaml.DoubleQuotedStyle
-	}
-	switch in.style {
-	case yaml.SingleQuotedStyle:
-		s.text = strings.ReplaceAll(s.text, "'", "''")
-	case yaml.DoubleQuotedStyle:
-		q := quoted(s.text)
-		s.text = q[1 : len(q)-1]
-	}
-	return []splice{s}
-}
-
-// inBasicString reports whether the start of a TOML line ends inside "quotes".
-func inBasicString(line string) bool {
-	var open byte
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case open == '"' && c == '\\':
-			i++
-		case c == open:
-			open = 0
-		case open == 0 && (c == '"' || c == '\''):
-			open = c
-		}
-	}
-	return open == '"'
 }

@@ -25,6 +25,8 @@ func TestRelinkChangesOnlyTheTarget(t *testing.T) {
 		{"[a][r] [b][r]\n\n[r]: a.md\n", "b c.md", "[a][r] [b][r]\n\n[r]: b%20c.md\n"},
 		{fm("a: '[[x]]'\nb: [\"[[x|y]]\"]\nc: |\n  [[x]]"), `it's "so"`, fm("a: '[[it''s \"so\"]]'\nb: [\"[[it's \\\"so\\\"|y]]\"]\nc: |\n  [[it's \"so\"]]")},
 		{fm("a: b: c\nup: '[[x]]'"), "it's", fm("a: b: c\nup: '[[it''s]]'")},
+		{fm("a: [[x]]\nc: see [[x]]"), "y z", fm("a: [[y z]]\nc: see [[y z]]")},
+		{fm("a: [[x's|it's]] # why\nc: it's [[x]]"), "y's: z", fm("a: '[[y''s: z|it''s]]' # why\nc: 'it''s [[y''s: z]]'")},
 		{"+++\nup = \"[[x]]\"\n+++\n", `a "b"`, "+++\nup = \"[[a \\\"b\\\"]]\"\n+++\n"},
 		{"[[x]]", "C#", ""},
 		{"` [[x]]", "a`b", ""},
@@ -86,6 +88,15 @@ func awkwardTarget(n *note.Note, l note.Link, name string) string {
 		name = strings.NewReplacer("図", "z", "😀", "e").Replace(name)
 	}
 	return strings.ReplaceAll(name, "#", "")
+}
+
+func TestRelinkAndBackInUnquotedProperties(t *testing.T) {
+	n := note.Parse([]byte(fm("a: [[x]]\nb:\n  - [[x#H|t]]\nc: see [[x]] and [t](x.md)\nd: [[[x]], [[y]]]")))
+	for _, name := range awkwardNames {
+		if _, moved := relinkAndBack(t, n, name); moved < 4 {
+			t.Errorf("%q: moved %d", name, moved)
+		}
+	}
 }
 
 func TestRelinkAndBackInACanvas(t *testing.T) {

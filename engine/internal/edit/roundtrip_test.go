@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncd/syncd/engine/internal/merge"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -92,6 +93,7 @@ func (c *tally) roundTrips(t *testing.T, label string, data []byte, newName stri
 	got, moved := relinkAndBack(t, n, newName)
 	if c.links += moved; !bytes.Equal(got, data) {
 		c.respelled++
+		t.Logf("%s: respelled\n%s", label, merge.Diff("before", "after", n.Text, note.Parse(got).Text))
 	}
 }
 

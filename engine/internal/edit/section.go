@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,7 @@ type place struct {
 	blockID string
 	text    note.Span // from under the heading to the next of its level or higher
 	ownEnd  int       // where the first subsection starts
+	end     int       // after all beneath it, such as a block's sub-items and a lone id
 }
 
 // Section returns the text of a section, without its heading, or the lines of a
@@ -67,10 +69,30 @@ func blocksNamed(n *note.Note, section string) (found []place) {
 	for _, b := range n.Blocks {
 		if ok && b.ID != "" && strings.EqualFold(b.ID, id) {
 			top := note.Heading{Line: b.Line, Span: note.Span{Start: b.Span.Start, End: b.Span.Start}}
-			found = append(found, place{top, b.ID, b.Span, b.Span.End})
+			found = append(found, place{top, b.ID, b.Span, b.Span.End, blockEnd(n.Text, b)})
 		}
 	}
 	return found
+}
+
+var listItem = regexp.MustCompile(`^([ \t]*)([-*+]|\d+[.)])[ \t]`)
+
+// blockEnd returns where what belongs to a block ends.
+func blockEnd(text string, b note.Block) int {
+	end, item := b.Span.End, listItem.FindStringSubmatch(text[b.Span.Start:b.Span.End])
+	for at := end; at < len(text); at = nextLine(text, at) {
+		line := text[at:lineStop(text, at)]
+		switch {
+		case blank(line):
+		case strings.TrimSpace(line) == "^"+b.ID:
+			return nextLine(text, at)
+		case item != nil && (strings.HasPrefix(line, item[1]+"  ") || strings.HasPrefix(line, item[1]+"\t")):
+			end = nextLine(text, at)
+		default:
+			return end
+		}
+	}
+	return end
 }
 
 // sectionsNamed returns the sections that match once both names are folded.
@@ -92,6 +114,7 @@ func sectionsNamed(n *note.Note, section string, fold func(string) string) (foun
 				break
 			}
 		}
+		p.end = p.text.End
 		found = append(found, p)
 	}
 	return found

@@ -1,0 +1,135 @@
+package edit
+
+import (
+	"regexp"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// A scalar is a value in the frontmatter, and how it is quoted.
+type scalar struct {
+	note.Span
+	style  yaml.Style
+	inFlow bool
+}
+
+// scalars are a frontmatter's values, in order.
+type scalars struct {
+	text    string
+	all     []scalar
+	toQuote map[note.Span]bool
+}
+
+var topLevelKey = regexp.MustCompile(`[\r\n][^\s#\]}-]`)
+
+// readScalars reads n's YAML, one top-level key at a time if it is broken.
+func readScalars(n *note.Note) *scalars {
+	sc := &scalars{text: n.Text, toQuote: map[note.Span]bool{}}
+	if n.Frontmatter.End == 0 || n.Text[0] == '+' {
+		return sc
+	}
+	inner := betweenFences(n.Text[:n.Frontmatter.End])
+	if !sc.read(inner.Start, inner.End) {
+		from := inner.Start
+		for _, m := range topLevelKey.FindAllStringIndex(n.Text[inner.Start:inner.End], -1) {
+			sc.read(from, inner.Start+m[0]+1)
+			from = inner.Start + m[0] + 1
+		}
+		sc.read(from, inner.End)
+	}
+	return sc
+}
+
+func (sc *scalars) read(from, to int) bool {
+	y, err := parseYAML(sc.text[from:to], "")
+	if err != nil {
+		return false
+	}
+	var walk func(n *yaml.Node, inFlow bool)
+	walk = func(n *yaml.Node, inFlow bool) {
+		if n.Kind == yaml.ScalarNode {
+			sc.all = append(sc.all, scalar{note.Span{Start: from + y.bare(n), End: from + y.end(n)}, n.Style &^ yaml.TaggedStyle, inFlow})
+		}
+		for _, child := range n.Content {
+			walk(child, isFlow(n))
+		}
+	}
+	walk(y.root, false)
+	return true
+}
+
+// holding returns the value that holds all of span.
+func (sc *scalars) holding(span note.Span) (scalar, bool) {
+	i := sort.Search(len(sc.all), func(i int) bool { return sc.all[i].End >= span.End })
+	if i < len(sc.all) && sc.all[i].Start <= span.Start {
+		return sc.all[i], true
+	}
+	return scalar{}, false
+}
+
+// needsQuotes reports whether the unquoted value in could not hold a new target.
+func needsQuotes(in scalar, isLink bool, target string) bool {
+	if isLink {
+		return !plain(target+"a", true)
+	}
+	return !plain("a"+target+"a", in.inFlow)
+}
+
+// escape spells s, a new target for l, for the value that holds it. An unquoted
+// value that cannot hold it is marked for quotes.
+func (sc *scalars) escape(l note.Link, s splice) splice {
+	in, held := sc.holding(l.Span)
+	switch {
+	case sc.text[0] == '+':
+		if in.style = yaml.LiteralStyle; inBasicString(sc.text[lineStart(sc.text, s.start):s.start]) {
+			in.style = yaml.DoubleQuotedStyle
+		}
+	case !held:
+		in.Span = l.Span // "key: [[Note]]", which YAML reads as a list in a list
+	}
+	if in.style == 0 && (sc.toQuote[in.Span] || needsQuotes(in, !held, s.text)) {
+		sc.toQuote[in.Span], in.style = true, yaml.SingleQuotedStyle
+	}
+	switch in.style {
+	case yaml.SingleQuotedStyle:
+		s.text = strings.ReplaceAll(s.text, "'", "''")
+	case yaml.DoubleQuotedStyle:
+		q := quoted(s.text)
+		s.text = q[1 : len(q)-1]
+	}
+	return s
+}
+
+// quotes returns the splices that quote the marked values. Those that fall in a
+// replaced target give way to it.
+func (sc *scalars) quotes() (splices []splice) {
+	for span := range sc.toQuote {
+		splices = append(splices, splice{span.Start, span.Start, "'"}, splice{span.End, span.End, "'"})
+		for i := span.Start; i < span.End; i++ {
+			if sc.text[i] == '\'' {
+				splices = append(splices, splice{i, i + 1, "''"})
+			}
+		}
+	}
+	return splices
+}
+
+// inBasicString reports whether the start of a TOML line ends inside "quotes".
+func inBasicString(line string) bool {
+	var open byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case open == '"' && c == '\\':
+			i++
+		case c == open:
+			open = 0
+		case open == 0 && (c == '"' || c == '\''):
+			open = c
+		}
+	}
+	return open == '"'
+}
