@@ -87,10 +87,10 @@ func (y *yamlText) bare(n *yaml.Node) int {
 // end returns the offset just after n's last character.
 func (y *yamlText) end(n *yaml.Node) int {
 	at := y.bare(n)
-	switch {
-	case n.Kind == yaml.AliasNode:
+	switch n.Kind {
+	case yaml.AliasNode:
 		return min(at+1+len(n.Value), len(y.text))
-	case n.Kind == yaml.ScalarNode:
+	case yaml.ScalarNode:
 		return y.scalarEnd(n, at)
 	}
 	// The pair in "[a: b]" is a flow mapping with no braces.
