@@ -1,0 +1,132 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// Order is how hits are sorted. The zero Order is by score. Ties go by path.
+type Order struct {
+	by       string // "", "modified", "path", "title" or "property"
+	property string
+	reversed bool
+}
+
+// ParseOrder reads score, modified, path, title or [property], with "-" before
+// it for the reverse.
+func ParseOrder(text string) (Order, error) {
+	by, reversed := strings.CutPrefix(text, "-")
+	switch {
+	case by == "score" || text == "":
+		return Order{reversed: reversed}, nil
+	case by == "modified" || by == "path" || by == "title":
+		return Order{by: by, reversed: reversed}, nil
+	case len(by) > 2 && by[0] == '[' && by[len(by)-1] == ']':
+		return Order{by: "property", property: by[1 : len(by)-1], reversed: reversed}, nil
+	}
+	return Order{}, fmt.Errorf("cannot sort by %q; use score, modified, path, title or a [property] in brackets, with - before it for the reverse", text)
+}
+
+// row is a hit with what it is sorted by.
+type row struct {
+	*Hit
+	entry *catalog.Entry
+	title string
+	value *operand
+}
+
+func (o Order) compare(a, b *row) (c int) {
+	switch o.by {
+	case "":
+		c = cmp.Compare(b.Score, a.Score)
+	case "modified":
+		c = cmp.Compare(b.entry.Stat.Mtime, a.entry.Stat.Mtime)
+	case "path":
+		c = comparePaths(a.entry, b.entry)
+	case "title":
+		c = strings.Compare(a.title, b.title)
+	default:
+		if (a.value == nil) != (b.value == nil) {
+			return trueFirst(a.value != nil) // in either direction
+		}
+		if a.value != nil {
+			c = compareOperands(a.value, b.value)
+		}
+	}
+	if c == 0 {
+		return comparePaths(a.entry, b.entry)
+	}
+	if o.reversed {
+		return -c
+	}
+	return c
+}
+
+// Page returns limit hits from offset on, in order. It does not change hits.
+func (s *Search) Page(ctx context.Context, hits []Hit, o Order, offset, limit int) ([]Hit, error) {
+	if offset >= len(hits) {
+		return nil, nil
+	}
+	values, err := s.sortValues(ctx, hits, o)
+	if err != nil {
+		return nil, err
+	}
+	// Rows gather up to twice what is wanted, and then the worse half goes. Most
+	// hits fall to one comparison with the worst row that was kept.
+	want := offset + min(limit, len(hits)-offset)
+	rows, cut := make([]row, 0, min(2*want+1, len(hits))), false
+	trim := func() {
+		slices.SortFunc(rows, func(a, b row) int { return o.compare(&a, &b) })
+		rows = rows[:min(want, len(rows))]
+	}
+	for i := range hits {
+		r := row{Hit: &hits[i]}
+		if cut && o == (Order{}) && r.Score < rows[want-1].Score {
+			continue
+		}
+		if r.entry, err = entryOf(s.view, r.Doc); err != nil {
+			return nil, err
+		}
+		if o.by == "title" {
+			r.title = name.Fold(r.entry.Title())
+		} else if values != nil {
+			r.value = values[i]
+		}
+		if cut && o.compare(&r, &rows[want-1]) > 0 {
+			continue
+		}
+		if rows = append(rows, r); len(rows) > 2*want {
+			trim()
+			cut = want > 0
+		}
+	}
+	trim()
+	page := make([]Hit, 0, want-offset)
+	for _, r := range rows[offset:] {
+		page = append(page, *r.Hit)
+	}
+	return page, nil
+}
+
+// sortValues returns each hit's first value of the property that o sorts by.
+func (s *Search) sortValues(ctx context.Context, hits []Hit, o Order) ([]*operand, error) {
+	if o.by != "property" {
+		return nil, nil
+	}
+	values := make([]*operand, len(hits))
+	return values, s.read(ctx, len(hits), func(i int) uint32 { return hits[i].Doc }, func(i int, r *reader) {
+		anyScalar(note.Value{Kind: note.List, Items: lookUp(r.properties(), o.property)}, func(v note.Value) bool {
+			if v.Text != "" {
+				values[i] = operandOf(v)
+			}
+			return values[i] != nil
+		})
+	})
+}

@@ -1,0 +1,135 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/syncd/syncd/engine/internal/analyze"
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/kv"
+)
+
+// A reader is one goroutine's hold on one stored note at a time. It decodes
+// only what is asked for, and its text is Badger's own memory, so whatever is
+// kept after the note must be cloned.
+type reader struct {
+	ctx   context.Context
+	slot  uint32
+	entry *catalog.Entry
+
+	record     []byte
+	raw, clean string // the text, and the same without blobs
+	cleaned    bool
+	parsed     *note.Note
+	err        error
+
+	finder   analyze.Finder
+	machines map[*pattern]*machine
+}
+
+func (r *reader) text() string {
+	if !r.cleaned {
+		r.clean, r.cleaned = analyze.WithoutBlobs(r.raw), true
+	}
+	return r.clean
+}
+
+func (r *reader) whole() note.Span { return note.Span{End: len(r.raw)} }
+
+func (r *reader) note() *note.Note {
+	if r.parsed == nil && r.record != nil {
+		var err error
+		r.parsed, err = note.FromRecord(r.record)
+		r.fail(err)
+	}
+	if r.parsed == nil {
+		r.parsed = &note.Note{}
+	}
+	return r.parsed
+}
+
+func (r *reader) properties() note.Properties {
+	if r.parsed != nil || r.record == nil {
+		return r.note().Properties
+	}
+	properties, err := note.RecordProperties(r.record)
+	r.fail(err)
+	return properties
+}
+
+// outline returns the note's headings, and the offset at which its body starts.
+func (r *reader) outline() ([]note.Heading, int) {
+	if r.parsed != nil || r.record == nil {
+		return r.note().Headings, r.note().Frontmatter.End
+	}
+	frontmatter, headings, err := note.RecordOutline(r.record)
+	r.fail(err)
+	return headings, frontmatter.End
+}
+
+func (r *reader) fail(err error) {
+	if err != nil {
+		r.err = fmt.Errorf("%w: the record of %s: %w", kv.ErrDamaged, r.entry.Path, err)
+	}
+}
+
+func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
+	if r.entry, err = entryOf(s.view, doc); err != nil {
+		return err
+	}
+	r.record, r.raw, r.cleaned, r.parsed = nil, "", false, nil
+	if !r.entry.HasRecord() {
+		fn()
+		return nil
+	}
+	return s.view.Store.Record(doc, func(record []byte) error {
+		text, err := note.RecordText(record)
+		r.fail(err)
+		r.record, r.raw = record, unsafe.String(unsafe.SliceData(text), len(text))
+		fn()
+		return r.err
+	})
+}
+
+// readBatch is how many notes a goroutine takes at a time. Fewer than two
+// batches are not worth waking another core for.
+const readBatch = 16
+
+// read calls fn for each of count docs, on every core, with a reader that holds it.
+func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn func(i int, r *reader)) error {
+	if count == 0 {
+		return ctx.Err()
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ctx, cancel := context.WithTimeoutCause(ctx, s.maxTime, ErrTooCostly)
+	defer cancel()
+	var next atomic.Int64
+	work := func() {
+		r := &reader{ctx: ctx}
+		for ctx.Err() == nil {
+			end := int(next.Add(readBatch))
+			for i := end - readBatch; i < min(end, count) && ctx.Err() == nil; i++ {
+				if err := r.visit(s, doc(i), func() { fn(i, r) }); err != nil {
+					stop(err)
+				}
+			}
+			if end >= count {
+				return
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), count/readBatch) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+	// A match that was cut short looks like a miss, so this check must come last.
+	return context.Cause(ctx)
+}

@@ -1,0 +1,137 @@
+package search
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/analyze"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/query"
+)
+
+// verify reads the notes that narrowing left in doubt, and returns all that match.
+func (s *Search) verify(ctx context.Context, n *node) (set, error) {
+	doubtful := slices.Collect(n.maybe.without(n.sure).all())
+	if len(doubtful) == 0 {
+		return n.sure, nil
+	}
+	matched := make([]bool, len(doubtful))
+	err := s.read(ctx, len(doubtful), func(i int) uint32 { return s.view.Index.Doc(doubtful[i]) }, func(i int, r *reader) {
+		r.slot = doubtful[i]
+		matched[i] = r.holds(n, r.whole(), nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := newSet(s.view.Index.Slots())
+	for i, slot := range doubtful {
+		if matched[i] {
+			found.add(slot)
+		}
+	}
+	return found.or(n.sure), nil
+}
+
+// noSlot stands for a note that is read without the help of narrowing.
+const noSlot = ^uint32(0)
+
+// holds reports whether n is true of a stretch of the note, or below a
+// Property, of the values given.
+func (r *reader) holds(n *node, in note.Span, values []note.Value) bool {
+	if r.slot != noSlot && (!n.maybe.has(r.slot) || n.sure.has(r.slot)) {
+		return n.sure.has(r.slot)
+	}
+	switch n.Op {
+	case query.And, query.Or:
+		for _, c := range n.children {
+			if r.holds(c, in, values) == (n.Op == query.Or) {
+				return n.Op == query.Or
+			}
+		}
+		return n.Op == query.And
+	case query.Not:
+		return !r.holds(n.children[0], in, values)
+	case query.Property:
+		values = lookUp(r.properties(), n.Text)
+		return len(values) > 0 && (len(n.children) == 0 || r.holds(n.children[0], in, values))
+	case query.Line, query.Block, query.Section, query.Task, query.TaskTodo, query.TaskDone:
+		for part := range r.parts(n.Op, in) {
+			if r.holds(n.children[0], part, nil) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case n.entryTest != nil:
+		return n.entryTest(r.entry)
+	case n.Field == query.Value:
+		return slices.ContainsFunc(values, func(v note.Value) bool { return r.valueHolds(n, v) })
+	case n.Field == query.Title:
+		return r.contains(n, r.entry.Title())
+	case n.Field == query.Tag && !n.partial:
+		return slices.ContainsFunc(r.note().Tags, n.nameTest)
+	case n.Field.HasWords():
+		return r.contains(n, r.text()[in.Start:in.End]) ||
+			n.Field == query.Anywhere && (r.contains(n, fileName(r.entry)) || r.entry.OwnTitle != "" && r.contains(n, r.entry.OwnTitle))
+	}
+	for range r.facts(n, in) {
+		return true
+	}
+	return false
+}
+
+func (r *reader) contains(n *node, text string) (found bool) {
+	if n.pattern != nil {
+		return r.machine(n.pattern).firstEnd(r.ctx, text) >= 0
+	}
+	r.finder.Find(r.ctx, n.phrase, text, func(_, _ int) bool {
+		found = true
+		return false
+	})
+	return found
+}
+
+func (r *reader) valueHolds(n *node, value note.Value) bool {
+	if n.Op == query.Null {
+		return value.Kind == note.Null
+	}
+	return anyScalar(value, func(v note.Value) bool {
+		if n.operand != nil {
+			if holds, comparable := n.operand.relates(v, n.Relation); comparable || n.Op == query.Compare {
+				return holds
+			}
+		}
+		return r.contains(n, analyze.WithoutBlobs(v.Text))
+	})
+}
+
+// facts yields the tags, observations or links that n asks for and that start
+// in a stretch of the note.
+func (r *reader) facts(n *node, in note.Span) iter.Seq[note.Span] {
+	return func(yield func(note.Span) bool) {
+		starts := func(s note.Span) bool { return in.Start <= s.Start && s.Start < in.End }
+		switch parsed := r.note(); n.Field {
+		case query.Tag:
+			for _, tag := range parsed.BodyTags {
+				if starts(tag.Span) && n.nameTest(tag.Name) && !yield(tag.Span) {
+					return
+				}
+			}
+		case query.Category:
+			for _, o := range parsed.Observations {
+				if starts(o.Span) && n.nameTest(strings.TrimSpace(o.Category)) && !yield(o.Span) {
+					return
+				}
+			}
+		case query.LinksTo:
+			for _, link := range parsed.Links {
+				if starts(link.Span) && n.linkTest(r.entry, link) && !yield(link.Span) {
+					return
+				}
+			}
+		}
+	}
+}
