@@ -72,11 +72,20 @@ func (p *parser) readProperties(lang syntax, last int) {
 			return
 		}
 	}
-	fault := whole.Start + err.offset
-
 	r.spare = spare
-	seen, room, blamed := map[string]bool{}, MaxFrontmatter, false
-	for first := 2; first <= last && room > 0; {
+	fault := r.salvage(last, whole.Start+err.offset)
+	p.problem("frontmatter", max(2, min(last, p.lines.at(fault))), fmt.Sprintf(
+		"the %s frontmatter cannot be read as a whole: %s; only the keys that parse alone are used", lang.name, err.message))
+}
+
+// salvage keeps the top-level keys that parse alone; of a repeated one, the
+// first. It returns the offset of the fault, which it may know better: a parser
+// often notices an unclosed quote only many lines later.
+func (r *propertyReader) salvage(last, fault int) int {
+	const maxFailures = 1000 // by then, this is not frontmatter
+	p, lang := r.parser, r.lang
+	seen, room, failures := map[string]bool{}, MaxFrontmatter, 0
+	for first := 2; first <= last && room > 0 && failures < maxFailures; {
 		next, opening := first+1, p.lines.content(p.text, first).of(p.text)
 		for next <= last && !lang.startsKey(p.lines.content(p.text, next).of(p.text), opening) {
 			next++
@@ -87,10 +96,11 @@ func (p *parser) readProperties(lang syntax, last int) {
 		}
 		room -= part.End - part.Start
 		links := len(p.note.Links)
-		properties, partErr := r.read(part)
-		if partErr != nil && !blamed && part.Start <= fault {
-			// A parser often notices an unclosed quote only many lines later.
-			blamed, fault = true, part.Start+partErr.offset
+		properties, err := r.read(part)
+		if err != nil {
+			if failures++; failures == 1 && part.Start <= fault {
+				fault = part.Start + err.offset
+			}
 		}
 		for _, property := range properties {
 			if seen[property.Key] {
@@ -104,8 +114,7 @@ func (p *parser) readProperties(lang syntax, last int) {
 	if len(p.note.Links) == 0 {
 		p.note.Links = nil
 	}
-	p.problem("frontmatter", max(2, min(last, p.lines.at(fault))), fmt.Sprintf(
-		"the %s frontmatter cannot be read as a whole: %s; only the keys that parse alone are used", lang.name, err.message))
+	return fault
 }
 
 func errTooLarge() *syntaxError {

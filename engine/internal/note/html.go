@@ -126,7 +126,7 @@ func htmlTag(s string) int {
 		return 0
 	}
 	for at := len(s) - len(tag) + n; at > 0; {
-		next := skipHTMLSpace(s, at)
+		next := skipWhite(s, at)
 		switch {
 		case strings.HasPrefix(s[next:], ">"):
 			return next + 1
@@ -151,11 +151,11 @@ func attributeEnd(s string, start int) int {
 	if at == start {
 		return 0
 	}
-	equals := skipHTMLSpace(s, at)
+	equals := skipWhite(s, at)
 	if !strings.HasPrefix(s[equals:], "=") {
 		return at
 	}
-	if at = skipHTMLSpace(s, equals+1); at == len(s) {
+	if at = skipWhite(s, equals+1); at == len(s) {
 		return 0
 	}
 	if quote := s[at]; quote == '"' || quote == '\'' {
@@ -166,13 +166,6 @@ func attributeEnd(s string, start int) int {
 		return at + i
 	}
 	return 0
-}
-
-func skipHTMLSpace(s string, at int) int {
-	for at < len(s) && isSpace(s[at]) {
-		at++
-	}
-	return at
 }
 
 // autolink returns the length of the "<scheme:…>" at the start of s, or 0.

@@ -101,6 +101,14 @@ func skipBlanks(s string, at int) int {
 	return at
 }
 
+// skipWhite is skipBlanks across line ends.
+func skipWhite(s string, at int) int {
+	for at < len(s) && isSpace(s[at]) {
+		at++
+	}
+	return at
+}
+
 // run returns how many times c repeats at the start of s.
 func run(s string, c byte) int {
 	n := 0

@@ -149,7 +149,7 @@ func (r *propertyReader) spelling(n *yaml.Node) quoted {
 			passUntil(isLineEnd)
 		}
 		passUntil(isSpace)
-		at = skipHTMLSpace(s, at)
+		at = skipWhite(s, at)
 	}
 	q := quoted{value: n.Value}
 	switch {

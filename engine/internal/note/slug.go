@@ -89,7 +89,8 @@ func FileName(title string) string {
 	if rest, ok := strings.CutPrefix(safe, "~$"); ok { // Office's lock files, which are skipped
 		safe = "-$" + rest
 	}
-	if stem, _, _ := strings.Cut(safe, "."); isDeviceName(strings.TrimRight(stem, " ")) {
+	stem, _, _ := strings.Cut(safe, ".")
+	if stem = strings.TrimRight(stem, " "); isDeviceName(stem) {
 		safe = stem + "_" + safe[len(stem):]
 	}
 	if len(safe) > maxFileName {

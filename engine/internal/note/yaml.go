@@ -14,6 +14,13 @@ import (
 // unmarshalYAML decodes data into v, a *yaml.Node, with byte offsets for columns.
 func unmarshalYAML(data []byte, v any) error {
 	root := v.(*yaml.Node)
+	if decodePlainYAML(string(data), root) {
+		return nil
+	}
+	return decodeYAML(data, root)
+}
+
+func decodeYAML(data []byte, root *yaml.Node) error {
 	var document yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	err := decoder.Decode(&document)

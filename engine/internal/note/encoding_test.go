@@ -1,0 +1,45 @@
+package note
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEncodings(t *testing.T) {
+	for _, c := range []struct {
+		data, text string
+		encoding   Encoding
+		problems   string
+	}{
+		{"naïve", "naïve", UTF8, ""},
+		{"\xef\xbb\xbfa", "a", UTF8BOM, ""},
+		{"\xff\xfea\x00\x3c\xd8\x31\xdf", "a🌱", UTF16LE, ""},
+		{"\xfe\xff\x00a", "a", UTF16BE, ""},
+		{"é\nna\xefve \x80\x81\n", "Ã©\nnaïve €\u0081\n", Windows1252, "encoding@2"},
+		{"\xef\xbb\xbf\xe9", "é", Windows1252BOM, "encoding@1"},
+		{"\xff\xfea", "ÿþa", Windows1252, "encoding@1"},
+		{"\xff\xfe\x3c\xd8a\x00", "ÿþ<Øa\x00", Windows1252, "encoding@1"},
+	} {
+		n := parse(t, c.data)
+		if n.Text != c.text || n.Encoding != c.encoding || strings.Join(describeProblems(n), "") != c.problems {
+			t.Errorf("%q is %q in encoding %d with %v", c.data, n.Text, n.Encoding, n.Problems)
+		}
+	}
+}
+
+func TestEncodeRefusesWhatItCannotHold(t *testing.T) {
+	if _, err := Encode("é 図", Windows1252); err == nil || !strings.Contains(err.Error(), "図") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Encode("\xff", UTF8); err == nil {
+		t.Error("invalid UTF-8 was taken")
+	}
+}
+
+func TestLineEnd(t *testing.T) {
+	for text, want := range map[string]string{"": "\n", "a\nb\r\n": "\n", "a\r\nb\n": "\r\n", "a\rb": "\r"} {
+		if got := LineEnd(text); got != want {
+			t.Errorf("LineEnd(%q) is %q", text, got)
+		}
+	}
+}
