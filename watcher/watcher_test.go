@@ -119,9 +119,9 @@ func TestOverflowAsksForALookAtEverything(t *testing.T) {
 		}
 		f.move("y1", "y2")
 	})
-	if !slices.Contains(f.settle(), Event{Tree: true}) {
-		t.Error("no event for the root")
-	}
+	f.await(is(Event{Tree: true}))
+	f.mirror = f.scan("")
+	f.settle()
 	f.write("y2/may/b.md", "x")
 	f.settle()
 }

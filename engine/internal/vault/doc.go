@@ -1,15 +1,15 @@
 // Package vault is the only code that touches a vault's files. It guarantees:
 //
-//   - Confinement. Every path is resolved one folder handle at a time. No
-//     symlink is followed or replaced, and no pipe or device is opened.
+//   - Confinement. No path leads outside the vault, no symlink is followed or
+//     replaced, and no pipe or device is opened.
 //   - Whole, durable writes. A reader sees the old file or the new one, and a
 //     write that returned nil survives a power cut. After an error the target
 //     is as it was, unless the error is [ErrUnsynced].
 //   - No lost saves. Bytes that an editor saves during a write stay in place or
 //     go to [Keep]. Where the system cannot exchange two names, a save between
 //     the last check and the rename is the exception.
-//   - Missing is not empty. While the root is gone or is another folder, calls
-//     fail with [ErrUnavailable], never with fs.ErrNotExist.
+//   - Missing is not empty. While the root is gone or is another folder, nothing
+//     is written, and the error is [ErrUnavailable], never fs.ErrNotExist.
 //
 // No handle stays open between calls, so an idle vault's volume can be
 // unmounted. Paths are relative, with "/", and the root is "". All methods are

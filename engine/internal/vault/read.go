@@ -56,16 +56,25 @@ func (v *Vault) Lstat(path string) (Info, error) {
 
 // OpenFile opens a regular file for reading.
 func (v *Vault) OpenFile(path string) (*os.File, Info, error) {
-	d, base, err := v.openParent(path)
-	if err != nil {
-		return nil, Info{}, pathError("open", path, err)
-	}
-	defer d.close()
-	f, info, err := d.openRegular(base)
+	f, info, err := v.open(path)
 	if err != nil {
 		return nil, info, pathError("open", path, err)
 	}
 	return f.osFile(path), info, nil
+}
+
+func (v *Vault) open(path string) (file, Info, error) {
+	if r := v.root.Load(); !r.folds && pathFault(path) == "" {
+		if f, info, ok := r.openDirect(path); ok {
+			return f, info, nil
+		}
+	}
+	d, base, err := v.openParent(path)
+	if err != nil {
+		return file{}, Info{}, err
+	}
+	defer d.close()
+	return d.openRegular(base)
 }
 
 // readAttempts bounds the rereading of a file that never stops changing.
@@ -76,13 +85,8 @@ const readAttempts = 4
 // ErrTooLarge, ErrSymlink and ErrNotRegular. A file that changes during the read
 // is read again, a few times.
 func (v *Vault) Read(path string, limit int64) ([]byte, Info, error) {
-	d, base, err := v.openParent(path)
-	if err != nil {
-		return nil, Info{}, pathError("read", path, err)
-	}
-	defer d.close()
 	for attempt := 1; ; attempt++ {
-		f, info, err := d.openRegular(base)
+		f, info, err := v.open(path)
 		if err != nil {
 			return nil, info, pathError("read", path, err)
 		}

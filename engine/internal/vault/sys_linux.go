@@ -6,6 +6,30 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// openDirect opens a regular file in one call, with the kernel refusing symlinks
+// on the way: far cheaper than a handle for each folder. In any doubt it gives
+// up, and leaves finding the reason to the slow way.
+func (r *root) openDirect(path string) (f file, info Info, ok bool) {
+	abs := r.path + "/" + path
+	var st unix.Stat_t
+	if unix.Lstat(abs, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG || uint64(st.Dev) != r.id.dev { //nolint:unconvert // Dev's type differs by architecture
+		return f, info, false
+	}
+	fd, err := unix.Openat2(unix.AT_FDCWD, abs, &unix.OpenHow{
+		Flags:   unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_LARGEFILE,
+		Resolve: unix.RESOLVE_NO_SYMLINKS,
+	})
+	if err != nil {
+		return f, info, false
+	}
+	f = file{fd}
+	if info, err = f.stat(); err != nil || info.Kind != File {
+		f.close()
+		return f, info, false
+	}
+	return f, info, true
+}
+
 func (h handle) sysExchange(a, b string) error {
 	return h.renameWith(a, h, b, unix.RENAME_EXCHANGE)
 }
