@@ -78,6 +78,8 @@ func compareWithGoldmark(t *testing.T, label, body string) {
 	}
 }
 
+// With other seeds, about one text in 14,000 differs. Each has an empty list item,
+// after which goldmark ends the list around it early.
 func TestGeneratedTextAgreesWithGoldmark(t *testing.T) {
 	prefixes := []string{"", "", "", " ", "  ", "   ", "    ", "> ", ">", "- ", "* ", "1. ", "2) ", "-   "}
 	lines := []string{"", "", "", "# h", "## h [a](N) #", "===", "---", "***", "```", "````", "~~~", "<div>", "<pre>", "</pre> x"}

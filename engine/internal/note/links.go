@@ -306,8 +306,8 @@ func (p *parser) reference(s, text string, at int) (destination, int) {
 	}
 	label := text
 	if end := labelEnd(s, at); end > 0 {
-		if end > at+2 {
-			label = s[at+1 : end-1]
+		if named := s[at+1 : end-1]; strings.TrimSpace(named) != "" {
+			label = named
 		}
 		at = end
 	}

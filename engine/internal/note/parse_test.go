@@ -88,6 +88,7 @@ func TestLinks(t *testing.T) {
 		{"a wiki link as destination", "[a]([[A]])\n\n[b]: [[B]]", "A; B"},
 		{"references", "[a][One] [one][] ![ONE] [two] [u]\n\n[one]: <a b.md#H> 'title'\n[one]: other.md\n[u]: https://x.example\n",
 			"a b.md#H|a; a b.md#H|one; !a b.md#H|ONE"},
+		{"a blank label", "[one][ ]\n\n[one]: a.md\n", "a.md|one"},
 		{"an unused definition", "[one]: a.md\n", ""},
 		{"footnotes", "a[^1]\n\n[^1]: source\n[^2]: [[A]]", "A"},
 		{"a checkbox is no reference", "- [x] done\n\n[x]: a.md", ""},
@@ -195,10 +196,9 @@ var hostile = []string{
 	"<!--", "<a b=\"", "<a b='\"", "<a:", "</", " #", ">#", "\\", "a|b\n-|-|-\n", "- [a] (", " #a", "- a\n", "\n", "\t", "^a\n\n", "&a",
 }
 
-// At this size, a quadratic path would outlast the test's deadline.
 func TestHostileTextHidesNothingAfterIt(t *testing.T) {
 	for _, unit := range hostile {
-		n := Parse([]byte("x " + "\n" + strings.Repeat(unit, 100_000/len(unit)) + "\n\n--> $$\n\n[[End]]\n"))
+		n := Parse([]byte("x\n" + strings.Repeat(unit, 100_000/len(unit)) + "\n\n--> $$\n\n[[End]]\n"))
 		if len(n.Links) == 0 || n.Links[len(n.Links)-1].Target != "End" {
 			t.Errorf("the link after a run of %q is lost", unit)
 		}
