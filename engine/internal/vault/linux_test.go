@@ -119,7 +119,7 @@ func TestUnreadableFoldersAreReportedAndTheRestIsWalked(t *testing.T) {
 	f := newFixture(t, files{"ok.md": "", "closed/n.md": "", "listonly/n.md": ""})
 	for dir, mode := range map[string]fs.FileMode{"closed": 0, "listonly": 0o444} {
 		must(t, os.Chmod(f.abs(dir), mode))
-		defer os.Chmod(f.abs(dir), 0o755)
+		defer func() { must(t, os.Chmod(f.abs(dir), 0o755)) }()
 	}
 	if os.Getuid() == 0 { // root reads everything
 		must(t, os.Chmod(filepath.Dir(filepath.Dir(f.dir)), 0o755))

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"crypto/sha256"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -111,7 +112,7 @@ func readAll(f file, size, limit int64) ([]byte, error) {
 		switch {
 		case int64(len(data)) > limit:
 			return nil, ErrTooLarge
-		case err == io.EOF || err == nil && int64(len(data)) == size:
+		case errors.Is(err, io.EOF) || err == nil && int64(len(data)) == size:
 			return data, nil
 		case err != nil:
 			return nil, err
