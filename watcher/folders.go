@@ -95,6 +95,10 @@ func (w *Watcher) watch(rel string) {
 		w.poll(rel, "its file system ("+system.silent+") does not report changes made elsewhere", "")
 		return
 	}
+	if system.pinsParents && parent(rel) != "" {
+		w.poll(rel, "on this system a watch keeps the folders above it from being renamed", "")
+		return
+	}
 	if err := w.sys.add(w.source.Watcher, abs); err != nil {
 		w.cannotWatch(rel, err)
 		return

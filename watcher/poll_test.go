@@ -95,3 +95,9 @@ func TestEverythingIsPolledBeforeDescriptorsRunOut(t *testing.T) {
 	sys.descriptors, sys.inspect = 3, func(string) fileSystem { return fileSystem{} }
 	newFixture(t, "a/1.md", "a/2.md", "b/3.md", "c/4.md").start(Options{PollEvery: 5 * ms}, sys).wantPolling("", "descriptor", "ulimit")
 }
+
+func TestNestedFoldersArePolledWhereAWatchWouldPinTheirParents(t *testing.T) {
+	sys := realSystem()
+	sys.inspect = func(string) fileSystem { return fileSystem{pinsParents: true} }
+	newFixture(t, "a/b/c/n.md").start(Options{PollEvery: 5 * ms}, sys).wantPolling("a/b", "renamed")
+}

@@ -14,7 +14,7 @@ func inspect(dir string) fileSystem {
 	if err == nil && windows.GetDriveType(volume) == windows.DRIVE_REMOTE {
 		return fileSystem{silent: "a network drive"}
 	}
-	return fileSystem{}
+	return fileSystem{pinsParents: true}
 }
 
 // Windows lists neither inodes nor link counts, and has handles to spare.

@@ -90,8 +90,9 @@ type system struct {
 
 // fileSystem is what the watcher needs to know of a folder's file system.
 type fileSystem struct {
-	silent     string // its name, if changes made elsewhere go unreported
-	countsDirs bool   // a folder's link count is two plus its subfolders
+	silent      string // its name, if changes made elsewhere go unreported
+	countsDirs  bool   // a folder's link count is two plus its subfolders
+	pinsParents bool   // nothing above a watched folder can be renamed
 }
 
 // New watches dir, which need not exist yet, and returns once all watches are
@@ -170,7 +171,8 @@ func (w *Watcher) run() {
 }
 
 // Flush returns once every change made before the call has been passed to emit.
-// Changes in polled folders are not covered.
+// Changes in polled folders are not covered, and only Linux promises the order
+// of events that this rests on.
 func (w *Watcher) Flush(ctx context.Context) error {
 	done := make(chan struct{})
 	for request := w.flushes; ; {
