@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"slices"
 )
 
 // layoutVersion changes with anything in this file.
@@ -46,6 +47,12 @@ func (k docKey) piecesKey() []byte { return append([]byte{kindPieces}, k[:]...) 
 func (k docKey) pieceKey(n int) []byte {
 	return binary.BigEndian.AppendUint32(append([]byte{kindPiece}, k[:]...), uint32(n))
 }
+
+func (k VectorKey) bytes() []byte {
+	return slices.Concat([]byte{kindVector}, k.Model[:], k.Passage[:])
+}
+
+func vectorKeyOf(key []byte) VectorKey { return VectorKey{[8]byte(key[1:]), [16]byte(key[9:])} }
 
 func txnKey(n uint64) []byte { return binary.BigEndian.AppendUint64([]byte{kindTxn}, n) }
 
