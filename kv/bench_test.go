@@ -46,6 +46,15 @@ func BenchmarkLargeStore(b *testing.B) {
 			must(b, snapshot.Record(i*7919%benchDocs, func([]byte) error { return nil }))
 		}
 	})
+	b.Run("cursor", func(b *testing.B) {
+		snapshot := s.Snapshot()
+		defer snapshot.Close()
+		cursor := snapshot.Cursor()
+		defer cursor.Close()
+		for i := uint32(0); b.Loop(); i++ {
+			must(b, cursor.Record(i%benchDocs, func([]byte) error { return nil }))
+		}
+	})
 	b.Run("update and snapshot", func(b *testing.B) {
 		put := Put{benchDocs, filler(1, 120), filler(2, 800)}
 		for ; b.Loop(); put.Doc++ {

@@ -48,7 +48,7 @@ func (s *Snapshot) Record(doc uint32, fn func(record []byte) error) error {
 		return err
 	}
 	if first == nil {
-		return fmt.Errorf("%w: doc %d has no record", ErrDamaged, doc)
+		return errNoRecord(doc)
 	}
 	record, err := s.whole(k[:], first)
 	if err != nil {
@@ -56,6 +56,8 @@ func (s *Snapshot) Record(doc uint32, fn func(record []byte) error) error {
 	}
 	return fn(record)
 }
+
+func errNoRecord(doc uint32) error { return fmt.Errorf("%w: doc %d has no record", ErrDamaged, doc) }
 
 func (s *Snapshot) each(kind byte, fn func(doc uint32, value []byte) error) error {
 	if s.txn == nil {

@@ -147,3 +147,31 @@ func TestAMissingRecordIsDamage(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestACursorReadsTheSameInAnyOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	s, m := mustOpen(t, t.TempDir()), model{}
+	puts := []Put{{Doc: 150, Record: filler(0, pieceSize+1)}}
+	for range 300 {
+		doc := rng.Uint32N(150) * 2
+		puts = append(puts, Put{Doc: doc + 1, Record: filler(int(doc), 50)})
+	}
+	must(t, s.Apply(puts, nil))
+	m.apply(puts, nil)
+	snapshot := s.Snapshot()
+	defer snapshot.Close()
+	cursor := snapshot.Cursor()
+	defer cursor.Close()
+	for i, doc := 0, uint32(0); i < 3000; i++ {
+		doc = (doc + []uint32{1, 1, 1, 2, 2, 3, nearby, 0, 40, 299}[rng.IntN(10)]) % 330
+		err := cursor.Record(doc, func(record []byte) error {
+			if !bytes.Equal(record, m[doc].Record) {
+				t.Fatalf("wrong record for doc %d", doc)
+			}
+			return nil
+		})
+		if _, ok := m[doc]; ok != (err == nil) {
+			t.Fatalf("doc %d: got %v", doc, err)
+		}
+	}
+}
