@@ -3,14 +3,14 @@ package query
 import "strings"
 
 // property reads [key] or [key:value]. Brackets that are not closed, or that
-// are a link's, are text.
+// run on into more text as a link's do, are text.
 func (p *parser) property(s setting) (n *Node, ok bool, err error) {
 	rest := p.rest()
 	if rest[0] != '[' || strings.HasPrefix(rest, "[[") {
 		return nil, false, nil
 	}
 	size := bracketsEnd(rest)
-	if size < 0 || strings.HasPrefix(rest[size:], "(") {
+	if size < 0 || !endsTerm(rest[size:]) && rest[size] != '[' {
 		return nil, false, nil
 	}
 	start := p.pos

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syncd/syncd/engine/internal/analyze"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/query"
 )
@@ -25,18 +24,22 @@ type marker struct {
 	limit   int // for each node
 	leaves  []*node
 	weights []float64
+	grammar []*node // the function words of a question, which are not marked
 	marks   []mark
 }
 
 func (s *Search) newMarker(r *reader, limit int) *marker {
 	r.slot = noSlot
-	m := &marker{reader: r, root: s.root, limit: limit, leaves: s.root.ranking(nil)}
-	// The grammar of a question is all over any note, and tells nothing.
-	isGrammar := func(n *node) bool {
-		return s.req.Any && len(n.lists) == 1 && n.Op == query.Word && analyze.IsFunctionWord(n.lists[0].text)
+	m := &marker{reader: r, root: s.root, limit: limit}
+	for _, n := range s.root.ranking(nil) {
+		if len(n.lists) == 1 && s.isGrammar(n.lists[0]) {
+			m.grammar = append(m.grammar, n)
+		} else {
+			m.leaves = append(m.leaves, n)
+		}
 	}
-	if slices.ContainsFunc(m.leaves, func(n *node) bool { return !isGrammar(n) }) {
-		m.leaves = slices.DeleteFunc(m.leaves, isGrammar)
+	if len(m.leaves) == 0 {
+		m.leaves, m.grammar = m.grammar, nil
 	}
 	m.weights = make([]float64, len(m.leaves))
 	for i, n := range m.leaves {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func (o Order) compare(a, b *row) (c int) {
 
 // Page returns limit hits from offset on, in order. It does not change hits.
 func (s *Search) Page(ctx context.Context, hits []Hit, o Order, offset, limit int) ([]Hit, error) {
-	if offset >= len(hits) {
+	if offset >= len(hits) || limit <= 0 {
 		return nil, nil
 	}
 	values, err := s.sortValues(ctx, hits, o)
@@ -86,9 +87,13 @@ func (s *Search) Page(ctx context.Context, hits []Hit, o Order, offset, limit in
 		slices.SortFunc(rows, func(a, b row) int { return o.compare(&a, &b) })
 		rows = rows[:min(want, len(rows))]
 	}
+	floor := math.Inf(-1)
+	if o == (Order{}) {
+		floor = lowestOfBest(hits, want)
+	}
 	for i := range hits {
 		r := row{Hit: &hits[i]}
-		if cut && o == (Order{}) && r.Score < rows[want-1].Score {
+		if r.Score < floor {
 			continue
 		}
 		if r.entry, err = entryOf(s.view, r.Doc); err != nil {
@@ -104,7 +109,7 @@ func (s *Search) Page(ctx context.Context, hits []Hit, o Order, offset, limit in
 		}
 		if rows = append(rows, r); len(rows) > 2*want {
 			trim()
-			cut = want > 0
+			cut = true
 		}
 	}
 	trim()
@@ -113,6 +118,23 @@ func (s *Search) Page(ctx context.Context, hits []Hit, o Order, offset, limit in
 		page = append(page, *r.Hit)
 	}
 	return page, nil
+}
+
+// lowestOfBest returns the nth highest score, so that only the hits that reach
+// it need be looked up in the catalog.
+func lowestOfBest(hits []Hit, n int) float64 {
+	best, floor := make([]float64, 0, 2*n), math.Inf(-1)
+	for i := range hits {
+		if hits[i].Score > floor {
+			best = append(best, hits[i].Score)
+		}
+		if len(best) == 2*n || i == len(hits)-1 && len(best) >= n {
+			slices.Sort(best)
+			best = append(best[:0], best[len(best)-n:]...)
+			floor = best[0]
+		}
+	}
+	return floor
 }
 
 // sortValues returns each hit's first value of the property that o sorts by.

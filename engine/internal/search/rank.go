@@ -7,21 +7,24 @@ import (
 	"strings"
 
 	"github.com/syncd/syncd/engine/internal/analyze"
+	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/query"
 	"github.com/syncd/syncd/index"
 )
 
 // BM25's usual constants, and the weights of a question.
 const (
-	k1 = 1.2
-	b  = 0.75
+	k1           = 1.2
+	lengthWeight = 0.75 // b
 
-	titleWeight        = 3 // occurrences in the text that one in the title is worth
+	titleWeight        = 2 // occurrences in the text that one in the title is worth
 	headingWeight      = 1
-	otherFormWeight    = 0.85
-	functionWordWeight = 0.05
+	otherFormWeight    = 0.7
+	functionWordWeight = 0.1
 
-	passageSize = 400 // bytes
+	passageSize = 400 // bytes, within one paragraph
+	// passageK1 is low because in a passage, having a word at all is what counts.
+	passageK1 = 0.2
 	// passageNotes is how many of the best notes are read for their best passage.
 	// It does not depend on the page, so every page sees one order.
 	passageNotes = 32
@@ -40,12 +43,21 @@ func (s *Search) Ranked(ctx context.Context) ([]Hit, error) {
 		hits[i].Doc = x.Doc(slot)
 	}
 	leaves := s.root.ranking(nil)
+	question, score := s.req.Any && len(leaves) > 1, s.tiered
+	if question {
+		score = s.blended
+	}
 	for _, n := range leaves {
 		for _, l := range n.lists {
-			s.addScores(hits, slots, n, l)
+			weight, postings := s.weight(l), l.postings
+			for i, slot := range slots {
+				if n.maybe.has(slot) && seek(&postings, slot) {
+					hits[i].Score += weight * score(postings[0])
+				}
+			}
 		}
 	}
-	if s.req.Any && len(leaves) > 1 {
+	if question {
 		if err := s.averageWithPassages(ctx, hits); err != nil {
 			return nil, err
 		}
@@ -67,30 +79,20 @@ func (n *node) ranking(leaves []*node) []*node {
 	return leaves
 }
 
+func (s *Search) isGrammar(l *list) bool {
+	return s.req.Any && l.expand == englishForms && analyze.IsFunctionWord(l.text)
+}
+
 func (s *Search) weight(l *list) float64 {
-	if s.req.Any && l.expand == englishForms && analyze.IsFunctionWord(l.text) {
+	if s.isGrammar(l) {
 		return l.idf * functionWordWeight
 	}
 	return l.idf
 }
 
-func (s *Search) addScores(hits []Hit, slots []uint32, n *node, l *list) {
-	weight, postings := s.weight(l), l.postings
-	for i, slot := range slots {
-		if !n.maybe.has(slot) || !seek(&postings, slot) {
-			continue
-		}
-		if s.req.Any {
-			hits[i].Score += weight * s.blended(postings[0])
-		} else {
-			hits[i].Score += weight * s.tiered(postings[0])
-		}
-	}
-}
-
 // count returns how often a word is in a note's text, scaled by the note's length.
 func (s *Search) count(p index.Posting) float64 {
-	return float64(p.Freq&countMask) / (1 - b + b*float64(s.view.Index.Length(p.Slot))/s.length)
+	return float64(p.Freq&countMask) / (1 - lengthWeight + lengthWeight*float64(s.view.Index.Length(p.Slot))/s.length)
 }
 
 func saturate(count float64) float64 { return count / (count + k1) }
@@ -151,29 +153,43 @@ func (s *Search) averageWithPassages(ctx context.Context, hits []Hit) error {
 	return err
 }
 
-// bestPassage returns the highest score of any window of the text, with the
-// title counted into each.
-func (s *Search) bestPassage(r *reader) (best float64) {
+// bestPassage returns the highest score of any passage, with the title counted
+// into each.
+func (s *Search) bestPassage(r *reader) float64 {
 	m := s.newMarker(r, maxMarks)
-	counts, score := make([]int, len(m.leaves)), 0.0
-	add := func(leaf, n int) {
-		score += m.weights[leaf] * (saturate(float64(counts[leaf]+n)) - saturate(float64(counts[leaf])))
+	counts, score := make([]float64, len(m.leaves)), 0.0
+	worth := func(count float64) float64 { return count / (count + passageK1) }
+	add := func(leaf int, n float64) {
+		score += m.weights[leaf] * (worth(counts[leaf]+n) - worth(counts[leaf]))
 		counts[leaf] += n
-		best = max(best, score)
 	}
 	for i, n := range m.leaves {
 		if r.contains(n, r.entry.Title()) {
-			add(i, titleWeight)
+			add(i, 1)
 		}
 	}
-	marks, first := m.run(), 0
-	for _, mark := range marks {
-		for ; mark.Start-marks[first].Start > passageSize; first++ {
+	marks, first, best, where := m.run(), 0, score, note.Span{}
+	for i, mark := range marks {
+		apart := i > 0 && (mark.Start-marks[i-1].Start > passageSize || hasBlankLine(r.raw[marks[i-1].Start:mark.Start]))
+		for ; first < i && (apart || mark.Start-marks[first].Start > passageSize); first++ {
 			add(marks[first].leaf, -1)
 		}
-		add(mark.leaf, 1)
+		if add(mark.leaf, 1); score > best {
+			best, where = score, note.Span{Start: marks[first].Start, End: mark.End}
+		}
+	}
+	// Function words are too common to look for anywhere but here.
+	lines := r.text()[lineAround(r.raw, where.Start, passageSize/2).Start:lineAround(r.raw, where.End, passageSize/2).End]
+	for _, n := range m.grammar {
+		if r.contains(n, lines) {
+			best += s.weight(n.lists[0]) * worth(1)
+		}
 	}
 	return best
+}
+
+func hasBlankLine(text string) bool {
+	return strings.Contains(text, "\n\n") || strings.Contains(text, "\n\r\n")
 }
 
 // liftExactTitles puts a note whose title is the query, or all its free text,
