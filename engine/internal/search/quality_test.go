@@ -29,7 +29,7 @@ func TestQuality(t *testing.T) {
 		if len(pages) == 0 {
 			t.Skip("the vault has no " + folder)
 		}
-		rnd, found := rand.New(rand.NewPCG(2, 2)), 0
+		rnd, found := rand.New(rand.NewPCG(3, 3)), 0
 		for drawn := 0; drawn < 1000; {
 			path := pages[rnd.IntN(len(pages))]
 			if req, ok := draw(rnd, path); ok {

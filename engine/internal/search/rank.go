@@ -12,22 +12,23 @@ import (
 	"github.com/syncd/syncd/index"
 )
 
-// BM25's usual constants, and the weights of a question.
+// BM25's constants, and the weights of a question. A k1 of half the usual value
+// favours a note with more of the words over one that repeats a few.
 const (
-	k1           = 1.2
+	k1           = 0.6
 	lengthWeight = 0.75 // b
 
 	titleWeight        = 2 // occurrences in the text that one in the title is worth
 	headingWeight      = 1
 	otherFormWeight    = 0.7
-	functionWordWeight = 0.1
+	functionWordWeight = 0.15
 
 	passageSize = 400 // bytes, within one paragraph
 	// passageK1 is low because in a passage, having a word at all is what counts.
-	passageK1 = 0.2
+	passageK1 = 0.1
 	// passageNotes is how many of the best notes are read for their best passage.
 	// It does not depend on the page, so every page sees one order.
-	passageNotes = 32
+	passageNotes = 20
 )
 
 // Ranked returns the notes that match, with their scores, in no order.
