@@ -98,6 +98,12 @@ func (f *Finder) Find(ctx context.Context, p *Phrase, text string, yield func(st
 	}
 }
 
+// Has reports whether p is in text.
+func (f *Finder) Has(ctx context.Context, p *Phrase, text string) bool {
+	f.Find(ctx, p, text, func(_, _ int) bool { return false })
+	return f.stopped
+}
+
 // nextWideLetter finds the next character beyond ASCII that can be part of a
 // word, or with all set, of any token.
 func nextWideLetter(text string, i int, all bool) int {

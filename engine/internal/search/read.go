@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -19,6 +20,7 @@ import (
 // kept after the note must be cloned.
 type reader struct {
 	ctx   context.Context
+	store *kv.Cursor
 	slot  uint32
 	entry *catalog.Entry
 
@@ -87,7 +89,7 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 		fn()
 		return nil
 	}
-	return s.view.Store.Record(doc, func(record []byte) error {
+	return r.store.Record(doc, func(record []byte) error {
 		text, err := note.RecordText(record)
 		r.fail(err)
 		r.record, r.raw = record, unsafe.String(unsafe.SliceData(text), len(text))
@@ -96,9 +98,9 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 	})
 }
 
-// readBatch is how many notes a goroutine takes at a time. Fewer than two
+// A goroutine takes from minBatch to maxBatch notes at a time. Fewer than two
 // batches are not worth waking another core for.
-const readBatch = 16
+const minBatch, maxBatch = 16, 512
 
 // read calls fn for each of count docs, on every core, with a reader that holds it.
 func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn func(i int, r *reader)) error {
@@ -109,23 +111,31 @@ func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.maxTime, ErrTooCostly)
 	defer cancel()
+	// The store is much faster in the order of docs.
+	order := make([]uint64, count)
+	for i := range order {
+		order[i] = uint64(doc(i))<<32 | uint64(i)
+	}
+	slices.Sort(order)
+	batch := min(max(minBatch, count/16), maxBatch)
 	var next atomic.Int64
 	work := func() {
-		r := &reader{ctx: ctx}
-		for ctx.Err() == nil {
-			end := int(next.Add(readBatch))
-			for i := end - readBatch; i < min(end, count) && ctx.Err() == nil; i++ {
-				if err := r.visit(s, doc(i), func() { fn(i, r) }); err != nil {
+		r := &reader{ctx: ctx, store: s.view.Store.Cursor()}
+		defer r.store.Close()
+		for start := 0; start < count; {
+			start = int(next.Add(int64(batch))) - batch
+			for _, key := range order[min(start, count):min(start+batch, count)] {
+				if ctx.Err() != nil {
+					return
+				}
+				if err := r.visit(s, uint32(key>>32), func() { fn(int(uint32(key)), r) }); err != nil {
 					stop(err)
 				}
-			}
-			if end >= count {
-				return
 			}
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), count/readBatch) - 1 {
+	for range min(runtime.GOMAXPROCS(0), count/batch) - 1 {
 		helpers.Go(work)
 	}
 	work()

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -152,13 +154,13 @@ func TestReadingStopsWhenTheCallerLeaves(t *testing.T) {
 	s := must(New(viewOf(t, map[string]string{"a.md": "x"}), Request{}))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := s.read(ctx, 1<<30, func(int) uint32 { return 1 }, func(i int, _ *reader) {
-		if cancel(); i > 1<<20 {
-			panic("it read on")
-		}
+	var reads atomic.Int32
+	err := s.read(ctx, 10_000, func(int) uint32 { return 1 }, func(int, *reader) {
+		cancel()
+		reads.Add(1)
 	})
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	if !errors.Is(err, context.Canceled) || int(reads.Load()) > runtime.GOMAXPROCS(0) {
+		t.Errorf("got %v after %d reads", err, reads.Load())
 	}
 }
 

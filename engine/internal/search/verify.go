@@ -83,15 +83,11 @@ func (r *reader) holds(n *node, in note.Span, values []note.Value) bool {
 	return false
 }
 
-func (r *reader) contains(n *node, text string) (found bool) {
+func (r *reader) contains(n *node, text string) bool {
 	if n.pattern != nil {
 		return r.machine(n.pattern).firstEnd(r.ctx, text) >= 0
 	}
-	r.finder.Find(r.ctx, n.phrase, text, func(_, _ int) bool {
-		found = true
-		return false
-	})
-	return found
+	return r.finder.Has(r.ctx, n.phrase, text)
 }
 
 func (r *reader) valueHolds(n *node, value note.Value) bool {
