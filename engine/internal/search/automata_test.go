@@ -49,8 +49,8 @@ func TestMachineAgreesWithPackageRegexp(t *testing.T) {
 
 func TestMachineWithTooManyStatesStaysRightBoundedAndCancellable(t *testing.T) {
 	m := machineOf(t, regexp.MustCompile(`a[ab]{14}c`))
-	text := randomOf(rand.New(rand.NewPCG(5, 6)), 5000, "a", "b") + "a" + strings.Repeat("b", 14) + "c"
-	if end := m.firstEnd(t.Context(), text); end != len(text) || len(m.states) > maxStates || m.built < 2*maxStates {
+	text := randomOf(rand.New(rand.NewPCG(5, 6)), 8000, "a", "b") + "a" + strings.Repeat("b", 14) + "c"
+	if end := m.firstEnd(t.Context(), text); end != len(text) || len(m.states) > 2048 || m.built < 4096 {
 		t.Errorf("ends at %d of %d, keeping %d states after %d transitions", end, len(text), len(m.states), m.built)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

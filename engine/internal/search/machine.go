@@ -18,6 +18,7 @@ type machine struct {
 	// A state's id is the offset of its row in ascii, which holds ids too.
 	ascii []int32
 	wide  []wideStep // a direct-mapped cache of the other transitions
+	size  int        // of the states, in bytes
 	built int        // transitions, ever
 	seen  []int      // by instruction, the last transition that reached it
 }
@@ -36,8 +37,8 @@ const (
 	unbuilt    = 0
 	accepted   = -1
 	startState = utf8.RuneSelf
-	maxStates  = 1024 // after which they are forgotten and built again
-	maxKept    = 32   // machines that one reader keeps
+	maxSize    = 1 << 20 // after which the states are forgotten and built again
+	maxKept    = 32      // machines that one reader keeps
 )
 
 func (r *reader) machine(p *pattern) *machine {
@@ -56,6 +57,7 @@ func (m *machine) reset() {
 	m.states, m.ids = append(m.states[:0], machineState{}), map[machineState]int32{}
 	m.ascii = append(m.ascii[:0], make([]int32, utf8.RuneSelf)...)
 	m.wide, m.seen = make([]wideStep, 1<<12), make([]int, len(m.program.Inst))
+	m.size = 0
 	m.id(machineState{previous: -1})
 }
 
@@ -63,6 +65,7 @@ func (m *machine) id(s machineState) int32 {
 	id, ok := m.ids[s]
 	if !ok {
 		id = int32(len(m.ascii))
+		m.size += len(s.threads) + 4*utf8.RuneSelf
 		m.ids[s], m.states = id, append(m.states, s)
 		m.ascii = append(m.ascii, make([]int32, utf8.RuneSelf)...)
 	}
@@ -113,7 +116,7 @@ func (m *machine) step(from int32, r rune) int32 {
 	}
 	to := int32(accepted)
 	if next, matched := m.follow(m.states[from/utf8.RuneSelf], r); !matched {
-		if len(m.states) >= maxStates {
+		if m.size >= maxSize {
 			m.reset()
 			return m.id(next)
 		}

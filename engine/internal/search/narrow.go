@@ -12,7 +12,7 @@ import (
 // alone. Only the notes in within matter, or with all, every note: that set is
 // built only if a node needs it, so a rare word costs little in a large vault.
 func (s *Search) narrow(ctx context.Context, n *node, within set, all bool) (err error) {
-	if err := ctx.Err(); err != nil {
+	if err := s.spend(ctx, 0); err != nil {
 		return err
 	}
 	if len(n.lists) > 0 {
@@ -28,7 +28,7 @@ func (s *Search) narrow(ctx context.Context, n *node, within set, all bool) (err
 	case n.Op == query.And:
 		return s.narrowAnd(ctx, n, within, all)
 	case n.entryTest != nil:
-		n.maybe, err = s.where(within, n.entryTest)
+		n.maybe, err = s.where(ctx, within, n.entryTest)
 		n.sure = n.maybe
 		return err
 	case len(n.children) == 0 && n.Op != query.Or:

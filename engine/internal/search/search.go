@@ -15,7 +15,7 @@ import (
 
 // The bounds on one search.
 const (
-	maxTime   = 20 * time.Second // reading notes
+	maxTime   = 20 * time.Second // for each stage
 	maxMemory = 128 << 20        // in postings and sets
 )
 
@@ -78,7 +78,7 @@ func (s *Search) measureScope() (err error) {
 	x := s.view.Index
 	notes, total := x.Count(), x.TotalLength()
 	if s.req.Sees != nil {
-		if s.scope, err = s.where(s.everything(), s.req.Sees); err != nil {
+		if s.scope, err = s.where(context.Background(), s.everything(), s.req.Sees); err != nil {
 			return err
 		}
 		notes, total = 0, 0
@@ -99,9 +99,12 @@ func (s *Search) everything() set {
 	return s.scope
 }
 
-func (s *Search) where(within set, holds func(*catalog.Entry) bool) (set, error) {
+func (s *Search) where(ctx context.Context, within set, holds func(*catalog.Entry) bool) (set, error) {
 	out := newSet(s.view.Index.Slots())
 	for slot := range within.all() {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		e, err := entryOf(s.view, s.view.Index.Doc(slot))
 		if err != nil {
 			return nil, err
@@ -118,7 +121,10 @@ func (s *Search) spend(ctx context.Context, bytes int) error {
 	if s.memory += bytes; s.memory > maxMemory {
 		return ErrTooCostly
 	}
-	return ctx.Err()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return nil
 }
 
 // FreeText returns the query's words and phrases, without its filters or syntax.
@@ -131,7 +137,7 @@ func (s *Search) Matching(ctx context.Context) ([]*catalog.Entry, error) {
 		return nil, err
 	}
 	var entries []*catalog.Entry
-	_, err = s.where(found, func(e *catalog.Entry) bool {
+	_, err = s.where(ctx, found, func(e *catalog.Entry) bool {
 		entries = append(entries, e)
 		return false
 	})
@@ -165,6 +171,8 @@ func (s *Search) match(ctx context.Context) (found set, err error) {
 
 // evaluate returns the plan of q, and the notes that match it and the filter.
 func (s *Search) evaluate(ctx context.Context, q *query.Node) (*node, set, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, s.maxTime, ErrTooCostly)
+	defer cancel()
 	filtered := strings.TrimSpace(s.req.Filter) != ""
 	if filtered {
 		q = &query.Node{Op: query.And, Children: []*query.Node{q, s.filter}}

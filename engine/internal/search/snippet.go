@@ -163,6 +163,9 @@ func cut(text string, marks []mark) Snippet {
 	for end > start && end < len(text) && !utf8.RuneStart(text[end]) {
 		end--
 	}
+	for end > last && text[end-1] == ' ' {
+		end--
+	}
 	s := Snippet{Line: note.LineAt(text, first), Text: strings.Clone(text[start:end]), Matches: make([][2]int, 0, len(marks))}
 	for _, m := range marks {
 		from, to := m.Start-start, min(m.End, end)-start

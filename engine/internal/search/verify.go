@@ -108,7 +108,7 @@ func (r *reader) valueHolds(n *node, value note.Value) bool {
 // in a stretch of the note.
 func (r *reader) facts(n *node, in note.Span) iter.Seq[note.Span] {
 	return func(yield func(note.Span) bool) {
-		starts := func(s note.Span) bool { return in.Start <= s.Start && s.Start < in.End }
+		starts := func(s note.Span) bool { return in.Start <= s.Start && s.Start < in.End && r.ctx.Err() == nil }
 		switch parsed := r.note(); n.Field {
 		case query.Tag:
 			for _, tag := range parsed.BodyTags {
