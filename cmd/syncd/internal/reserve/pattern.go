@@ -1,0 +1,95 @@
+package reserve
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/glob"
+	"github.com/syncd/syncd/engine"
+)
+
+const (
+	maxPatterns = 200 // in one call
+	// overlapSteps bounds the comparisons of one call. Two ordinary patterns take tens.
+	overlapSteps = 100_000_000
+)
+
+// A pattern is one of a call's paths.
+type pattern struct {
+	typed  string
+	source string // what glob was parsed from
+	glob   *glob.Glob
+}
+
+func (p *project) parseAll(c engine.Caller, paths []string) ([]pattern, error) {
+	if len(paths) > maxPatterns {
+		return nil, refuse(engine.CodeInvalidRequest, "a call takes up to %d paths; name their folder or a glob instead", maxPatterns)
+	}
+	var all []pattern
+	for _, typed := range paths {
+		source := p.interpret(c, &typed)
+		g, err := glob.Parse(source)
+		if err != nil {
+			return nil, refuse(engine.CodeInvalidPath, `%.200q is not a valid pattern: %v. Give a path or a glob relative to the project, such as "Notes/*.md"; a backslash makes the next character plain`, typed, err)
+		}
+		if !slices.ContainsFunc(all, func(other pattern) bool { return sameSource(other.source, source) }) {
+			all = append(all, pattern{typed, source, g})
+		}
+	}
+	return all, nil
+}
+
+// interpret makes a path inside the vault relative, and returns it as a glob.
+// What names an existing file or folder means just that, whatever is in its name.
+func (p *project) interpret(c engine.Caller, typed *string) string {
+	if p.Dir == "" {
+		return *typed
+	}
+	if rest, ok := strings.CutPrefix(*typed, p.Dir+string(filepath.Separator)); ok {
+		*typed = filepath.ToSlash(rest)
+	}
+	path := bare(*typed)
+	if strings.Contains(path, "*") || !filepath.IsLocal(path) || !c.Sees(path) {
+		return *typed
+	}
+	info, err := os.Lstat(filepath.Join(p.Dir, path))
+	switch {
+	case err != nil:
+		return *typed
+	case info.IsDir():
+		return glob.Quote(path) + "/"
+	}
+	return glob.Quote(path)
+}
+
+func bare(path string) string { return strings.Trim(strings.TrimPrefix(path, "./"), "/") }
+
+func sameSource(a, b string) bool { return glob.Fold(bare(a)) == glob.Fold(bare(b)) }
+
+// within reports whether all that a glob covers is surely in the caller's scope.
+func within(c engine.Caller, source string, g *glob.Glob) bool {
+	if !c.Scoped() {
+		return true
+	}
+	allowed := engine.Caller{Allow: c.Allow}
+	granted := len(c.Allow) == 0 || slices.ContainsFunc(c.Allow, func(allow string) bool { return sameSource(allow, source) })
+	exact := true
+	for _, root := range g.Roots() {
+		if root.Exact && !c.Sees(root.Path) || !granted && !allowed.Sees(root.Path) {
+			return false
+		}
+		exact = exact && root.Exact
+	}
+	budget := glob.Budget(overlapSteps / 100)
+	return exact || !slices.ContainsFunc(c.Deny, func(deny string) bool {
+		denied, err := glob.Parse(deny + "/")
+		return err != nil || glob.Overlap(g, denied, &budget)
+	})
+}
+
+func textWithin(c engine.Caller, source string) bool {
+	g, err := glob.Parse(source)
+	return !c.Scoped() || err == nil && within(c, source, g)
+}
