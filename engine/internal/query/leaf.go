@@ -10,8 +10,8 @@ import (
 	"github.com/syncd/syncd/engine/internal/analyze"
 )
 
-// maxRegexSize bounds a regex with its repeats written out, and so what it
-// can cost for each byte of text.
+// maxRegexSize bounds a query's regexes with their repeats written out, and so
+// what they can cost for each byte of text.
 const maxRegexSize = 10_000
 
 // HasWords reports whether the field matches words rather than whole strings.
@@ -173,10 +173,10 @@ func (p *parser) compile(n *Node) error {
 		flags = "(?m)"
 	}
 	tree, err := syntax.Parse(flags+n.Text, syntax.Perl)
-	if err == nil && regexSize(tree) > maxRegexSize {
-		return p.errorAt(n.Start, "the regex is too large; use smaller repeat counts")
-	}
 	if err == nil {
+		if p.regexSize += regexSize(tree); p.regexSize > maxRegexSize {
+			return p.errorAt(n.Start, "the regexes are too large; use fewer, or smaller repeat counts")
+		}
 		n.Regexp, err = regexp.Compile(flags + n.Text)
 	}
 	if bad := (*syntax.Error)(nil); errors.As(err, &bad) {

@@ -31,9 +31,10 @@ func Parse(text string, now time.Time) (*Node, error) {
 
 // A parser's methods return a nil node for text that asks nothing.
 type parser struct {
-	text     string
-	pos, end int
-	now      time.Time
+	text      string
+	pos, end  int
+	now       time.Time
+	regexSize int // of the regexes so far
 }
 
 // setting is what a part of the query inherits from the operators around it.

@@ -88,18 +88,19 @@ func TestReadings(t *testing.T) {
 
 func TestErrorsNameTheColumn(t *testing.T) {
 	for text, column := range map[string]int{
-		`é /a(/`:                          3,
-		`/[a/`:                            1,
-		`[a:/+/]`:                         4,
-		`/(abcdefghijklmnop){1000}/`:      1,
-		`x modified:soon`:                 12,
-		`modified:2026-13-01`:             10,
-		`modified:99999999999y`:           10,
-		`[rating:>]`:                      9,
-		`tag:""`:                          5,
-		strings.Repeat("(", 65) + "a":     66,
-		strings.Repeat("line:", 65) + "a": 326,
-		strings.Repeat("a", MaxSize+1):    MaxSize + 1,
+		`é /a(/`:                              3,
+		`/[a/`:                                1,
+		`[a:/+/]`:                             4,
+		`/(abcdefghijklmnop){1000}/`:          1,
+		`[a:/(abcdef){999}/] /(abcdef){999}/`: 21,
+		`x modified:soon`:                     12,
+		`modified:2026-13-01`:                 10,
+		`modified:99999999999y`:               10,
+		`[rating:>]`:                          9,
+		`tag:""`:                              5,
+		strings.Repeat("(", 65) + "a":         66,
+		strings.Repeat("line:", 65) + "a":     326,
+		strings.Repeat("a", MaxSize+1):        MaxSize + 1,
 	} {
 		_, err := Parse(text, now)
 		if bad := (*Error)(nil); !errors.As(err, &bad) || bad.Column != column {
@@ -115,6 +116,13 @@ func TestFreeTextLeavesOutFilters(t *testing.T) {
 	n, _ := Parse(`why "raised beds" tag:x -clay (soil OR loam) [a:b] title:c`, now)
 	if _, filters := n.Split(); n.FreeText() != "why raised beds soil loam" || len(filters) != 4 {
 		t.Errorf("got %q and %d filters", n.FreeText(), len(filters))
+	}
+}
+
+func BenchmarkUnclosedBrackets(b *testing.B) {
+	text := strings.Repeat("[ /[ ", MaxSize/5)
+	for b.Loop() {
+		_, _ = Parse(text, now)
 	}
 }
 

@@ -14,7 +14,7 @@ func (p *parser) property(s setting) (n *Node, ok bool, err error) {
 		return nil, false, nil
 	}
 	start := p.pos
-	inside := &parser{text: p.text, pos: start + 1, end: start + size - 1, now: p.now}
+	inside := &parser{text: p.text, pos: start + 1, end: start + size - 1, now: p.now, regexSize: p.regexSize}
 	key, isQuoted := inside.quoted()
 	before, value, hasValue := strings.Cut(inside.rest(), ":")
 	if !isQuoted {
@@ -32,6 +32,7 @@ func (p *parser) property(s setting) (n *Node, ok bool, err error) {
 		if err != nil {
 			return nil, true, err
 		}
+		p.regexSize = inside.regexSize
 		if child == nil { // punctuation alone, as in [status:?]
 			child = &Node{Op: Compare, Relation: "=", Field: Value, Text: strings.Trim(value, ` "`)}
 		}
@@ -42,7 +43,7 @@ func (p *parser) property(s setting) (n *Node, ok bool, err error) {
 
 // bracketsEnd returns the length of the [...] that s starts with, or -1.
 func bracketsEnd(s string) int {
-	depth := 0
+	depth, falseStarts := 0, 0 // each false start may read to the end, so few are allowed
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
 		case '[':
@@ -52,14 +53,23 @@ func bracketsEnd(s string) int {
 				return i + 1
 			}
 		case '"':
+			if strings.IndexByte("[:( -=<>", s[i-1]) < 0 || falseStarts > 3 {
+				continue
+			}
 			quote := parser{text: s, pos: i, end: len(s)}
-			if _, ok := quote.quoted(); ok && strings.IndexByte("[:( -=<>", s[i-1]) >= 0 {
+			if _, ok := quote.quoted(); ok {
 				i = quote.pos - 1
+			} else {
+				falseStarts++
 			}
 		case '/':
-			if end := regexEnd(s[i:]); end > 0 && strings.IndexByte(":( -", s[i-1]) >= 0 &&
-				i+end < len(s) && strings.IndexByte("]) ", s[i+end]) >= 0 {
+			if strings.IndexByte(":( -", s[i-1]) < 0 || falseStarts > 3 {
+				continue
+			}
+			if end := regexEnd(s[i:]); end > 0 && i+end < len(s) && strings.IndexByte("]) ", s[i+end]) >= 0 {
 				i += end - 1
+			} else {
+				falseStarts++
 			}
 		}
 	}
