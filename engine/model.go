@@ -13,9 +13,9 @@ type Snapshot struct {
 
 // Page asks for part of a list.
 type Page struct {
-	Limit  int    // 0 is 20; at most 1,000
-	Cursor string // a reply's NextCursor, with the request otherwise the same
-	Offset int    // items to skip when there is no cursor; pins no revision
+	Limit  int    `json:"-"` // 0 is 20; at most 1,000
+	Cursor string `json:"-"` // a reply's NextCursor, with the request otherwise the same
+	Offset int    `json:"-"` // items to skip when there is no cursor; pins no revision
 }
 
 // Paged heads a reply that is part of a list.

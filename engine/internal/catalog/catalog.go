@@ -156,6 +156,9 @@ func (c *Catalog) Len() int { return c.trees[byPath].Len() }
 // Notes returns the number of notes.
 func (c *Catalog) Notes() int { return c.notes }
 
+// Attachments returns the number of files that are not notes.
+func (c *Catalog) Attachments() int { return c.trees[byName].Len() - c.notes }
+
 // Get returns the entry at exactly this path, or nil.
 func (c *Catalog) Get(path string) *Entry {
 	e, _ := c.trees[byPath].Get(&Entry{key: name.Fold(path), Path: path})

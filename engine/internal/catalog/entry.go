@@ -73,6 +73,14 @@ func (e *Entry) Title() string {
 	return name.TrimNote(name.Base(e.Path))
 }
 
+// TitleKey returns the folded title.
+func (e *Entry) TitleKey() string {
+	if e.titleKey != "" {
+		return e.titleKey
+	}
+	return name.TrimNote(name.Base(e.key))
+}
+
 // HashText returns the hash as the API spells it.
 func (e *Entry) HashText() string { return hex.EncodeToString(e.Hash[:]) }
 

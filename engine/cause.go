@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+
+	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/vault"
+	"github.com/syncd/syncd/index"
+	"github.com/syncd/syncd/kv"
+)
+
+// fromCause gives a lower layer's error the code and the advice that it calls for.
+func fromCause(err error) error {
+	var known *Error
+	var refused *edit.Error
+	switch {
+	case err == nil, errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
+	case errors.As(err, &known):
+		return known
+	case errors.As(err, &refused):
+		e := &Error{Code: Code(refused.Code), Detail: refused.Detail, Headings: headingsOf(refused.Headings)}
+		if e.Code == CodeMatchCount {
+			e.Matches = &refused.Matches
+		}
+		return e
+	}
+	code, advice := CodeInternal, "try again, and run `syncd doctor` if it persists"
+	switch {
+	case errors.Is(err, vault.ErrDiskFull), errors.Is(err, history.ErrDiskFull):
+		code, advice = CodeDiskFull, "nothing was changed; free some space and try again"
+	case errors.Is(err, vault.ErrUnavailable):
+		code, advice = CodeVaultUnavailable, "syncd resumes by itself when the folder is back"
+	case errors.Is(err, vault.ErrReadOnly):
+		code, advice = CodeReadOnly, "nothing was changed; check the permissions of the file and its folder"
+	case errors.Is(err, fs.ErrPermission):
+		code, advice = CodeForbidden, "let the user that runs syncd read it"
+	case errors.Is(err, vault.ErrInvalidPath):
+		code, advice = CodeInvalidPath, "give a path relative to the vault, with / between its parts"
+	case errors.Is(err, vault.ErrSymlink), errors.Is(err, vault.ErrNotRegular):
+		code, advice = CodeInvalidPath, "syncd reads and writes only ordinary files in ordinary folders"
+	case errors.Is(err, vault.ErrTooLarge):
+		code, advice = CodeTooLarge, "a note may be 32 MiB at most; split it in an editor"
+	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG), errors.Is(err, syscall.EILSEQ):
+		code, advice = CodeInvalidPath, "choose another path"
+	case derivedDamage(err):
+		code, advice = CodeOverloaded, "it is being rebuilt from the files, so try again shortly"
+	case errors.Is(err, history.ErrGone):
+		code, advice = CodeNotFound, "list the note's history for the versions that are"
+	case errors.Is(err, history.ErrDamaged):
+		advice = "restart syncd, which sets the damage aside and keeps what it can"
+	case exhausted(err):
+		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (ulimit -n)"
+	}
+	return &Error{Code: code, Detail: fmt.Sprintf("%v; %s", err, advice), cause: err}
+}
+
+// failed is what every error passes through on its way out of the engine.
+func (e *Engine) failed(err error) error {
+	if derivedDamage(err) {
+		e.committer.reportDamage(err)
+	}
+	return fromCause(err)
+}
+
+func derivedDamage(err error) bool {
+	return errors.Is(err, kv.ErrDamaged) || errors.Is(err, index.ErrDamaged) || errors.Is(err, note.ErrRecord)
+}
+
+// exhausted reports a shortage in the system, which says nothing about a file.
+func exhausted(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+}
+
+func errClosed() error {
+	return errorf(CodeVaultUnavailable, "the vault is being closed; try again shortly")
+}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// maxNamesakes is how many titles can share one file name, by a number after it.
+const maxNamesakes = 99
+
+// Create makes Folder/Title.md, with its title and permalink in its frontmatter.
+type Create struct {
+	Title      string
+	Folder     string
+	Content    string
+	Tags       []string
+	Properties map[string]json.RawMessage
+	Overwrite  bool // replace a note of this title, which keeps its permalink
+	IfMatch    string
+}
+
+func (w Create) plan(p *plan) (Result, error) {
+	title := strings.TrimSpace(w.Title)
+	if title == "" {
+		return Result{}, errorf(CodeInvalidRequest, "a note needs a title")
+	}
+	if len(w.Content) > MaxNoteSize {
+		return Result{}, errTooLarge(title)
+	}
+	folder, err := cleanFolder(w.Folder)
+	if err == nil {
+		err = p.needWhole()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	old, err := p.placeFor(folder, title)
+	if err != nil {
+		return Result{}, err
+	}
+	if old.exists() && !w.Overwrite {
+		err := errorf(CodeNoteExists, "%q exists; patch it, set overwrite to replace it, or choose another title", old.path).at(old.path)
+		err.Hash = hashText(old.hash)
+		return Result{}, err
+	}
+	if err := checkMatch(old, w.IfMatch); err != nil {
+		return Result{}, err
+	}
+	data, err := edit.Compose(title, w.permalink(p, old), w.Content, w.Tags, w.Properties)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.store(old, newFile(old.path, data))
+}
+
+// permalink returns the one that the note has, else the one asked for, else its path's.
+func (w Create) permalink(p *plan, old *file) string {
+	if old.exists() {
+		had := old.entry()
+		if known := p.cat.Get(old.path); known != nil && known.Wanted == had.Wanted {
+			return p.cat.Permalink(known)
+		}
+		return had.Wanted
+	}
+	var asked string
+	if json.Unmarshal(w.Properties["permalink"], &asked) != nil && strings.Contains(w.Content, "permalink") {
+		asked = note.Parse([]byte(w.Content)).Permalink
+	}
+	return cmp.Or(strings.TrimSpace(asked), note.Slug(old.path))
+}
+
+// placeFor returns the note in a folder that has a title, or else a free name for it.
+func (p *plan) placeFor(folder, title string) (*file, error) {
+	stem := note.FileName(title)
+	path := name.Join(folder, stem)
+	// The note that had the plain name may have gone since this one was numbered.
+	for e := range p.cat.ByTitle(title) {
+		if number, ok := strings.CutPrefix(name.TrimNote(e.Key()), name.Fold(path)+" "); ok && strings.Trim(number, "0123456789") == "" {
+			return p.open(e.Path)
+		}
+	}
+	for n := 1; n <= maxNamesakes; n++ {
+		candidate := path + ".md"
+		if n > 1 {
+			candidate = path + " " + strconv.Itoa(n) + ".md"
+		}
+		f, err := p.open(candidate)
+		if err != nil || !f.exists() {
+			return f, err
+		}
+		// A file that is named exactly so is that note, unless its own title is
+		// another that was made safe into the same name.
+		theirs := f.entry().Title()
+		if name.Fold(theirs) == name.Fold(title) || n == 1 && stem == title && name.Fold(note.FileName(theirs)) != name.Fold(stem) {
+			return f, nil
+		}
+	}
+	return nil, errorf(CodeNoteExists, "%d other titles in this folder already make the file name %q; choose another title or folder", maxNamesakes, stem)
+}

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// Delete removes a note, or every file that syncd knows of in a folder. The
+// bytes stay in history.
+type Delete struct {
+	ID      string
+	Folder  bool // ID is a folder
+	IfMatch string
+}
+
+func (w Delete) plan(p *plan) (Result, error) {
+	if w.Folder {
+		return p.deleteFolder(w.ID)
+	}
+	f, err := p.mustFind(w.ID, false, w.IfMatch)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.delete(f)
+}
+
+// DeleteFile removes an attachment. The bytes stay in history.
+type DeleteFile struct {
+	Path    string
+	IfMatch string
+}
+
+func (w DeleteFile) plan(p *plan) (Result, error) {
+	f, err := p.open(w.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	if !f.exists() {
+		return Result{}, errorf(CodeNotFound, "there is no file at %q; list the files to see what there is", w.Path).at(w.Path)
+	}
+	if err := checkMatch(f, w.IfMatch); err != nil {
+		return Result{}, err
+	}
+	return p.delete(f)
+}
+
+func (p *plan) delete(f *file) (Result, error) {
+	result := resultFor(actionDeleted, f)
+	if known := p.cat.Get(f.path); known != nil {
+		result.Permalink = p.cat.Permalink(known)
+	}
+	_, err := p.remove(f)
+	return result, err
+}
+
+func (p *plan) deleteFolder(folder string) (Result, error) {
+	folder, err := cleanFolder(folder)
+	if err == nil && folder == "" {
+		err = errorf(CodeInvalidPath, "the whole vault cannot be deleted; name a folder in it")
+	}
+	if err == nil {
+		err = p.needGate()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	folder, files, _, err := p.folder(folder)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(files) == 0 {
+		return Result{}, errorf(CodeNotFound, "there are no files in a folder %q; list the folders to see what there is", folder).at(folder)
+	}
+	for _, f := range files {
+		s, err := p.remove(f)
+		if err != nil {
+			return Result{}, err
+		}
+		s.tidy = true
+	}
+	return Result{Action: actionDeleted, Path: folder}, nil
+}
+
+// folder returns a folder's path as it is spelled, and the files below it that
+// the caller may see. hidden says that there are others.
+func (p *plan) folder(typed string) (path string, files []*file, hidden bool, err error) {
+	path = p.spelledFolder(typed)
+	for _, e := range slices.Collect(p.cat.Under(path)) {
+		if !name.Under(e.Path, path) || e.Kind == catalog.Symlink {
+			continue
+		}
+		if !p.scope.sees(e) {
+			hidden = true
+			continue
+		}
+		f, err := p.load(e.Path)
+		if err != nil {
+			return "", nil, false, err
+		}
+		if f.exists() {
+			files = append(files, f)
+		}
+	}
+	if len(files) == 0 {
+		path = typed // its spelling would show that a hidden folder exists
+	}
+	return path, files, hidden, nil
+}
+
+func (p *plan) spelledFolder(typed string) string { return name.Dir(p.spellDirs(typed + "/x")) }

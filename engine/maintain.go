@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"cmp"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/history"
+)
+
+const (
+	heartbeat  = 3 * time.Second
+	sweepLeast = time.Minute
+	// sweepShare keeps the sweeps of a large vault to a sliver of one core.
+	sweepShare = 4000
+	sweepMost  = 30 * time.Minute
+	pruneEvery = time.Hour
+)
+
+// keeper is the state of the engine's periodic chores.
+type keeper struct {
+	unfinished atomic.Bool // an intent may be waiting to be rolled back
+
+	once sync.Once
+	soon chan time.Duration
+}
+
+func (k *keeper) alarm() chan time.Duration {
+	k.once.Do(func() { k.soon = make(chan time.Duration, 1) })
+	return k.soon
+}
+
+// after asks for the reconciler's retry to run after a delay.
+func (k *keeper) after(delay time.Duration) {
+	select {
+	case k.alarm() <- delay:
+	default:
+	}
+}
+
+// maintain runs the chores until Close.
+func (e *Engine) maintain() {
+	tick := time.NewTicker(heartbeat)
+	defer tick.Stop()
+	retention := history.Retention{
+		MaxAge:   cmp.Or(e.opts.Retention.MaxAge, 90*24*time.Hour),
+		MaxBytes: cmp.Or(e.opts.Retention.MaxBytes, 1<<30),
+	}
+	swept, pruned := time.Now(), time.Now()
+	pruneIn, pruneAbove := 5*time.Minute, retention.MaxBytes
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-e.ctx.Done():
+			return
+		case delay := <-e.keeper.alarm():
+			retry = time.After(delay)
+			continue
+		case <-retry:
+			e.reconciler.retry()
+			continue
+		case <-tick.C:
+		}
+		e.views.expire(e.now())
+		if e.checkPresence() != nil {
+			continue
+		}
+		e.finishIntents()
+		if took := time.Duration(e.reconciler.scanTook.Load()); time.Since(swept) > min(max(sweepLeast, sweepShare*took), sweepMost) {
+			swept = time.Now()
+			if !e.opts.NoWatch {
+				e.reconciler.scanTree("", hint{})
+			}
+			e.committer.maintain()
+		}
+		if time.Since(pruned) > pruneIn || e.history.Bytes() > pruneAbove {
+			e.prune(retention, time.Since(pruned))
+			// What is over the limit now is promised, so only growth calls for another try.
+			pruned, pruneIn, pruneAbove = time.Now(), pruneEvery, max(retention.MaxBytes, e.history.Bytes()+retention.MaxBytes/10)
+		}
+	}
+}
+
+func (e *Engine) prune(r history.Retention, passed time.Duration) {
+	// A write that found its old bytes in history counts on their staying there.
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	if err := e.history.Prune(r, e.now(), passed); err != nil {
+		e.log.Warn("cannot drop old versions from history", "error", err)
+	}
+}
+
+// rescue is the vault's Keep: it makes displaced bytes durable in history.
+func (e *Engine) rescue(path string, content io.Reader) error {
+	packed, err := e.history.PackFrom(content)
+	if err != nil {
+		return err
+	}
+	return e.history.Update(func(t *history.Tx) error {
+		t.Rescue(path, packed, ByDisk, e.now())
+		return nil
+	})
+}
+
+func (e *Engine) recoverTemp(path string) {
+	if e.opts.ReadOnly {
+		return
+	}
+	if err := e.vault.RecoverTemp(path, e.rescue); err != nil {
+		e.log.Warn("cannot clear away a temp file that a crash left; it stays until the next scan", "path", path, "error", err)
+	}
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/vault"
+)
+
+// nextReach returns the end of the run of steps, from start on, that touch no
+// path twice. Within such a run the disk alone tells which steps were made, so
+// the intent needs updating only between runs.
+func nextReach(steps []history.Step, start int) int {
+	touched, holding := map[string]bool{}, map[string]bool{}
+	for i := start; i < len(steps); i++ {
+		var keys []string
+		for _, path := range [...]string{steps[i].Path, steps[i].From} {
+			if path != "" {
+				keys = append(keys, name.Fold(path))
+			}
+		}
+		for _, key := range keys {
+			for dir := key; dir != ""; dir = name.Dir(dir) {
+				if touched[dir] || holding[key] {
+					return i
+				}
+			}
+		}
+		for _, key := range keys {
+			touched[key] = true
+			for dir := name.Dir(key); dir != ""; dir = name.Dir(dir) {
+				holding[dir] = true
+			}
+		}
+	}
+	return len(steps)
+}
+
+func (e *Engine) setReach(intent *history.Intent, reach int) error {
+	intent.Reach = reach
+	return e.history.Update(func(t *history.Tx) error { t.SetIntent(intent); return nil })
+}
+
+// rollBack takes back the first steps of an intent, last first, and drops it.
+// It can be cut short and run again. A file that is not as a step left it has
+// been edited since, and is left alone.
+func (e *Engine) rollBack(intent *history.Intent, steps int) error {
+	runStarts := map[int]bool{}
+	for i := 0; i < steps; i = nextReach(intent.Steps, i) {
+		runStarts[i] = true
+	}
+	for i := steps - 1; i >= 0; i-- {
+		err := e.takeBack(intent.Steps[i])
+		if err == nil && runStarts[i] && i > 0 && intent.ID != 0 {
+			err = e.setReach(intent, i)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if intent.ID == 0 {
+		return nil
+	}
+	return e.history.Update(func(t *history.Tx) error { t.DropIntent(intent.ID); return nil })
+}
+
+func (e *Engine) takeBack(s history.Step) error {
+	err := e.reverse(s)
+	if errors.Is(err, vault.ErrChanged) || errors.Is(err, fs.ErrExist) || isAbsent(err) || errors.Is(err, vault.ErrSymlink) || errors.Is(err, vault.ErrNotRegular) {
+		return nil
+	}
+	if errors.Is(err, history.ErrGone) {
+		e.log.Warn("cannot take back part of an unfinished write: history has lost the old version", "path", s.Path)
+		return nil
+	}
+	if err == nil && s.Old == (history.TextHash{}) {
+		e.vault.PruneDirs(name.Dir(s.Path))
+	}
+	return err
+}
+
+func (e *Engine) reverse(s history.Step) error {
+	if s.From != "" {
+		return e.vault.Rename(s.Path, s.From)
+	}
+	var now history.Hash
+	f, _, err := e.vault.OpenFile(s.Path)
+	if err == nil {
+		now, err = hashStream(f)
+		f.Close()
+	}
+	if err != nil && !isAbsent(err) {
+		return err
+	}
+	if now != s.New {
+		return vault.ErrChanged
+	}
+	var content io.Reader
+	if s.Old != (history.TextHash{}) {
+		old, err := e.history.OpenVersion(s.Old)
+		if err != nil {
+			return err
+		}
+		defer old.Close()
+		content = old
+	}
+	_, err = e.swap(s.Path, s.New, content)
+	return err
+}
+
+// finishIntents takes back the writes that a crash or a failure left half made.
+func (e *Engine) finishIntents() {
+	if e.opts.ReadOnly || !e.keeper.unfinished.Load() {
+		return
+	}
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	var intents []*history.Intent
+	err := e.history.View(func(t *history.Tx) error { intents = t.Intents(); return nil })
+	if err == nil && len(intents) > 0 {
+		if _, err = e.vault.Check(); err == nil {
+			err = e.checkRoot()
+		}
+	}
+	for i := len(intents) - 1; i >= 0 && err == nil; i-- {
+		if err = e.rollBack(intents[i], intents[i].Reach); err == nil {
+			e.log.Info("took back a write that had not finished", "steps", len(intents[i].Steps))
+			e.reconciler.scanTree("", hint{})
+		}
+	}
+	e.keeper.unfinished.Store(err != nil)
+}

@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/vault"
+)
+
+// Synced is the state of a vault once everything is reconciled.
+type Synced struct {
+	Snapshot
+	Notes int `json:"notes"`
+}
+
+// Sync rescans the vault and waits until everything is reconciled.
+func (e *Engine) Sync(ctx context.Context, c Caller) (Synced, error) {
+	return e.rescan(ctx, c, hint{thorough: true})
+}
+
+// Reindex reads every file again and derives everything from it anew. Queries
+// and writes go on meanwhile.
+func (e *Engine) Reindex(ctx context.Context, c Caller) (Synced, error) {
+	if err := c.mayManage("reindex"); err != nil {
+		return Synced{}, err
+	}
+	// Outside changes go first: the text that they replaced is only in Badger.
+	if _, err := e.Sync(ctx, c); err != nil {
+		return Synced{}, err
+	}
+	if err := e.committer.do(ctx, (*committer).dropStrays); err != nil {
+		return Synced{}, e.failed(err)
+	}
+	return e.rescan(ctx, c, hint{thorough: true, force: true})
+}
+
+func (e *Engine) rescan(ctx context.Context, c Caller, h hint) (Synced, error) {
+	if err := e.checkPresence(); err != nil {
+		return Synced{}, e.failed(err)
+	}
+	e.reconciler.scanTree("", h)
+	err := e.reconciler.catchUp(ctx)
+	if err == nil {
+		err = e.committer.do(ctx, (*committer).retry)
+	}
+	if err == nil {
+		err = e.await(ctx, e.reconciler.pending.Done())
+	}
+	if err == nil {
+		err = errors.Join(e.presence.err(), e.reconciler.trouble())
+	}
+	if err != nil {
+		return Synced{}, e.failed(err)
+	}
+	r, err := e.beginRead(ctx, c, Page{}, "sync")
+	if err != nil {
+		return Synced{}, err
+	}
+	defer r.Close()
+	notes, _ := r.counts()
+	return Synced{r.snapshot(), notes}, nil
+}
+
+// scan compares a folder's tree with the catalog, and asks for a look at every
+// path that may differ.
+func (r *reconciler) scan(dir string, h hint, _ bool) {
+	e := r.e
+	defer r.finish(h)
+	if e.checkPresence() != nil {
+		return
+	}
+	if dir == "" {
+		if changed, err := e.vault.ReloadIgnore(); err != nil {
+			e.log.Warn("cannot read "+vault.IgnoreFile+"; its rules stay as they were", "error", err)
+		} else if changed {
+			e.presence.unwatch()
+		}
+		e.watch()
+	}
+	start := time.Now()
+	if err := r.compare(dir, h); err != nil {
+		r.learnedNothing(err)
+		return
+	}
+	if dir == "" {
+		r.scanTook.Store(int64(time.Since(start)))
+		r.firstScan.Do(func() {
+			done := r.pending.Done()
+			e.running.Go(func() { r.endFirstScan(done) })
+		})
+	}
+}
+
+func (r *reconciler) compare(dir string, h hint) error {
+	e := r.e
+	cat, unsure := e.working.snapshot()
+	look := func(path string, child hint) {
+		child.ticket, child.force = r.pending.Fork(h.ticket), child.force || h.force
+		r.looks.Add(path, child, false)
+	}
+
+	var mu sync.Mutex
+	var shortage error
+	seen := map[*catalog.Entry]struct{}{}
+	err := e.vault.Walk(e.ctx, dir, func(path string, info vault.Info, err error) {
+		if vault.IsTemp(path) {
+			e.recoverTemp(path)
+			return
+		}
+		known := cat.Get(path)
+		mu.Lock()
+		if seen[known] = struct{}{}; exhausted(err) {
+			shortage = err
+		}
+		mu.Unlock()
+		switch {
+		case exhausted(err), known == nil && info.Kind == vault.Other && !unsure[path]:
+		case err != nil:
+			look(path, hint{unlistable: info.Kind == vault.Dir})
+		case known == nil || h.force || unsure[path] || !vouches(known, info):
+			look(path, hint{})
+		}
+		r.found.Add(1)
+	})
+	if err = errors.Join(err, shortage); err != nil {
+		return err
+	}
+
+	within := func(path string) bool { return path == dir || name.Under(path, dir) }
+	missing := func(known *catalog.Entry) {
+		if _, found := seen[known]; known != nil && !found && within(known.Path) {
+			look(known.Path, hint{})
+		}
+	}
+	missing(cat.Get(dir))
+	for known := range cat.Under(dir) {
+		missing(known)
+	}
+	for path := range unsure {
+		if within(path) {
+			look(path, hint{})
+		}
+	}
+	if !h.thorough || dir != "" || !e.history.Scanned() {
+		return nil
+	}
+	// A file that went while the catalog was lost is known only to the log.
+	var orphans []string
+	err = e.history.View(func(t *history.Tx) error {
+		for path, head := range t.Heads() {
+			if !head.Deleted && cat.Get(path) == nil {
+				orphans = append(orphans, path)
+			}
+		}
+		return nil
+	})
+	for _, path := range orphans {
+		look(path, hint{thorough: true})
+	}
+	return err
+}
+
+func (r *reconciler) endFirstScan(done <-chan struct{}) {
+	e := r.e
+	if e.await(e.ctx, done) != nil || e.committer.do(e.ctx, (*committer).endFirstScan) != nil {
+		return
+	}
+	close(r.scanned)
+	if r.found.Load() > 500 {
+		debug.FreeOSMemory() // a scan's peak is several times what is needed after it
+	}
+}
+
+func (c Caller) mayManage(what string) error {
+	if c.Scoped() || c.ReadOnly && what != "verify" {
+		return errorf(CodeForbidden, "%s concerns the whole vault; use a token with full access", what)
+	}
+	return nil
+}
