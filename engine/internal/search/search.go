@@ -20,7 +20,7 @@ const (
 )
 
 // ErrTooCostly ends a search that would pass its bounds.
-var ErrTooCostly = errors.New("the query is too costly to answer in full; use fewer terms, or narrow it with a word, tag: or path:")
+var ErrTooCostly = errors.New("the query is too costly to answer in full; use fewer terms, or narrow it with tag:, path: or a word")
 
 // Request is what to look for.
 type Request struct {

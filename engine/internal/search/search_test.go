@@ -183,7 +183,7 @@ func BenchmarkDocument(b *testing.B) {
 func BenchmarkTopTen(b *testing.B) {
 	v := viewOf(b, realVault(b))
 	for _, q := range []string{
-		"kubernetes", "file", "create directory", `"current directory"`, `"of the"`, "conf*", "a*", "direcotry~", "文件",
+		"kubernetes", "file", "create directory", `"current directory"`, `"of the"`, "conf*", "a*", "diretcory~", "文件",
 		`/\d{4}-\d\d-\d\d/`, "/foo.*bar/", "line:(git commit)", "[title:graph]", "[updated:>1650000000000]", "path:common -git",
 		"any how do I list the files in a directory",
 	} {
