@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/search"
+)
+
+// LinkList is the links from and to one file.
+type LinkList struct {
+	Snapshot
+	Path     string     `json:"path"`
+	Outgoing []Link     `json:"outgoing"`
+	Incoming []Backlink `json:"incoming"`
+}
+
+// Backlink is a link, seen from the file that it leads to.
+type Backlink struct {
+	Path    string `json:"path"`
+	Title   string `json:"title"`
+	Line    int    `json:"line"`
+	Type    string `json:"type"`
+	Context string `json:"context" doc:"The link's line; of a long line, the part around the link"`
+}
+
+// Links returns the links in a note or canvas, in order, and the links to it, by
+// path and line. An attachment has only the latter.
+func (e *Engine) Links(ctx context.Context, c Caller, id string) (LinkList, error) {
+	r, err := e.beginRead(ctx, c, Page{}, "links")
+	if err != nil {
+		return LinkList{}, e.failed(err)
+	}
+	defer r.Close()
+	entry, err := r.find(id)
+	if err != nil {
+		return LinkList{}, e.failed(err)
+	}
+	n, err := r.Note(entry)
+	if err != nil {
+		return LinkList{}, e.failed(err)
+	}
+	list := LinkList{Snapshot: r.snapshot(), Path: entry.Path, Outgoing: make([]Link, len(n.Links))}
+	for i, link := range n.Links {
+		list.Outgoing[i] = r.link(entry, link)
+	}
+	if list.Incoming, err = r.backlinks(ctx, entry); err != nil {
+		return LinkList{}, e.failed(err)
+	}
+	return list, nil
+}
+
+func (r *reading) backlinks(ctx context.Context, to *catalog.Entry) ([]Backlink, error) {
+	sources, err := r.possibleSources(to)
+	if err != nil {
+		return nil, err
+	}
+	keys, backlinks := r.Catalog.LinkKeys(to), []Backlink{}
+	err = r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
+		for _, link := range n.Links {
+			if link.Target != "" && slices.Contains(keys, catalog.LinkKey(link.Target)) && r.Catalog.Resolve(from, link) == to {
+				backlinks = append(backlinks, Backlink{
+					Path: from.Path, Title: from.Title(), Line: link.Line, Type: strings.Clone(link.Type), Context: linkContext(n, link),
+				})
+			}
+		}
+		return nil
+	})
+	return backlinks, err
+}
+
+// possibleSources returns, in path order, the files in scope that have a link by
+// one of the names that to goes by. It may still lead to another of that name.
+func (r *reading) possibleSources(to *catalog.Entry) ([]*catalog.Entry, error) {
+	var sources []*catalog.Entry
+	for _, key := range r.Catalog.LinkKeys(to) {
+		linking, err := search.Linking(r.View, key)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, linking...)
+	}
+	sources = slices.DeleteFunc(sources, func(from *catalog.Entry) bool { return !r.scope.sees(from) })
+	slices.SortFunc(sources, func(a, b *catalog.Entry) int {
+		return cmp.Or(strings.Compare(a.Key(), b.Key()), strings.Compare(a.Path, b.Path))
+	})
+	return slices.Compact(sources), nil
+}
+
+// leadsTo returns the file that a link leads to, or nil. One that is out of
+// scope is nil too, so that no reply tells it from one that does not exist.
+func (r *reading) leadsTo(from *catalog.Entry, link note.Link) *catalog.Entry {
+	if to := r.Catalog.Resolve(from, link); to != nil && r.scope.sees(to) {
+		return to
+	}
+	return nil
+}
+
+// entriesWith returns the entries in scope that have a flag, in path order.
+func (r *reading) entriesWith(flag catalog.Flags) []*catalog.Entry {
+	var entries []*catalog.Entry
+	for entry := range r.Catalog.All() {
+		if entry.Is(flag) && r.scope.sees(entry) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// eachNote loads the entries' notes one at a time. A string that visit keeps
+// holds all of its note in memory, unless it is cloned.
+func (r *reading) eachNote(ctx context.Context, entries []*catalog.Entry, visit func(*catalog.Entry, *note.Note) error) error {
+	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n, err := r.Note(entry)
+		if err != nil {
+			return err
+		}
+		if err := visit(entry, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// linkContext returns a link's line, as far as it is near the link.
+func linkContext(n *note.Note, link note.Link) string {
+	const reach = 160
+	text, at := n.SearchText(), link.Span.Start
+	start, end := max(0, at-reach), min(len(text), min(link.Span.End, at+reach)+reach)
+	for !utf8.RuneStart(text[start]) {
+		start--
+	}
+	for end < len(text) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	before, after := "", ""
+	if i := strings.LastIndexAny(text[max(0, start-1):at], "\r\n"); i >= 0 {
+		start = max(0, start-1) + i + 1
+	} else if start > 0 {
+		before = "…"
+	}
+	if i := strings.IndexAny(text[at:min(len(text), end+1)], "\r\n"); i >= 0 {
+		end = at + i
+	} else if end < len(text) {
+		after = "…"
+	}
+	if n.Canvas { // all but the cards' words is blank
+		return strings.Clone(strings.Join(strings.Fields(text[start:end]), " "))
+	}
+	return strings.Clone(before + strings.TrimSpace(text[start:end]) + after)
+}
