@@ -35,6 +35,7 @@ type Engine struct {
 	reconciler *reconciler
 	presence   presence
 	keeper     keeper
+	models     models
 
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
@@ -56,6 +57,9 @@ func open(opts Options, s seams) (e *Engine, err error) {
 	e = &Engine{opts: opts, log: opts.Log, now: s.now}
 	if e.now == nil {
 		e.now = time.Now
+	}
+	if e.models, err = newModels(opts.Embedding); err != nil {
+		return nil, err
 	}
 	if err := e.openFolders(s.vault); err != nil {
 		return nil, err
@@ -82,6 +86,7 @@ func open(opts Options, s seams) (e *Engine, err error) {
 	e.finishIntents()
 	e.reconciler.start()
 	e.running.Go(e.maintain)
+	e.startEmbedding()
 	return e, nil
 }
 
@@ -156,6 +161,7 @@ func (e *Engine) shutDown() error {
 	e.stop()
 	e.reconciler.stop()
 	e.running.Wait()
+	e.stopEmbedding()
 	e.gate.Lock() // a write checks e.ctx once it has the gate
 	defer e.gate.Unlock()
 	e.committer.stop()

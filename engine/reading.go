@@ -24,7 +24,8 @@ type reading struct {
 	scope         *scope
 	stale         bool
 	offset, limit int
-	list          []any // what is being listed, and for whom
+	method        method // of a search by meaning
+	list          []any  // what is being listed, and for whom
 }
 
 // beginRead takes the current view, or the one that the page's cursor pinned.
@@ -71,7 +72,7 @@ func (r *reading) paged(total int) Paged {
 	if next := r.offset + r.limit; next < total {
 		r.e.views.pin(r.View, r.e.now())
 		var w wire.Writer
-		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint()} {
+		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode()} {
 			w.Uint(n)
 		}
 		p.NextCursor = base64.RawURLEncoding.EncodeToString(w)
@@ -83,6 +84,7 @@ func (r *reading) resume(cursor string) error {
 	data, err := base64.RawURLEncoding.DecodeString(cursor)
 	fields := wire.NewReader(data)
 	serial, revision, offset, fingerprint := fields.Uint(), fields.Uint(), fields.Uint(), fields.Uint()
+	r.method = decodeMethod(fields.Uint())
 	if err != nil || fields.Err() != nil || offset > 1<<30 || fingerprint != r.fingerprint() {
 		return errorf(CodeInvalidRequest, "the cursor is not one that this list gave; send next_cursor as it came, with the rest of the request unchanged")
 	}

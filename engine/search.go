@@ -144,8 +144,12 @@ type ranking struct {
 
 func (e *Engine) rank(ctx context.Context, r *reading, s *search.Search, req SearchRequest) (ranking, error) {
 	if req.Mode != "fts" || req.Rerank || req.Like != "" {
-		return ranking{}, errorf(CodeCapabilityNotSupported, "search by meaning is off; set SYNCD_EMBED_URL and SYNCD_EMBED_MODEL to turn it on")
+		return e.rankByMeaning(ctx, r, s, req)
 	}
+	return rankByWords(ctx, s)
+}
+
+func rankByWords(ctx context.Context, s *search.Search) (ranking, error) {
 	hits, err := s.Ranked(ctx)
 	return ranking{hits: hits, mode: "fts", matchedBy: func(uint32) []string { return []string{"fts"} }}, err
 }

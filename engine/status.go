@@ -22,6 +22,8 @@ type Status struct {
 	Watching     string    `json:"watching" enum:"events,polling,off"`
 	Warnings     []string  `json:"warnings"`
 	HistoryBytes int64     `json:"history_bytes"`
+
+	Embedding *EmbeddingStatus `json:"embedding,omitempty" doc:"Absent unless search by meaning is on"`
 }
 
 // Progress is how far some work has come. Total grows while it is being found.
@@ -47,6 +49,7 @@ func (e *Engine) Status(c Caller) Status {
 	if v := e.views.take(); v != nil {
 		s.Revision = v.Revision
 		s.Notes, s.Attachments = (&reading{View: v, scope: c.scope()}).counts()
+		s.Embedding = e.embeddingStatus(v, c)
 		v.Release()
 	}
 	if s.Warnings = append(s.Warnings, e.troubles(s)...); len(s.Warnings) > 0 {
@@ -59,6 +62,9 @@ func (e *Engine) Status(c Caller) Status {
 				s.Warnings = append(s.Warnings, reason)
 			}
 		}
+	}
+	if s.Embedding != nil && s.Embedding.Error != "" {
+		s.Warnings = append(s.Warnings, "cannot embed, and will keep trying: "+s.Embedding.Error)
 	}
 	if e.history.Notice != "" {
 		s.Warnings = append(s.Warnings, e.history.Notice)

@@ -37,7 +37,8 @@ type part struct {
 	// earlier stands in until the passage has a vector. It is the passage as it
 	// was before lines were added to it, or before its file was renamed, so all
 	// of its text is still there.
-	earlier *passage
+	earlier    *passage
+	start, end int32 // in the note's SearchText
 }
 
 // searchable returns the passage to compare with, as of a stamp, or nil.
@@ -134,7 +135,7 @@ func (l *Library) cut(ctx context.Context, v *view.View, e *catalog.Entry, other
 	}
 	parts := make([]part, len(passages))
 	for i, p := range passages {
-		parts[i].passage = l.use(find(p))
+		parts[i] = part{passage: l.use(find(p)), start: int32(p.Span.Start), end: int32(p.Span.End)}
 		if parts[i].passage.arrived.Load() != 0 || l.dims == 0 {
 			continue
 		}

@@ -45,6 +45,8 @@ type Config struct {
 	Allowed func(*catalog.Entry) bool
 	// Skipped is asked just before text is sent, since a view can be out of date.
 	Skipped func(path string) bool
+	// Damaged is told when the worker finds that a view's store is damaged.
+	Damaged func(error)
 	Log     *slog.Logger
 	Timing  Timing
 }
@@ -62,6 +64,7 @@ type Timing struct {
 type Library struct {
 	Config
 	wake    chan struct{}
+	open    context.Context // ends at Close
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
 
@@ -99,7 +102,7 @@ func Open(config Config) *Library {
 			Settle: 50 * time.Millisecond, Collect: 15 * time.Minute}
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	l := &Library{Config: config, wake: make(chan struct{}, 1), stop: stop, lock: make(chan struct{}, 1),
+	l := &Library{Config: config, wake: make(chan struct{}, 1), open: ctx, stop: stop, lock: make(chan struct{}, 1),
 		unsaved: map[kv.VectorKey][]byte{}}
 	l.clock.Store(fromCache)
 	l.stopped.Go(func() { newWorker(l).run(ctx) })

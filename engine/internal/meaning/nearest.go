@@ -19,6 +19,7 @@ func (l *Library) Stamp() uint32 { return l.clock.Load() }
 func (l *Library) Query(ctx context.Context, layout *Layout, text string) (*vector.Query, error) {
 	limited, cancel := context.WithTimeout(ctx, l.Timing.Query)
 	defer cancel()
+	defer context.AfterFunc(l.open, cancel)()
 	vectors, err := l.Client.Embed(limited, l.QueryPrefix, []string{embed.Clip(text, embed.MaxPassage)})
 	switch {
 	case ctx.Err() != nil:
@@ -68,13 +69,10 @@ func (l *Layout) Waiting(stamp uint32, keep func(*catalog.Entry) bool) (waiting 
 
 // Match is a note that is near a query.
 type Match struct {
-	Entry  *catalog.Entry
-	Cosine float32 // of its nearest passage
-	part   int
+	Entry   *catalog.Entry
+	Cosine  float32 // of its nearest passage
+	Passage note.Span
 }
-
-// Passage returns the nearest passage, given the entry's note.
-func (m Match) Passage(n *note.Note) embed.Passage { return embed.Cut(n)[m.part] }
 
 // Nearest returns the k notes nearest to q, nearest first, of those that pass a
 // filter and have a positive cosine. keep is called on several goroutines.
@@ -94,10 +92,10 @@ func (l *Layout) Nearest(ctx context.Context, q *vector.Query, stamp uint32, k i
 
 func (n *cutNote) match(q *vector.Query, stamp uint32) Match {
 	best := Match{Entry: n.entry}
-	for i, part := range n.parts {
+	for _, part := range n.parts {
 		if p := part.searchable(stamp); p != nil {
 			if cosine := q.Cosine(&p.vector); cosine > best.Cosine {
-				best.Cosine, best.part = cosine, i
+				best.Cosine, best.Passage = cosine, note.Span{Start: int(part.start), End: int(part.end)}
 			}
 		}
 	}

@@ -98,6 +98,9 @@ func (w *worker) drain(ctx context.Context) {
 		case ctx.Err() != nil, err == nil && !worked:
 			return
 		case err != nil:
+			if errors.Is(err, kv.ErrDamaged) && !errors.Is(err, ErrUnavailable) {
+				w.Damaged(err)
+			}
 			w.report(err)
 			sleep(ctx, max(w.retry.NextBackOff(), w.Client.Wait()))
 		default:
