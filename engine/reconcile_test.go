@@ -1,0 +1,206 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func (v *testVault) paths() (paths []string) {
+	v.t.Helper()
+	list, err := v.List(v.t.Context(), owner, ListRequest{Page: Page{Limit: maxLimit}})
+	v.must(err)
+	for _, n := range list.Notes {
+		paths = append(paths, n.Path)
+	}
+	return paths
+}
+
+// changesSince spells each change as "kind path by".
+func (v *testVault) changesSince(revision uint64) (changes []string) {
+	v.t.Helper()
+	list, err := v.Changes(v.t.Context(), owner, ChangesRequest{Page: Page{Limit: maxLimit}, Since: revision})
+	v.must(err)
+	for _, c := range list.Changes {
+		changes = append(changes, strings.Join(strings.Fields(c.Kind+" "+c.From+" "+c.Path+" "+c.By), " "))
+	}
+	return changes
+}
+
+func (v *testVault) revision() uint64 { return v.Status(owner).Revision }
+
+func wantList(t *testing.T, got []string, want ...string) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Fatalf("got %q\nwant %q", got, want)
+	}
+}
+
+func TestOutsideChangesAreLoggedAsWhatTheyWere(t *testing.T) {
+	for _, tc := range []struct {
+		name    string
+		act     func(v *testVault)
+		changes []string
+		paths   []string
+	}{
+		{"Vim's save", func(v *testVault) {
+			v.rename("n.md", "n.md~")
+			v.must(v.presence.flush(v.t.Context())) // the engine learns that it has gone
+			v.write("n.md", "new")
+			v.remove("n.md~")
+		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
+		{"rename over", func(v *testVault) {
+			v.write(".n.tmp", "new")
+			v.rename(".n.tmp", "n.md")
+		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
+		{"truncate, then write", func(v *testVault) {
+			v.write("n.md", "")
+			v.must(v.presence.flush(v.t.Context()))
+			v.write("n.md", "new")
+		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
+		{"touch", func(v *testVault) {
+			v.must(os.Chtimes(v.abs("n.md"), time.Time{}, time.Unix(1e9, 0)))
+		}, nil, []string{"n.md", "y1/may/a.md"}},
+		{"move", func(v *testVault) { v.rename("n.md", "y1/m.md") }, []string{"moved n.md y1/m.md disk"}, []string{"y1/m.md", "y1/may/a.md"}},
+		{"copy", func(v *testVault) { v.write("o.md", "old") }, []string{"created o.md disk"}, []string{"n.md", "o.md", "y1/may/a.md"}},
+		{"delete a folder", func(v *testVault) { v.remove("y1") }, []string{"deleted y1/may/a.md disk"}, []string{"n.md"}},
+		{"rename a folder, then write in it", func(v *testVault) {
+			v.rename("y1", "y2")
+			v.settle()
+			v.write("y2/may/b.md", "b")
+		}, []string{"moved y1/may/a.md y2/may/a.md disk", "created y2/may/b.md disk"}, []string{"n.md", "y2/may/a.md", "y2/may/b.md"}},
+		{"deep folders at once", func(v *testVault) { v.write("a/b/c/d.md", "d") }, []string{"created a/b/c/d.md disk"}, []string{"a/b/c/d.md", "n.md", "y1/may/a.md"}},
+		{"a folder becomes ignored", func(v *testVault) { v.write(".syncdignore", "y1/\n") }, []string{"deleted y1/may/a.md disk"}, []string{"n.md"}},
+		{"a note becomes a symlink", func(v *testVault) {
+			v.remove("n.md")
+			v.must(os.Symlink("y1/may/a.md", v.abs("n.md")))
+		}, []string{"deleted n.md disk"}, []string{"y1/may/a.md"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			t.Parallel()
+			v := newVault(t, map[string]string{"n.md": "old", "y1/may/a.md": "a"})
+			start := v.revision()
+			tc.act(v)
+			v.settle()
+			wantList(t, v.changesSince(start), tc.changes...)
+			wantList(t, v.paths(), tc.paths...)
+			v.agree()
+		})
+	}
+}
+
+func TestRestartReadsOnlyWhatChanged(t *testing.T) {
+	v := layVault(t, map[string]string{"same.md": "s", "edit.md": "1", "gone.md": "g", "from.md": "m"})
+	v.seams.now = func() time.Time { return time.Now().Add(time.Hour) } // so that no file is racy
+	v.open()
+	start, doc := v.revision(), v.working.catalog().Get("same.md").Doc
+	v.reopen(func() {
+		v.write("edit.md", "22")
+		v.remove("gone.md")
+		v.rename("from.md", "to.md")
+	})
+	changes := v.changesSince(start)
+	slices.Sort(changes)
+	wantList(t, changes, "deleted gone.md disk", "moved from.md to.md disk", "updated edit.md disk")
+	if now := v.working.catalog().Get("same.md").Doc; now != doc {
+		t.Errorf("an unchanged note was derived again")
+	}
+	wantList(t, v.versions("edit.md"), "22", "1")
+	wantList(t, v.versions("gone.md"), "g")
+	v.agree()
+}
+
+func TestLosingDerivedStateLosesNothingElse(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "one", "b.md": "b", "c.md": "c"})
+	v.write("a.md", "two")
+	v.settle()
+	start := v.revision()
+	v.reopen(func() {
+		v.must(os.RemoveAll(v.options.StateDir + "/derived"))
+		v.remove("b.md")
+	})
+	wantList(t, v.changesSince(start), "deleted b.md disk")
+	wantList(t, v.versions("a.md"), "two", "one")
+	_, err := v.Reindex(t.Context(), owner)
+	v.must(err)
+	wantList(t, v.changesSince(start), "deleted b.md disk")
+	wantList(t, v.versions("a.md"), "two", "one")
+	v.agree()
+}
+
+func TestRevisionGoesOnAfterHistoryIsLost(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "one"})
+	last := v.do(owner, Put{Path: "a.md", Content: []byte("two")}).Revision
+	v.reopen(func() { v.must(os.RemoveAll(v.options.StateDir + "/history")) })
+	if status := v.Status(owner); status.Revision <= last || len(status.Warnings) == 0 || status.Notes != 1 {
+		t.Fatalf("after revision %d: %+v", last, status)
+	}
+	_, err := v.Changes(t.Context(), owner, ChangesRequest{Since: last})
+	wantCode(t, err, CodeRevisionConflict)
+	v.agree()
+}
+
+func TestAVaultThatIsAwayIsNotEmpty(t *testing.T) {
+	for name, mountPoint := range map[string]bool{"missing": false, "an empty mount point": true} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, map[string]string{"a.md": "a"})
+			start := v.revision()
+			v.must(os.Rename(v.dir, v.dir+"-away"))
+			if mountPoint {
+				v.must(os.Mkdir(v.dir, 0o755))
+			}
+			_, err := v.Sync(t.Context(), owner)
+			wantCode(t, err, CodeVaultUnavailable)
+			v.refuse(CodeVaultUnavailable, owner, Put{Path: "b.md"})
+			if status := v.Status(owner); status.State != "degraded" || !status.Stale || status.Notes != 1 {
+				t.Fatalf("%+v", status)
+			}
+			v.must(os.RemoveAll(v.dir))
+			v.must(os.Rename(v.dir+"-away", v.dir))
+			v.sync()
+			v.write("b.md", "b")
+			v.settle()
+			wantList(t, v.changesSince(start), "created b.md disk")
+		})
+	}
+}
+
+func TestReadIsNeverOlderThanTheDisk(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "0", "gone.md": "g"}, func(o *Options) { o.NoWatch = true })
+	for i := 1; i < 10; i++ { // the same size, often in the same tick of the clock
+		v.write("a.md", fmt.Sprint(i))
+		if n, err := v.Read(t.Context(), owner, ReadRequest{ID: "a"}); err != nil || n.Content != fmt.Sprint(i) || n.Stale {
+			t.Fatalf("read %d: %+v, %v", i, n, err)
+		}
+	}
+	v.write("new.md", "n")
+	v.remove("gone.md")
+	_, err := v.Read(t.Context(), owner, ReadRequest{ID: "new"})
+	v.must(err)
+	_, err = v.Read(t.Context(), owner, ReadRequest{ID: "gone"})
+	wantCode(t, err, CodeNotFound)
+}
+
+func TestVerifyFindsWhatTheWatcherMissed(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "a", "b.md": "b", "c.md": "c"})
+	v.must(v.committer.do(t.Context(), func(c *committer) error {
+		cat := v.working.clone()
+		wrong := *cat.Get("a.md")
+		wrong.Hash[0]++
+		cat.Put(&wrong)
+		v.working.advance(cat, nil)
+		if err := c.stores.Load().index.Apply(nil, []uint32{cat.Get("b.md").Doc}); err != nil {
+			return err
+		}
+		return c.publishNow()
+	}))
+	verdict, err := v.Verify(t.Context(), owner)
+	v.must(err)
+	wantList(t, mapped(verdict.Differences, func(d Difference) string { return d.Path + " " + d.Store }), "a.md badger", "a.md disk", "b.md bluge")
+	_, err = v.Reindex(t.Context(), owner)
+	v.must(err)
+	v.agree()
+}
