@@ -115,7 +115,7 @@ func (p *parser) term(s setting) (*Node, error) {
 	case rest[0] == '-' && !endsTerm(rest[1:]) && rest[1] != '-' && !isNegativeValue(rest, s):
 		p.pos++
 		n, err := p.term(inner)
-		if n == nil {
+		if n == nil || err != nil {
 			return nil, err
 		}
 		return &Node{Op: Not, Children: []*Node{n}}, nil

@@ -93,6 +93,8 @@ func TestErrorsNameTheColumn(t *testing.T) {
 		`[a:/+/]`:                             4,
 		`/(abcdefghijklmnop){1000}/`:          1,
 		`[a:/(abcdef){999}/] /(abcdef){999}/`: 21,
+		`-/(/`:                                2,
+		`line:(a -match-case:/(/)`:            21,
 		`x modified:soon`:                     12,
 		`modified:2026-13-01`:                 10,
 		`modified:99999999999y`:               10,
