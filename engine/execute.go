@@ -200,6 +200,8 @@ func (p *plan) takeSteps(intent *history.Intent) (done int, err error) {
 		}
 		if err := p.take(s); errors.Is(err, vault.ErrUnsynced) {
 			return i + 1, err
+		} else if isAbsent(err) { // the file, or its folder, has just gone
+			return i, vault.ErrChanged
 		} else if err != nil {
 			return i, p.discreet(s.path, err)
 		}
@@ -209,10 +211,7 @@ func (p *plan) takeSteps(intent *history.Intent) (done int, err error) {
 
 func (p *plan) take(s *step) (err error) {
 	if s.from != "" {
-		if err = p.e.vault.Rename(s.from, s.path); isAbsent(err) {
-			err = vault.ErrChanged
-		}
-		return err
+		return p.e.vault.Rename(s.from, s.path)
 	}
 	var content io.Reader
 	if s.next.exists() {

@@ -35,16 +35,16 @@ func put(path, content string) Put { return Put{Path: path, Content: []byte(cont
 
 func TestHistoryFollowsANoteThroughEditsMovesAndDeletion(t *testing.T) {
 	v := newVault(t, map[string]string{"My Note.md": "1\n"})
-	wantList(t, v.versions("my-note"), "1\n")
+	wantStrings(t, v.versions("my-note"), "1\n")
 	v.write("My Note.md", "2\n") // not waited for: the write must log it
 	v.do(owner, put("My Note.md", "3\n"))
 	v.rename("My Note.md", "b.md")
 	v.settle()
 	v.do(owner, Move{From: "b", To: "Sub/Last One"})
-	wantList(t, v.versions("b"), "3\n", "2\n", "1\n") // by the permalink that it had
+	wantStrings(t, v.versions("b"), "3\n", "2\n", "1\n") // by the permalink that it had
 	v.do(owner, Delete{ID: "Sub/Last One.md"})
 	for _, id := range []string{"Sub/Last One.md", "sub/LAST one", "sub/last-one"} {
-		wantList(t, v.versions(id), "3\n", "2\n", "1\n")
+		wantStrings(t, v.versions(id), "3\n", "2\n", "1\n")
 	}
 
 	if r := v.do(owner, Restore{Path: "Sub/Last One.md"}); r.Action != "created" || v.read(r.Path) != "3\n" {
@@ -58,7 +58,7 @@ func TestHistoryFollowsANoteThroughEditsMovesAndDeletion(t *testing.T) {
 	v.refuse(CodeInvalidRequest, owner, Restore{Path: "Sub/Last One.md"})
 	v.refuse(CodeNotFound, owner, Restore{Path: "Sub/Last One.md", Hash: strings.Repeat("0", 64)})
 	v.do(owner, Restore{Path: "Sub/Last One.md", Hash: first})
-	wantList(t, v.versions("Sub/Last One"), "1\n", "3\n", "3\n", "2\n", "1\n")
+	wantStrings(t, v.versions("Sub/Last One"), "1\n", "3\n", "3\n", "2\n", "1\n")
 	v.agree()
 }
 
@@ -102,11 +102,11 @@ func TestForgetLeavesNoTraceInTheState(t *testing.T) {
 	if err != nil || forgotten.Versions != 1 || forgotten.Stale {
 		t.Fatalf("%+v, %v", forgotten, err)
 	}
-	wantList(t, traces())
-	wantList(t, v.versions("a"), "password gone")
-	wantList(t, v.versions("b"), "b2", "b")
+	wantStrings(t, traces())
+	wantStrings(t, v.versions("a"), "password gone")
+	wantStrings(t, v.versions("b"), "b2", "b")
 	v.do(owner, put("a.md", "next"))
-	wantList(t, v.versions("a"), "next", "password gone")
+	wantStrings(t, v.versions("a"), "next", "password gone")
 	v.agree()
 }
 
@@ -125,19 +125,19 @@ func TestRetention(t *testing.T) {
 
 	ahead.Store(int64(3650 * day))
 	v.prune(roomy, time.Hour)
-	wantList(t, v.versions("typed"), "t2", "t1", "t0") // a clock that leapt drops nothing
+	wantStrings(t, v.versions("typed"), "t2", "t1", "t0") // a clock that leapt drops nothing
 
 	ahead.Store(int64(29 * day))
 	v.prune(tiny, 29*day)
-	wantList(t, v.versions("typed"), "t2")
-	wantList(t, v.versions("api"), "a1", "a0") // promised, whatever the limits
+	wantStrings(t, v.versions("typed"), "t2")
+	wantStrings(t, v.versions("api"), "a1", "a0") // promised, whatever the limits
 
 	ahead.Store(int64(31 * day))
 	v.prune(tiny, 2*day)
-	wantList(t, v.versions("api"), "a1")
+	wantStrings(t, v.versions("api"), "a1")
 	_, err := v.Changes(t.Context(), owner, ChangesRequest{Since: 1})
 	wantCode(t, err, CodeRevisionConflict)
 
 	v.do(owner, put("api.md", "a2")) // a note whose changes have all left the log
-	wantList(t, v.versions("api"), "a2", "a1")
+	wantStrings(t, v.versions("api"), "a2", "a1")
 }

@@ -57,7 +57,7 @@ func TestSettledStateEqualsAFreshBuild(t *testing.T) {
 
 			fresh := layVault(t, nil, func(o *Options) { o.Dir = v.dir })
 			fresh.open()
-			wantList(t, v.everything(), fresh.everything()...)
+			wantStrings(t, v.everything(), fresh.everything()...)
 
 			// Replaying the log must end at the same files.
 			replayed := map[string]string{}

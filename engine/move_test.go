@@ -89,8 +89,8 @@ func TestAScopedMoveRepairsHiddenNotesWithoutNamingThem(t *testing.T) {
 	dry, err := v.Write(t.Context(), bot, Move{From: "a", To: "open/b"}, WriteOptions{DryRun: true})
 	v.must(err)
 	moved := v.do(bot, Move{From: "a", To: "open/b"})
-	wantList(t, moved.Updated, "open/n.md")
-	wantList(t, []string{v.read("private/diary.md")}, "[[b]]")
+	wantStrings(t, moved.Updated, "open/n.md")
+	wantStrings(t, []string{v.read("private/diary.md")}, "[[b]]")
 	undone := v.do(bot, Undo{Revision: moved.Revision})
 	if all := fmt.Sprint(dry, moved, undone); strings.Contains(all, "diary") || !maps.Equal(v.disk(), before) {
 		t.Fatalf("%s\n%q", all, v.disk())

@@ -32,7 +32,7 @@ func (v *testVault) changesSince(revision uint64) (changes []string) {
 
 func (v *testVault) revision() uint64 { return v.Status(owner).Revision }
 
-func wantList(t *testing.T, got []string, want ...string) {
+func wantStrings(t *testing.T, got []string, want ...string) {
 	t.Helper()
 	if !slices.Equal(got, want) {
 		t.Fatalf("got %q\nwant %q", got, want)
@@ -85,8 +85,8 @@ func TestOutsideChangesAreLoggedAsWhatTheyWere(t *testing.T) {
 			start := v.revision()
 			tc.act(v)
 			v.settle()
-			wantList(t, v.changesSince(start), tc.changes...)
-			wantList(t, v.paths(), tc.paths...)
+			wantStrings(t, v.changesSince(start), tc.changes...)
+			wantStrings(t, v.paths(), tc.paths...)
 			v.agree()
 		})
 	}
@@ -104,12 +104,12 @@ func TestRestartReadsOnlyWhatChanged(t *testing.T) {
 	})
 	changes := v.changesSince(start)
 	slices.Sort(changes)
-	wantList(t, changes, "deleted gone.md disk", "moved from.md to.md disk", "updated edit.md disk")
+	wantStrings(t, changes, "deleted gone.md disk", "moved from.md to.md disk", "updated edit.md disk")
 	if now := v.working.catalog().Get("same.md").Doc; now != doc {
 		t.Errorf("an unchanged note was derived again")
 	}
-	wantList(t, v.versions("edit.md"), "22", "1")
-	wantList(t, v.versions("gone.md"), "g")
+	wantStrings(t, v.versions("edit.md"), "22", "1")
+	wantStrings(t, v.versions("gone.md"), "g")
 	v.agree()
 }
 
@@ -122,12 +122,12 @@ func TestLosingDerivedStateLosesNothingElse(t *testing.T) {
 		v.must(os.RemoveAll(v.options.StateDir + "/derived"))
 		v.remove("b.md")
 	})
-	wantList(t, v.changesSince(start), "deleted b.md disk")
-	wantList(t, v.versions("a.md"), "two", "one")
+	wantStrings(t, v.changesSince(start), "deleted b.md disk")
+	wantStrings(t, v.versions("a.md"), "two", "one")
 	_, err := v.Reindex(t.Context(), owner)
 	v.must(err)
-	wantList(t, v.changesSince(start), "deleted b.md disk")
-	wantList(t, v.versions("a.md"), "two", "one")
+	wantStrings(t, v.changesSince(start), "deleted b.md disk")
+	wantStrings(t, v.versions("a.md"), "two", "one")
 	v.agree()
 }
 
@@ -163,7 +163,7 @@ func TestAVaultThatIsAwayIsNotEmpty(t *testing.T) {
 			v.sync()
 			v.write("b.md", "b")
 			v.settle()
-			wantList(t, v.changesSince(start), "created b.md disk")
+			wantStrings(t, v.changesSince(start), "created b.md disk")
 		})
 	}
 }
@@ -199,7 +199,7 @@ func TestVerifyFindsWhatTheWatcherMissed(t *testing.T) {
 	}))
 	verdict, err := v.Verify(t.Context(), owner)
 	v.must(err)
-	wantList(t, mapped(verdict.Differences, func(d Difference) string { return d.Path + " " + d.Store }), "a.md badger", "a.md disk", "b.md bluge")
+	wantStrings(t, mapped(verdict.Differences, func(d Difference) string { return d.Path + " " + d.Store }), "a.md badger", "a.md disk", "b.md bluge")
 	_, err = v.Reindex(t.Context(), owner)
 	v.must(err)
 	v.agree()

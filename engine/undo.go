@@ -73,7 +73,8 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 	chosen := func(c history.Change) bool { return c.By == w.By && !c.Time.Before(w.SinceTime) }
 	if w.Revision != 0 {
 		one, kept := t.Change(w.Revision)
-		if !kept || !u.scope.hasChange(one) {
+		// A move's reply names its last revision, which may be a hidden note's repair.
+		if !kept || !u.scope.hasChange(one) && (one.Marks&history.Repair == 0 || !u.seesCall(t, one.Call)) {
 			return errorf(CodeNotFound, "no change that is kept has the revision %d; list the changes to find it", w.Revision)
 		}
 		if one.Marks&history.Initial != 0 {
@@ -97,6 +98,15 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 	}
 	slices.Reverse(u.changes)
 	return nil
+}
+
+func (u *undoing) seesCall(t *history.Tx, call uint64) bool {
+	for c := range t.Since(call - 1) {
+		if c.Call != call || u.scope.hasChange(c) {
+			return c.Call == call
+		}
+	}
+	return false
 }
 
 // takeBack plans the inverse of a change, or says why it cannot.

@@ -72,7 +72,7 @@ func TestUndoReportsWhatItMustLeave(t *testing.T) {
 		v.write(path, content)
 	}
 	result := v.do(owner, Undo{By: "bot"})
-	wantList(t, mapped(result.Skipped, func(s Skipped) string { return s.Path }), "gone.md", "made.md", "a.md")
+	wantStrings(t, mapped(result.Skipped, func(s Skipped) string { return s.Path }), "gone.md", "made.md", "a.md")
 	if result.Action != "unchanged" || !maps.Equal(v.disk(), after) {
 		t.Fatalf("%+v, %q", result, v.disk())
 	}

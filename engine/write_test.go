@@ -64,7 +64,7 @@ func TestRefusedWritesChangeNothing(t *testing.T) {
 	if leaked, _ := os.ReadDir(outside); len(leaked) > 0 || !maps.Equal(before, v.disk()) {
 		t.Errorf("the disk changed: %v %v", leaked, v.disk())
 	}
-	wantList(t, v.refuse(CodeNotFound, owner, appendTo("Hive nine", "x")).Suggestions, "Hive one.md")
+	wantStrings(t, v.refuse(CodeNotFound, owner, appendTo("Hive nine", "x")).Suggestions, "Hive one.md")
 }
 
 func TestTitlesThatShareAFileNameOrAPermalinkStayApart(t *testing.T) {
@@ -80,7 +80,7 @@ func TestTitlesThatShareAFileNameOrAPermalinkStayApart(t *testing.T) {
 			t.Errorf("%+v: %q", r, v.read(r.Path))
 		}
 	}
-	wantList(t, got, "created notes/a-b-1", "created notes/a-b-2", "created notes/a-b-3", "updated notes/a-b-2", "updated notes/a-b-3")
+	wantStrings(t, got, "created notes/a-b-1", "created notes/a-b-2", "created notes/a-b-3", "updated notes/a-b-2", "updated notes/a-b-3")
 	if v.read("Notes/a b.md") != "outside" || len(v.disk()) != 4 {
 		t.Errorf("%q", v.disk())
 	}
@@ -128,7 +128,7 @@ func TestAStaleWriteIsMergedOrRefused(t *testing.T) {
 		t.Errorf("%+v", refusal)
 	}
 	v.refuse(CodeHashMismatch, owner, Put{Path: "a.md", IfMatch: strings.Repeat("a", 64), Merge: true})
-	wantList(t, []string{v.read("a.md")}, "one\n2\nthree\n")
+	wantStrings(t, []string{v.read("a.md")}, "one\n2\nthree\n")
 }
 
 func TestABatchSeesItsOwnWritesAndIsAllOrNone(t *testing.T) {
@@ -172,7 +172,7 @@ func TestARepeatedKeyGetsTheFirstReply(t *testing.T) {
 	wantCode(t, err, CodeInvalidRequest)
 	_, err = v.Write(t.Context(), Caller{Name: "other"}, appendTo("a", "z"), keyed)
 	v.must(err)
-	wantList(t, []string{v.read("a.md")}, "a\nx\nz\n")
+	wantStrings(t, []string{v.read("a.md")}, "a\nx\nz\n")
 }
 
 func TestAFailingStoreFallsBehindAndCatchesUp(t *testing.T) {
@@ -204,8 +204,8 @@ func TestAFailingStoreFallsBehindAndCatchesUp(t *testing.T) {
 			}
 			v.settle()
 			v.agree()
-			wantList(t, v.changesSince(start), "updated a.md bot", "deleted b.md disk")
-			wantList(t, v.versions("b"), "b\n")
+			wantStrings(t, v.changesSince(start), "updated a.md bot", "deleted b.md disk")
+			wantStrings(t, v.versions("b"), "b\n")
 		})
 	}
 }
@@ -221,5 +221,5 @@ func TestAWriteIsRefusedIfHistoryCannotTakeTheOldBytes(t *testing.T) {
 	})
 	v.refuse(CodeInternal, owner, put("a.md", "x"))
 	v.refuse(CodeInternal, owner, Delete{ID: "a"})
-	wantList(t, []string{v.read("a.md")}, "a\n")
+	wantStrings(t, []string{v.read("a.md")}, "a\n")
 }
