@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	maxName  = 128
+	maxName  = 100
 	maxText  = 2000 // of a reason, a note, a program or a model
 	maxInbox = 100
 )
