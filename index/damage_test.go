@@ -53,7 +53,7 @@ func TestEveryDamagedFileIsNoticed(t *testing.T) {
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(io.Discard) // Bluge logs a segment that it cannot load
 	dir, _ := savedIndex(t)
-	files := filesIn(t, dir, "*")
+	files := filesIn(t, dir, "*.s*")
 	if len(files) != 3 {
 		t.Fatalf("want two segments and a snapshot, got %v", files)
 	}
@@ -88,7 +88,7 @@ func TestEveryDamagedFileIsNoticed(t *testing.T) {
 func TestWhatACrashLeavesIsSweptUp(t *testing.T) {
 	dir, m := savedIndex(t)
 	before := filesIn(t, dir, "*")
-	for _, name := range []string{"0000000000f0.seg", "0000000000f1.snp", "bluge.pid"} {
+	for _, name := range []string{"0000000000f0.seg", "0000000000f1.snp"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte("cut short"), 0o600))
 	}
 	x := mustOpen(t, dir)

@@ -13,6 +13,7 @@ import (
 
 	bluge "github.com/blugelabs/bluge/index"
 	segment "github.com/blugelabs/bluge_segment_api"
+	"github.com/gofrs/flock"
 )
 
 // directory is Bluge's folder, and its policy for deleting files. It checks each
@@ -22,6 +23,7 @@ import (
 type directory struct {
 	bluge.Directory
 	path string
+	lock *flock.Flock // Bluge's own is written to, which fails on a full disk
 
 	mu      sync.Mutex
 	loadErr error
@@ -31,7 +33,8 @@ type directory struct {
 }
 
 func newDirectory(path string) *directory {
-	return &directory{Directory: bluge.NewFileSystemDirectory(path), path: path, users: map[uint64]int{}}
+	return &directory{Directory: bluge.NewFileSystemDirectory(path), path: path,
+		lock: flock.New(filepath.Join(path, "LOCK")), users: map[uint64]int{}}
 }
 
 // prepare makes and locks the folder, and leaves only the latest whole snapshot
@@ -40,8 +43,10 @@ func (d *directory) prepare() (err error) {
 	if err := d.Directory.Setup(false); err != nil {
 		return err
 	}
-	if err := d.Directory.Lock(); err != nil {
-		return fmt.Errorf("cannot lock %s; is another process using it? %w", d.path, err)
+	if ok, err := d.lock.TryLock(); err != nil {
+		return err
+	} else if !ok {
+		return fmt.Errorf("%s is already open; stop the other process that uses it", d.path)
 	}
 	defer func() {
 		if err != nil {
@@ -82,6 +87,8 @@ func (d *directory) prepare() (err error) {
 
 // Lock has nothing to do after prepare.
 func (d *directory) Lock() error { return nil }
+
+func (d *directory) Unlock() error { return d.lock.Unlock() }
 
 // explain tells a fault of the machine, which a rebuild would not mend, from
 // damage. Bluge does not pass on why a file could not be loaded.

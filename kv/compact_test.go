@@ -43,16 +43,19 @@ func TestEndlessUpdatesTakeBoundedSpace(t *testing.T) {
 
 func TestManyRestartsLeaveFewTables(t *testing.T) {
 	dir, m := t.TempDir(), model{}
-	for doc := range uint32(9) {
+	for doc := range uint32(20) {
 		s := mustOpen(t, dir)
 		m[doc] = Put{Doc: doc, Entry: []byte{1}}
 		must(t, s.Apply([]Put{m[doc]}, nil))
-		s.Maintain()
 		must(t, m.checkStore(s))
 		must(t, s.Close())
 	}
-	if tables := filesIn(t, dir, "*.sst"); len(tables) > 4 {
+	if tables := filesIn(t, dir, "*.sst"); len(tables) > 16 {
 		t.Errorf("%d tables", len(tables))
+	}
+	mustOpen(t, dir).Maintain()
+	if tables := filesIn(t, dir, "*.sst"); len(tables) != 1 {
+		t.Errorf("%d tables after Maintain", len(tables))
 	}
 }
 

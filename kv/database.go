@@ -64,6 +64,7 @@ func badgerOptions(dir string) badger.Options {
 
 func openDatabase(dir string, version int, free func(string) (uint64, error)) (_ *database, err error) {
 	d := &database{dir: dir, free: free, lock: flock.New(filepath.Join(dir, "LOCK"))}
+	d.looked = -memTableSize // the first write looks, for each short run leaves a table
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, classify(err)
 	}

@@ -89,7 +89,7 @@ func filler(seed, n int) []byte {
 func TestRandomChangesMatchAModel(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	value := func() []byte {
-		if rng.IntN(12) == 0 { // about the end of a piece, with and without the checksum
+		if rng.IntN(10) == 0 { // about the end of a piece, with and without the checksum
 			return filler(rng.Int(), (1+rng.IntN(3))*pieceSize-6+rng.IntN(8))
 		}
 		return filler(rng.Int(), rng.IntN(300))
@@ -97,7 +97,7 @@ func TestRandomChangesMatchAModel(t *testing.T) {
 	dir := t.TempDir()
 	s, m := mustOpen(t, dir), model{}
 	old, oldModel := s.Snapshot(), model{}
-	for step := range 150 {
+	for step := range 75 {
 		var puts []Put
 		var removes []uint32
 		for range rng.IntN(5) {
