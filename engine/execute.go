@@ -248,7 +248,20 @@ func (p *plan) discreet(path string, err error) error {
 
 // abandon takes back the steps that were made, and returns cause.
 func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
-	if err := p.e.rollBack(intent, done); err != nil {
+	edited := func(i int) error {
+		s := p.steps[i]
+		err := p.e.mergeBack(s)
+		if !errors.Is(err, errEntangled) {
+			return err
+		}
+		// Other writes can be made again with no harm. A patch would be there twice.
+		switch p.writes[s.write].(type) {
+		case Patch, PatchWhere:
+			cause = errorf(CodeMergeConflict, "the write failed and was taken back, except in %q, where an editor has already changed what it wrote; read that note before you try again", s.path).at(s.path)
+		}
+		return nil
+	}
+	if err := p.e.rollBack(intent, done, edited); err != nil {
 		p.e.log.Warn("cannot take back a write that failed; trying again", "error", err)
 		p.e.keeper.unfinished.Store(true)
 		cause = errorf(CodeVaultUnavailable, "the write failed, and is being taken back; check the vault's disk, and try again")

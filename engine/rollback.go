@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/merge"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/vault"
 )
@@ -46,14 +50,19 @@ func (e *Engine) setReach(intent *history.Intent, reach int) error {
 
 // rollBack takes back the first steps of an intent, last first, and drops it.
 // It can be cut short and run again. A file that is not as a step left it has
-// been edited since, and is left alone.
-func (e *Engine) rollBack(intent *history.Intent, steps int) error {
+// been edited since: it goes to edited, or, if that is nil, is left alone.
+func (e *Engine) rollBack(intent *history.Intent, steps int, edited func(step int) error) error {
 	runStarts := map[int]bool{}
 	for i := 0; i < steps; i = nextReach(intent.Steps, i) {
 		runStarts[i] = true
 	}
 	for i := steps - 1; i >= 0; i-- {
 		err := e.takeBack(intent.Steps[i])
+		if errors.Is(err, vault.ErrChanged) {
+			if err = nil; edited != nil {
+				err = edited(i)
+			}
+		}
 		if err == nil && runStarts[i] && i > 0 && intent.ID != 0 {
 			err = e.setReach(intent, i)
 		}
@@ -69,7 +78,7 @@ func (e *Engine) rollBack(intent *history.Intent, steps int) error {
 
 func (e *Engine) takeBack(s history.Step) error {
 	err := e.reverse(s)
-	if errors.Is(err, vault.ErrChanged) || errors.Is(err, fs.ErrExist) || isAbsent(err) || errors.Is(err, vault.ErrSymlink) || errors.Is(err, vault.ErrNotRegular) {
+	if errors.Is(err, fs.ErrExist) || isAbsent(err) || errors.Is(err, vault.ErrSymlink) || errors.Is(err, vault.ErrNotRegular) {
 		return nil
 	}
 	if errors.Is(err, history.ErrGone) {
@@ -111,6 +120,39 @@ func (e *Engine) reverse(s history.Step) error {
 	return err
 }
 
+// errEntangled is an editor's change to the very lines that a step changed.
+var errEntangled = errors.New("an editor has built on the step")
+
+// mergeBack takes a step out of a note that an editor has saved on top of it,
+// and keeps what the editor did.
+func (e *Engine) mergeBack(s *step) error {
+	if s.from != "" || s.old.data == nil || s.next.data == nil {
+		return errEntangled
+	}
+	for range maxAttempts {
+		now, _, err := e.vault.Read(s.path, MaxNoteSize)
+		if isAbsent(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		merged, conflicts := merge.Merge(string(s.next.data), string(now), string(s.old.data))
+		if len(conflicts) > 0 {
+			break
+		}
+		if merged == string(now) {
+			return nil
+		}
+		if err := e.rescue(s.path, bytes.NewReader(now)); err != nil {
+			return err
+		}
+		if _, err := e.swap(s.path, sha256.Sum256(now), strings.NewReader(merged)); !errors.Is(err, vault.ErrChanged) {
+			return err
+		}
+	}
+	return errEntangled
+}
+
 // finishIntents takes back the writes that a crash or a failure left half made.
 func (e *Engine) finishIntents() {
 	if e.opts.ReadOnly || !e.keeper.unfinished.Load() {
@@ -126,7 +168,7 @@ func (e *Engine) finishIntents() {
 		}
 	}
 	for i := len(intents) - 1; i >= 0 && err == nil; i-- {
-		if err = e.rollBack(intents[i], intents[i].Reach); err == nil {
+		if err = e.rollBack(intents[i], intents[i].Reach, nil); err == nil {
 			e.log.Info("took back a write that had not finished", "steps", len(intents[i].Steps))
 			e.reconciler.scanTree("", hint{})
 		}

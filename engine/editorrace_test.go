@@ -1,0 +1,174 @@
+//go:build linux || darwin
+
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/syncd/syncd/engine/internal/vault"
+)
+
+// A racingEditor is another process that adds a line to n.md, by rename-over,
+// while a write stands still in Intercept.
+type racingEditor struct {
+	*testVault
+	inGap func(vault.Op) bool
+	typed []string
+}
+
+func newRacingEditor(t *testing.T, others map[string]string) *racingEditor {
+	r := &racingEditor{testVault: layVault(t, others)}
+	r.write("n.md", "first [[Kiln]]\n")
+	r.seams.vault.Intercept = func(op vault.Op) error {
+		if r.inGap != nil && r.inGap(op) {
+			r.typed = append(r.typed, fmt.Sprintf("typed %d\n", len(r.typed)))
+			save := exec.Command("sh", "-c", `{ cat n.md; printf %s "$1"; } >.save && mv .save n.md`, "sh", r.typed[len(r.typed)-1])
+			save.Dir = r.dir
+			if out, err := save.CombinedOutput(); err != nil {
+				t.Errorf("the editor failed: %v: %s", err, out)
+			}
+		}
+		return nil
+	}
+	r.open()
+	return r
+}
+
+// saveInLastGap makes the editor save after the write's last look at the file,
+// in each of its next attempts.
+func (r *racingEditor) saveInLastGap(attempts int) {
+	displacing := false
+	r.inGap = func(op vault.Op) bool {
+		if op.Kind == vault.OpCreate {
+			displacing = true // a later exchange of this draft is the putting back
+		}
+		if !(op.Kind == vault.OpExchange && displacing && op.To == "n.md" || op.Kind == vault.OpRename && op.Path == "n.md") {
+			return false
+		}
+		displacing = false
+		attempts--
+		return attempts >= 0
+	}
+}
+
+func (r *racingEditor) wantDisk(want map[string]string) {
+	r.t.Helper()
+	if got := r.disk(); !maps.Equal(got, want) {
+		r.t.Errorf("the files are %q, want %q", got, want)
+	}
+	r.settle()
+	r.agree()
+}
+
+func TestAPatchIsRedoneOnAnEditorThatKeepsSaving(t *testing.T) {
+	r := newRacingEditor(t, nil)
+	r.saveInLastGap(5)
+	r.do(owner, appendTo("n.md", "patched"))
+	r.wantDisk(map[string]string{"n.md": "first [[Kiln]]\ntyped 0\ntyped 1\ntyped 2\ntyped 3\ntyped 4\npatched\n"})
+}
+
+func TestASaveInAnyGapOfAPatchIsInTheFile(t *testing.T) {
+	r := newRacingEditor(t, nil)
+	for gap := 1; len(r.typed) == gap-1; gap++ {
+		op := 0
+		r.inGap = func(vault.Op) bool { op++; return op == gap }
+		line := fmt.Sprintf("patch %d\n", gap)
+		r.do(owner, appendTo("n.md", line))
+		text := r.read("n.md")
+		for _, want := range append([]string{line}, r.typed...) {
+			if strings.Count(text, want) != 1 {
+				t.Fatalf("after a save in gap %d, %q is not there once: %q", gap, want, text)
+			}
+		}
+	}
+	r.wantDisk(map[string]string{"n.md": r.read("n.md")})
+	if len(r.typed) < 6 {
+		t.Errorf("only %d gaps were tried", len(r.typed))
+	}
+}
+
+func TestAWriteGivesUpOnAnEditorThatAlwaysGetsInFirst(t *testing.T) {
+	r := newRacingEditor(t, nil)
+	r.saveInLastGap(1000)
+	r.refuse(CodeOverloaded, owner, appendTo("n.md", "patched"))
+	r.wantDisk(map[string]string{"n.md": "first [[Kiln]]\n" + strings.Join(r.typed, "")})
+}
+
+func TestASaveInTheGapRefusesAConditionalWrite(t *testing.T) {
+	const saved = "first [[Kiln]]\ntyped 0\n"
+	hash := hashText(newFile("", []byte("first [[Kiln]]\n")).hash)
+	patch := appendTo("n.md", "patched")
+	patch.IfMatch = hash
+	for _, w := range []Write{Put{Path: "n.md", Content: []byte("ours\n"), IfMatch: hash}, patch, Delete{ID: "n.md", IfMatch: hash}} {
+		t.Run(fmt.Sprintf("%T", w), func(t *testing.T) {
+			r := newRacingEditor(t, nil)
+			r.saveInLastGap(1)
+			if got := r.refuse(CodeHashMismatch, owner, w).Hash; got != hashText(newFile("", []byte(saved)).hash) {
+				t.Errorf("the refusal gives the hash %s", got)
+			}
+			r.wantDisk(map[string]string{"n.md": saved})
+		})
+	}
+}
+
+func TestAnUnconditionalWriteKeepsASaveInTheGapInHistory(t *testing.T) {
+	for _, c := range []struct {
+		write Write
+		after map[string]string
+	}{{Put{Path: "n.md", Content: []byte("ours\n")}, map[string]string{"n.md": "ours\n"}}, {Delete{ID: "n.md"}, nil}} {
+		t.Run(fmt.Sprintf("%T", c.write), func(t *testing.T) {
+			r := newRacingEditor(t, nil)
+			r.saveInLastGap(1)
+			r.do(owner, c.write)
+			r.wantDisk(c.after)
+			if !r.hasVersion("n.md", "first [[Kiln]]\ntyped 0\n") {
+				t.Error("the save is not in history")
+			}
+		})
+	}
+}
+
+func TestLinkRepairIsRedoneOnASaveInTheGap(t *testing.T) {
+	r := newRacingEditor(t, map[string]string{"Kiln.md": "hot\n", "a.md": "[[Kiln]]\n"})
+	r.saveInLastGap(2)
+	r.do(owner, Move{From: "Kiln.md", To: "Oven.md"})
+	r.wantDisk(map[string]string{"Oven.md": "hot\n", "a.md": "[[Oven]]\n", "n.md": "first [[Oven]]\ntyped 0\ntyped 1\n"})
+}
+
+func TestABatchThatIsRedoneMakesEachWriteOnce(t *testing.T) {
+	r := newRacingEditor(t, map[string]string{"a.md": "a\n"})
+	// The editor saves on top of the batch's first write, and then spoils its second.
+	spoilt := false
+	r.inGap = func(op vault.Op) bool {
+		if spoilt || op.To != "a.md" {
+			return false
+		}
+		spoilt = true
+		r.write("a.md", "a\nsaved\n")
+		return true
+	}
+	_, err := r.Batch(t.Context(), owner, []Write{appendTo("n.md", "patched"), appendTo("a.md", "patched")}, WriteOptions{})
+	r.must(err)
+	r.wantDisk(map[string]string{"a.md": "a\nsaved\npatched\n", "n.md": "first [[Kiln]]\ntyped 0\npatched\n"})
+}
+
+func TestABatchIsNotRedoneOnAPatchThatCannotBeTakenBack(t *testing.T) {
+	r := newRacingEditor(t, map[string]string{"a.md": "a\n"})
+	r.inGap = func(op vault.Op) bool {
+		if op.To == "a.md" {
+			r.inGap = nil
+			r.write("n.md", "first [[Kiln]]\npatched, and reworded\n")
+			r.write("a.md", "saved\n")
+		}
+		return false
+	}
+	_, err := r.Batch(t.Context(), owner, []Write{appendTo("n.md", "patched"), appendTo("a.md", "patched")}, WriteOptions{})
+	if refusal := wantCode(t, err, CodeMergeConflict); !strings.Contains(refusal.Detail, "n.md") {
+		t.Errorf("the refusal does not name the note: %s", refusal.Detail)
+	}
+	r.wantDisk(map[string]string{"a.md": "saved\n", "n.md": "first [[Kiln]]\npatched, and reworded\n"})
+}
