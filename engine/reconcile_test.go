@@ -94,7 +94,7 @@ func TestOutsideChangesAreLoggedAsWhatTheyWere(t *testing.T) {
 
 func TestRestartReadsOnlyWhatChanged(t *testing.T) {
 	v := layVault(t, map[string]string{"same.md": "s", "edit.md": "1", "gone.md": "g", "from.md": "m"})
-	v.seams.now = func() time.Time { return time.Now().Add(time.Hour) } // so that no file is racy
+	v.seams.now = anHourOn
 	v.open()
 	start, doc := v.revision(), v.working.catalog().Get("same.md").Doc
 	v.reopen(func() {
@@ -204,3 +204,6 @@ func TestVerifyFindsWhatTheWatcherMissed(t *testing.T) {
 	v.must(err)
 	v.agree()
 }
+
+// anHourOn is a clock by which no file was changed too recently for its stat to count.
+func anHourOn() time.Time { return time.Now().Add(time.Hour) }

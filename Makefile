@@ -1,0 +1,46 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LINT_VERSION := v2.15.0
+LINT ?= golangci-lint
+FUZZTIME ?= 10m
+
+.PHONY: build demo test check lint fmt vet fuzz dist
+
+build:
+	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/syncd ./cmd/syncd
+
+# Serves a copy, so that trying a write leaves the checkout clean.
+demo: build
+	@test -d .demo/demo || { mkdir -p .demo && cp -R fixtures/demo .demo/demo; }
+	@printf '%s\n' 'Serving a copy of the demo vault, in .demo/demo. In another terminal, try:' '' \
+		'  export SYNCD_STATE=$(CURDIR)/.demo/state' \
+		'  bin/syncd search compost' \
+		'  bin/syncd search "[rating:>6]"' \
+		'  bin/syncd open' ''
+	@bin/syncd serve .demo/demo --state .demo/state
+
+test:
+	go test -race ./...
+
+check: fmt vet lint test
+
+fmt:
+	@files=$$(gofmt -l .); test -z "$$files" || { echo "run gofmt -w on: $$files"; exit 1; }
+
+vet:
+	go vet -tags torture ./...
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./...
+
+lint:
+	@$(LINT) version --short 2>/dev/null | grep -qx '$(LINT_VERSION:v%=%)' || \
+		{ echo 'run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)'; exit 1; }
+	$(LINT) run ./...
+
+fuzz:
+	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/note
+	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/query
+
+dist:
+	.ci/dist
+
+include $(wildcard .ci/*.mk)
