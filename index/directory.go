@@ -40,7 +40,7 @@ func newDirectory(path string) *directory {
 // prepare makes and locks the folder, and leaves only the latest whole snapshot
 // in it: one that a crash cut short is no damage while its predecessor is there.
 func (d *directory) prepare() (err error) {
-	if err := d.Directory.Setup(false); err != nil {
+	if err := d.Setup(false); err != nil {
 		return err
 	}
 	if ok, err := d.lock.TryLock(); err != nil {
