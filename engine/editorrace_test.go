@@ -46,7 +46,9 @@ func (r *racingEditor) saveInLastGap(attempts int) {
 		if op.Kind == vault.OpCreate {
 			displacing = true // a later exchange of this draft is the putting back
 		}
-		if !(op.Kind == vault.OpExchange && displacing && op.To == "n.md" || op.Kind == vault.OpRename && op.Path == "n.md") {
+		replaces := op.Kind == vault.OpExchange && displacing && op.To == "n.md"
+		removes := op.Kind == vault.OpRename && op.Path == "n.md"
+		if !replaces && !removes {
 			return false
 		}
 		displacing = false
@@ -94,7 +96,7 @@ func TestASaveInAnyGapOfAPatchIsInTheFile(t *testing.T) {
 func TestAWriteGivesUpOnAnEditorThatAlwaysGetsInFirst(t *testing.T) {
 	r := newRacingEditor(t, nil)
 	r.saveInLastGap(1000)
-	r.refuse(CodeOverloaded, owner, appendTo("n.md", "patched"))
+	_ = r.refuse(CodeOverloaded, owner, appendTo("n.md", "patched"))
 	r.wantDisk(map[string]string{"n.md": "first [[Kiln]]\n" + strings.Join(r.typed, "")})
 }
 
