@@ -1,6 +1,6 @@
 // Package auth tells who is calling. Named tokens and cookies are stored only as
 // hashes, a named token cannot act as another writer, and revoking a token ends
-// its cookies and its open requests.
+// its cookies and its open streams.
 package auth
 
 import (
@@ -64,6 +64,9 @@ func (id Identity) OnRevoke(f func()) (stop func() bool) {
 	}
 	return context.AfterFunc(id.revoked, f)
 }
+
+// Revoked reports whether the credential has ended since it was presented.
+func (id Identity) Revoked() bool { return id.revoked != nil && id.revoked.Err() != nil }
 
 func checkName(name string) error {
 	if strings.EqualFold(name, engine.ByDisk) {

@@ -1,0 +1,157 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine"
+)
+
+type batchRequest struct {
+	Writes []batchWrite `json:"writes" doc:"At most 1,000"`
+	Trial
+}
+
+// A batchWrite has the fields of every route that can be part of a batch.
+type batchWrite struct {
+	Action string `json:"action,omitempty" doc:"create, put, patch, delete, move, restore or undo; inferred from the fields when that is plain"`
+	Op     string `json:"op,omitempty" doc:"The same as action"`
+	Method string `json:"method,omitempty" doc:"The same as action"`
+
+	Path        string                     `json:"path,omitempty"`
+	ID          string                     `json:"id,omitempty" doc:"The same as path"`
+	Content     *string                    `json:"content,omitempty"`
+	IfMatch     *string                    `json:"if_match,omitempty"`
+	IfNoneMatch string                     `json:"if_none_match,omitempty" enum:"*"`
+	Merge       bool                       `json:"merge,omitempty"`
+	Title       string                     `json:"title,omitempty"`
+	Folder      json.RawMessage            `json:"folder,omitempty" doc:"For create, the folder; for delete, true if the path is a folder"`
+	Tags        []string                   `json:"tags,omitempty"`
+	Properties  map[string]json.RawMessage `json:"properties,omitempty"`
+	Overwrite   bool                       `json:"overwrite,omitempty"`
+	Ops         []engine.Op                `json:"ops,omitempty"`
+	Create      bool                       `json:"create,omitempty"`
+	From        string                     `json:"from,omitempty"`
+	To          string                     `json:"to,omitempty"`
+	UpdateLinks *bool                      `json:"update_links,omitempty"`
+	Hash        string                     `json:"hash,omitempty"`
+	Revision    uint64                     `json:"revision,omitempty"`
+	By          string                     `json:"by,omitempty"`
+	Since       *moment                    `json:"since,omitempty"`
+}
+
+var batchFields = map[string][]string{
+	"create":  {"title", "folder", "content", "tags", "properties", "overwrite", "if_match"},
+	"put":     {"path", "id", "content", "if_match", "if_none_match", "merge"},
+	"patch":   {"path", "id", "ops", "create", "if_match"},
+	"delete":  {"path", "id", "folder", "if_match"},
+	"move":    {"from", "to", "update_links", "if_match"},
+	"restore": {"path", "id", "hash"},
+	"undo":    {"revision", "by", "since"},
+}
+
+func (s *Server) batchRoutes() {
+	op := Operation("POST /v1/batch", "batch", "Make several writes, all or none")
+	writeFailures(&op)
+	respond(&op, http.StatusOK, jsonType, schemaOf[engine.BatchResult](s))
+	rawVault(s, op, func(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine.Caller, in *bodyInput[batchRequest]) error {
+		if err := checkConditions(r, in); err != nil {
+			return err
+		}
+		writes := make([]engine.Write, len(in.Body.Writes))
+		for i, item := range in.Body.Writes {
+			var err error
+			if writes[i], err = item.write(); err != nil {
+				failure := refuse(engine.CodeInvalidRequest, "writes[%d]: %v", i, err)
+				failure.Write = &i
+				return failure
+			}
+		}
+		result, err := e.Batch(r.Context(), c, writes, in.options(in.Body.DryRun))
+		if err == nil {
+			writeJSON(w, http.StatusOK, jsonType, &result)
+		}
+		return err
+	})
+}
+
+// action never infers a delete or a restore.
+func (b batchWrite) action() string {
+	switch named := strings.ToLower(cmp.Or(b.Action, b.Op, b.Method)); {
+	case named != "" && named != "post":
+		return named
+	case b.Ops != nil:
+		return "patch"
+	case b.From != "":
+		return "move"
+	case b.Title != "":
+		return "create"
+	case b.Content != nil:
+		return "put"
+	case b.Revision != 0 || b.By != "":
+		return "undo"
+	}
+	return ""
+}
+
+// check refuses a field that the action would ignore, such as a hash that was
+// meant as a precondition.
+func (b batchWrite) check(action string) error {
+	fields, ok := batchFields[action]
+	if !ok {
+		return errors.New("action must be create, put, patch, delete, move, restore or undo")
+	}
+	b.Action, b.Op, b.Method = "", "", ""
+	for field, value := range reflect.ValueOf(b).Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if !value.IsZero() && !slices.Contains(fields, name) {
+			return fmt.Errorf("%s takes %s, and not %s", action, strings.Join(fields, ", "), name)
+		}
+	}
+	switch {
+	case action == "put" && b.Content == nil:
+		return errors.New(`put needs content; "" empties the note`)
+	case b.IfMatch != nil && untag(*b.IfMatch) == "":
+		return errors.New("if_match is empty; give a hash, or leave it out")
+	case b.Path != "" && b.ID != "" && b.Path != b.ID:
+		return errors.New("give path or id, not both")
+	}
+	return nil
+}
+
+func (b batchWrite) write() (engine.Write, error) {
+	action := b.action()
+	if err := b.check(action); err != nil {
+		return nil, err
+	}
+	id, content, ifMatch := cmp.Or(b.Path, b.ID), *cmp.Or(b.Content, new("")), untag(*cmp.Or(b.IfMatch, new("")))
+	switch action {
+	case "create":
+		w := engine.Create{Title: b.Title, Content: content, Tags: b.Tags, Properties: b.Properties, Overwrite: b.Overwrite, IfMatch: ifMatch}
+		if b.Folder != nil && json.Unmarshal(b.Folder, &w.Folder) != nil {
+			return nil, errors.New("for create, folder is a path")
+		}
+		return w, nil
+	case "put":
+		return engine.Put{Path: id, Content: []byte(content), IfMatch: ifMatch, IfAbsent: b.IfNoneMatch != "", Merge: b.Merge}, nil
+	case "patch":
+		return engine.Patch{ID: id, Ops: b.Ops, Create: b.Create, IfMatch: ifMatch}, nil
+	case "delete":
+		w := engine.Delete{ID: id, IfMatch: ifMatch}
+		if b.Folder != nil && json.Unmarshal(b.Folder, &w.Folder) != nil {
+			return nil, errors.New("for delete, folder is true or false, and path names the folder")
+		}
+		return w, nil
+	case "move":
+		return move(b.From, b.To, b.UpdateLinks, ifMatch), nil
+	case "restore":
+		return engine.Restore{Path: id, Hash: b.Hash}, nil
+	}
+	return undo(b.Revision, b.By, b.Since), nil
+}

@@ -1,0 +1,158 @@
+package httpapi
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/syncd/syncd/engine"
+)
+
+const (
+	// stride is how far a client must get within each Stall.
+	stride = 32 << 10
+	// small bodies and replies are charged to no budget, so they get through
+	// however many large ones are stuck.
+	small = 64 << 10
+)
+
+// An exchange is one request's writer, and what the request holds. Its turn is
+// taken after its body has come and given up before its reply goes, so no turn
+// is ever spent waiting on a client.
+type exchange struct {
+	http.ResponseWriter
+	admission *admission
+	control   http.ResponseController
+	route     string
+
+	class   class
+	turn    *gate
+	charged int64 // to the budget of bodies
+
+	status int
+	sent   bool // the status has been passed on
+	timed  bool // a write deadline is set
+	failed error
+}
+
+func (a *admission) begin(w http.ResponseWriter, r *http.Request) *exchange {
+	x := &exchange{ResponseWriter: w, admission: a, control: *http.NewResponseController(w), route: "other"}
+	if r.ContentLength != 0 {
+		// This also bounds net/http's draining of a body that is refused unread.
+		x.control.SetReadDeadline(time.Now().Add(a.Stall))
+	}
+	return x
+}
+
+func (x *exchange) admit(r *http.Request, route *route, c class) error {
+	x.class = c
+	if c == uploading && r.ContentLength > engine.MaxFileSize {
+		return bodyTooLarge(engine.MaxFileSize)
+	}
+	if r.ContentLength != 0 {
+		r.Body = &pacedBody{ReadCloser: r.Body, x: x}
+	}
+	if route.bodyLimit > 0 {
+		if err := x.readBody(r, route); err != nil {
+			return err
+		}
+	}
+	if c == free {
+		return nil
+	}
+	gate := &x.admission.gates[c]
+	if err := gate.enter(r.Context(), x.admission.Wait); err != nil {
+		return err
+	}
+	x.turn = gate
+	return nil
+}
+
+func (x *exchange) release() {
+	if x.turn != nil {
+		x.turn.leave()
+		x.turn = nil
+	}
+	x.admission.bodies.give(x.charged)
+	x.charged = 0
+}
+
+// WriteHeader holds the status back until the reply's size is known.
+func (x *exchange) WriteHeader(status int) {
+	if x.status == 0 {
+		x.status = status
+	}
+}
+
+func (x *exchange) send() {
+	if x.sent {
+		return
+	}
+	x.sent = true
+	x.WriteHeader(http.StatusOK)
+	switch x.status {
+	case http.StatusServiceUnavailable:
+		x.Header().Set("Retry-After", "1")
+	case http.StatusUnauthorized:
+		x.Header().Set("WWW-Authenticate", `Bearer realm="syncd"`)
+	}
+	if x.class != streaming {
+		x.release()
+	}
+	x.ResponseWriter.WriteHeader(x.status)
+}
+
+func (x *exchange) Write(p []byte) (n int, err error) {
+	if x.failed != nil {
+		return 0, x.failed
+	}
+	if len(p) > small {
+		size := min(int64(len(p)), x.admission.Bytes)
+		if x.admission.replies.take(size) {
+			defer x.admission.replies.give(size)
+		} else if !x.sent && x.class == reading { // a write's reply must go: it has happened
+			x.status = 0
+			x.Header().Del("Content-Length")
+			x.Header().Del("Etag")
+			writeProblem(x, errOverloaded)
+			return len(p), nil
+		}
+	}
+	x.send()
+	for n < len(p) && x.failed == nil {
+		x.extend()
+		var wrote int
+		wrote, x.failed = x.ResponseWriter.Write(p[n:min(n+stride, len(p))])
+		n += wrote
+	}
+	return n, x.failed
+}
+
+func (x *exchange) extend() {
+	x.control.SetWriteDeadline(time.Now().Add(x.admission.Stall))
+	x.timed = true
+}
+
+// FlushError leaves no deadline set, as one would end a quiet HTTP/2 stream.
+func (x *exchange) FlushError() error {
+	if x.send(); x.failed == nil {
+		x.extend()
+		x.failed = x.control.Flush()
+	}
+	if x.failed == nil {
+		x.control.SetWriteDeadline(time.Time{})
+		x.timed = false
+	}
+	return x.failed
+}
+
+func (x *exchange) Flush() { _ = x.FlushError() }
+
+func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
+
+func (x *exchange) finish() {
+	x.send()
+	x.release()
+	if !x.timed {
+		x.extend()
+	}
+}

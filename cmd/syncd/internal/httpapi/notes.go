@@ -1,0 +1,157 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/syncd/syncd/engine"
+)
+
+const markdownType = "text/markdown"
+
+type readInput struct {
+	OfNote
+	Section     string `query:"section" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
+	Occurrence  int    `query:"occurrence" doc:"Which of several such sections, from 1"`
+	Lines       string `query:"lines" doc:"10-40, 10 or 10-"`
+	IfNoneMatch string `header:"If-None-Match"`
+}
+
+type createRequest struct {
+	Title      string                     `json:"title"`
+	Folder     string                     `json:"folder,omitempty"`
+	Content    string                     `json:"content,omitempty"`
+	Tags       []string                   `json:"tags,omitempty"`
+	Properties map[string]json.RawMessage `json:"properties,omitempty"`
+	Overwrite  bool                       `json:"overwrite,omitempty"`
+	Trial
+}
+
+type createInput struct {
+	Writing
+	Conditional
+	Body createRequest
+}
+
+type putInput struct {
+	Writing
+	Conditional
+	Path        string `path:"path"`
+	IfNoneMatch string `header:"If-None-Match" enum:"*" doc:"Only if there is no such note"`
+	Merge       bool   `query:"merge" doc:"Merge a stale write against the version in If-Match"`
+}
+
+type patchRequest struct {
+	Ops    []engine.Op `json:"ops"`
+	Create bool        `json:"create,omitempty" doc:"A missing path starts empty"`
+	Trial
+}
+
+type patchInput struct {
+	Writing
+	Conditional
+	ID   string `path:"id"`
+	Body patchRequest
+}
+
+type deleteInput struct {
+	Writing
+	Conditional
+	ID     string `path:"id"`
+	Folder bool   `query:"folder" doc:"The id is a folder: delete every file in it"`
+}
+
+func (s *Server) noteRoutes() {
+	read := query("GET /v1/notes/{id}", "readNote", "Read a note")
+	respond(&read, http.StatusOK, jsonType, schemaOf[engine.Note](s))
+	respond(&read, http.StatusOK, markdownType, bytesSchema())
+	respond(&read, http.StatusNotModified, "", nil)
+	rawVault(s, read, readNote)
+
+	change(s, Operation("POST /v1/notes", "createNote", "Make a note from a title"), func(in *createInput) (engine.Write, bool) {
+		b := in.Body
+		return engine.Create{Title: b.Title, Folder: b.Folder, Content: b.Content, Tags: b.Tags, Properties: b.Properties,
+			Overwrite: b.Overwrite, IfMatch: in.hash}, b.DryRun
+	})
+
+	put := Operation("PUT /v1/notes/{path}", "putNote", "Store a note's exact bytes")
+	put.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{markdownType: {Schema: bytesSchema()}}}
+	change(s, adjusted(put, func(r *route) { r.bodyLimit = engine.MaxNoteSize }), func(in *putInput) (engine.Write, bool) {
+		return engine.Put{Path: in.Path, Content: in.request.Body.(heldBody).data, IfMatch: in.hash, IfAbsent: in.IfNoneMatch != "", Merge: in.Merge}, false
+	})
+
+	change(s, Operation("PATCH /v1/notes/{id}", "patchNote", "Apply ops to a note, all or none"), func(in *patchInput) (engine.Write, bool) {
+		return engine.Patch{ID: in.ID, Ops: in.Body.Ops, Create: in.Body.Create, IfMatch: in.hash}, in.Body.DryRun
+	})
+	change(s, Operation("DELETE /v1/notes/{id}", "deleteNote", "Delete a note or a folder; the bytes stay in history"), func(in *deleteInput) (engine.Write, bool) {
+		return engine.Delete{ID: in.ID, Folder: in.Folder, IfMatch: in.hash}, false
+	})
+}
+
+func readNote(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine.Caller, in *readInput) error {
+	note, err := e.Read(r.Context(), c, engine.ReadRequest{ID: in.ID, Section: in.Section, Occurrence: in.Occurrence, Lines: in.Lines})
+	if err != nil {
+		return err
+	}
+	h := w.Header()
+	h.Set("ETag", etag(note.Hash))
+	h.Add("Vary", "Accept")
+	switch {
+	case matchesAny(in.IfNoneMatch, note.Hash):
+		w.WriteHeader(http.StatusNotModified)
+	case accepts(r.Header.Get("Accept"), markdownType):
+		contentType := markdownType
+		if utf8.Valid(note.Bytes) {
+			contentType += "; charset=utf-8"
+		}
+		h.Set("Content-Type", contentType)
+		h.Set("Content-Length", strconv.Itoa(len(note.Bytes)))
+		w.Write(note.Bytes)
+	default:
+		writeJSON(w, http.StatusOK, jsonType, &note)
+	}
+	return nil
+}
+
+func etag(hash string) string {
+	if hash == "" {
+		return ""
+	}
+	return `"` + hash + `"`
+}
+
+// untag takes a bare hash too, and one that a proxy has marked as weak.
+func untag(tag string) string {
+	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)
+}
+
+func matchesAny(tags, hash string) bool {
+	for tag := range strings.SplitSeq(tags, ",") {
+		if tag = untag(tag); tag != "" && (tag == hash || tag == "*") {
+			return true
+		}
+	}
+	return false
+}
+
+// Conditional is a write's precondition.
+type Conditional struct {
+	IfMatch string `header:"If-Match" doc:"The hash that the file must have on disk, or * for any"`
+	hash    string
+}
+
+// precondition refuses an empty header, which is a script's unset variable and
+// must not make the write unconditional.
+func (c *Conditional) precondition(r *http.Request) error {
+	values, given := r.Header["If-Match"]
+	c.hash = untag(c.IfMatch)
+	if given && (len(values) > 1 || c.hash == "" || strings.Contains(c.hash, ",")) {
+		return badRequest("If-Match takes one hash, as the ETag of a read gave it")
+	}
+	return nil
+}

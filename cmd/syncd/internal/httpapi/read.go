@@ -1,0 +1,117 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/syncd/syncd/engine"
+)
+
+type listInput struct {
+	InVault
+	Paging
+}
+
+// OfNote names a note.
+type OfNote struct {
+	InVault
+	ID string `path:"id" doc:"A path, a path without .md, a permalink, or a title that only one note has"`
+}
+
+type notesInput struct {
+	InVault
+	Paging
+	Folder string `query:"folder"`
+	Sort   string `query:"sort" doc:"path, title, modified or size; a leading - reverses it"`
+}
+
+type foldersInput struct {
+	InVault
+	Paging
+	Folder string `query:"folder"`
+	Depth  int    `query:"depth"`
+	Glob   string `query:"glob" doc:"Only names that match"`
+}
+
+type searchInput struct {
+	InVault
+	Paging
+	Query  string   `query:"q" doc:"Words, phrases and operators; at most 8 KiB"`
+	Match  string   `query:"match" doc:"all (the default) or any"`
+	Mode   string   `query:"mode" doc:"fts (the default), vector or hybrid"`
+	Sort   string   `query:"sort" doc:"score, modified, path, title or [property]; a leading - reverses it"`
+	Fields []string `query:"fields" doc:"Properties to return with each hit"`
+	Rerank bool     `query:"rerank"`
+	Like   string   `query:"like" doc:"Finds notes like the one with this id"`
+	Filter string   `query:"filter" doc:"A second query that only narrows"`
+}
+
+type graphInput struct {
+	OfNote
+	Depth int `query:"depth"`
+	Limit int `query:"limit" doc:"The most nodes"`
+}
+
+type tasksInput struct {
+	InVault
+	Paging
+	Status string `query:"status" doc:"todo or done"`
+	Query  string `query:"q"`
+}
+
+type problemsInput struct {
+	InVault
+	Paging
+	Kind string `query:"kind"`
+}
+
+// query declares a read, whose id may be ambiguous or whose cursor may be gone.
+func query(route, id, summary string, statuses ...int) huma.Operation {
+	return Operation(route, id, summary, append(statuses, http.StatusConflict, http.StatusRequestEntityTooLarge)...)
+}
+
+func (s *Server) readRoutes() {
+	answer(s, query("GET /v1/notes", "listNotes", "List notes"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *notesInput) (engine.NoteList, error) {
+			return e.List(ctx, c, engine.ListRequest{Page: in.page(), Folder: in.Folder, Sort: in.Sort})
+		})
+	answer(s, query("GET /v1/folders", "listFolder", "List a folder's files and folders"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *foldersInput) (engine.FolderList, error) {
+			return e.Folder(ctx, c, engine.FolderRequest{Page: in.page(), Folder: in.Folder, Depth: in.Depth, Glob: in.Glob})
+		})
+	answer(s, query("GET /v1/search", "search", "Search notes"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *searchInput) (engine.SearchResult, error) {
+			return e.Search(ctx, c, engine.SearchRequest{Page: in.page(), Query: in.Query, Match: in.Match, Mode: in.Mode,
+				Sort: in.Sort, Fields: in.Fields, Rerank: in.Rerank, Like: in.Like, Filter: in.Filter})
+		})
+	answer(s, query("GET /v1/links/{id}", "links", "A note's links and backlinks"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *OfNote) (engine.LinkList, error) {
+			return e.Links(ctx, c, in.ID)
+		})
+	answer(s, query("GET /v1/graph/{id}", "graph", "A note's neighbours"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *graphInput) (engine.Graph, error) {
+			return e.Graph(ctx, c, engine.GraphRequest{ID: in.ID, Depth: in.Depth, Limit: in.Limit})
+		})
+	answer(s, query("GET /v1/orphans", "orphans", "List notes that are linked to no other"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *listInput) (engine.NoteList, error) {
+			return e.Orphans(ctx, c, in.page())
+		})
+	answer(s, query("GET /v1/tags", "tags", "List tags"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *listInput) (engine.TagList, error) {
+			return e.Tags(ctx, c, in.page())
+		})
+	answer(s, query("GET /v1/properties", "properties", "List properties"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *listInput) (engine.PropertyList, error) {
+			return e.Properties(ctx, c, in.page())
+		})
+	answer(s, query("GET /v1/tasks", "tasks", "List tasks"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *tasksInput) (engine.TaskList, error) {
+			return e.Tasks(ctx, c, engine.TasksRequest{Page: in.page(), Status: in.Status, Query: in.Query})
+		})
+	answer(s, query("GET /v1/problems", "problems", "List what a person may want to mend"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *problemsInput) (engine.ProblemList, error) {
+			return e.Problems(ctx, c, engine.ProblemsRequest{Page: in.page(), Kind: in.Kind})
+		})
+}

@@ -1,0 +1,124 @@
+package httpapi
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/auth"
+	"github.com/syncd/syncd/engine"
+)
+
+var (
+	errNoToken  = refuse(engine.CodeUnauthorized, "send Authorization: Bearer TOKEN; `syncd token` prints the owner's, and `syncd open` signs a browser in")
+	errBadToken = refuse(engine.CodeUnauthorized, "this token is wrong or has been revoked; `syncd token` prints the owner's")
+)
+
+// checkSite keeps web pages out: Host against DNS rebinding, and Origin against
+// other sites' scripts. It answers a configured origin's preflight itself.
+func (s *Server) checkSite(w http.ResponseWriter, r *http.Request) (answered bool, err error) {
+	if s.opts.InProcess {
+		return false, nil
+	}
+	if !s.ownHost(r.Host) {
+		return false, refuse(engine.CodeForbidden, "the host %.200q is not this daemon's; if it should be, add it to hosts in the config file", r.Host)
+	}
+	origin := r.Header.Get("Origin")
+	if origin == "" {
+		return false, nil
+	}
+	if !containsFold(s.opts.Origins, origin) && !ownOrigin(r, origin) {
+		return false, refuse(engine.CodeForbidden, "pages from %.200q may not call this daemon; to let them, add it to origins in the config file", origin)
+	}
+	// No Allow-Credentials: another origin needs a token, never the cookie.
+	h := w.Header()
+	h.Set("Access-Control-Allow-Origin", origin)
+	h.Set("Access-Control-Expose-Headers", "ETag, Location, Retry-After, Content-Range, Mcp-Session-Id")
+	h.Add("Vary", "Origin")
+	if r.Method != http.MethodOptions || r.Header.Get("Access-Control-Request-Method") == "" {
+		return false, nil
+	}
+	h.Set("Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, PATCH, DELETE")
+	h.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+	h.Set("Access-Control-Allow-Private-Network", "true")
+	h.Set("Access-Control-Max-Age", "600")
+	w.WriteHeader(http.StatusNoContent)
+	return true, nil
+}
+
+// ownHost ignores the port, which a tunnel changes and rebinding does not need.
+func (s *Server) ownHost(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	if IsLoopback(name) || containsFold(s.opts.Hosts, host) || containsFold(s.opts.Hosts, name) {
+		return true
+	}
+	_, err := netip.ParseAddr(name)
+	return err == nil && s.opts.Remote
+}
+
+// ownOrigin does not ignore the port: another port is another program.
+func ownOrigin(r *http.Request, origin string) bool {
+	u, err := url.Parse(origin)
+	if err != nil || (u.Scheme != "https" && (u.Scheme != "http" || r.TLS != nil)) {
+		return false
+	}
+	if strings.EqualFold(u.Host, r.Host) {
+		return true
+	}
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	return ok && local.IP.IsLoopback() && u.Port() == strconv.Itoa(local.Port) &&
+		(u.Hostname() == "localhost" || u.Hostname() == local.IP.String())
+}
+
+// IsLoopback reports whether a host's name can only mean this machine.
+func IsLoopback(name string) bool {
+	if ip, err := netip.ParseAddr(name); err == nil {
+		return ip.IsLoopback()
+	}
+	return strings.EqualFold(name, "localhost")
+}
+
+func containsFold(list []string, s string) bool {
+	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, s) })
+}
+
+func (s *Server) identify(r *http.Request) (auth.Identity, error) {
+	id, err := s.credential(r)
+	if err == nil {
+		id.Caller, err = id.As(r.Header.Get("Syncd-Agent"))
+	}
+	return id, err
+}
+
+func (s *Server) credential(r *http.Request) (auth.Identity, error) {
+	if s.opts.InProcess {
+		return auth.Identity{Owner: true}, nil
+	}
+	if header := r.Header.Get("Authorization"); header != "" {
+		scheme, token, _ := strings.Cut(header, " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			return auth.Identity{}, errNoToken
+		}
+		if id, ok := s.opts.Keys.Bearer(strings.TrimSpace(token)); ok {
+			return id, nil
+		}
+		return auth.Identity{}, errBadToken
+	}
+	for _, cookie := range r.CookiesNamed(cookieName(r)) {
+		id, ok := s.opts.Keys.Cookie(cookie.Value)
+		if !ok {
+			continue
+		}
+		// SameSite is not enough: to a browser, every port of localhost is one site.
+		site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin")
+		if site != "" && site != "same-origin" && site != "none" || origin != "" && !ownOrigin(r, origin) {
+			return auth.Identity{}, refuse(engine.CodeForbidden, "the sign-in cookie works only on syncd's own page; send a token")
+		}
+		return id, nil
+	}
+	return auth.Identity{}, errNoToken
+}
