@@ -1,0 +1,201 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/auth"
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/cmd/syncd/internal/config"
+	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
+	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+)
+
+const turnEvery = 25 * time.Millisecond
+
+var errNoDaemon = errors.New("no daemon is running; start one with `syncd serve DIR`")
+
+// action is what a command does once it is connected.
+type action func(ctx context.Context, args []string) error
+
+// inVault runs an action against one vault: the daemon's, or with no daemon
+// the one that --vault names.
+func (a *app) inVault(do action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := a.connect(cmd.Context()); err != nil {
+			return err
+		}
+		return do(cmd.Context(), args)
+	}
+}
+
+// onState runs an action that is about no one vault, with or without a daemon.
+func (a *app) onState(do action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		cfg, err := a.config()
+		if err == nil {
+			err = a.reach(cmd.Context(), cfg, func() (string, error) { return "", nil })
+		}
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), args)
+	}
+}
+
+func (a *app) dial(cfg config.Config) (err error) {
+	info, ok := daemon.Find(cfg.State)
+	if !ok {
+		return errNoDaemon
+	}
+	token := cfg.Token
+	if token == "" {
+		if token, err = auth.OwnerToken(cfg.State); err != nil {
+			return err
+		}
+	}
+	if a.api, err = client.New(client.Options{URL: info.URL, Token: token, CertFile: info.Cert}); err == nil {
+		a.api.Agent = a.flags.agent
+	}
+	return err
+}
+
+func (a *app) connect(ctx context.Context) error {
+	cfg, err := a.config()
+	if err == nil {
+		err = a.reach(ctx, cfg, func() (string, error) { return a.folderToOpen(cfg) })
+	}
+	if err != nil || a.engine != nil {
+		return err
+	}
+	return a.chooseVault(ctx)
+}
+
+func (a *app) folderToOpen(cfg config.Config) (string, error) {
+	dir := a.flags.vault
+	if dir == "" {
+		return "", fmt.Errorf("%w, or open a vault for this command alone with --vault DIR", errNoDaemon)
+	}
+	if i := slices.IndexFunc(cfg.Vaults, func(v config.Vault) bool { return v.Name == dir }); i >= 0 {
+		dir = cfg.Vaults[i].Path
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%q is not a folder, and no daemon is running to know it by name", dir)
+	}
+	return dir, nil
+}
+
+// reach dials the daemon, or else opens the state and a folder itself. It waits
+// its turn while another process has the state, which may prove to be a daemon.
+func (a *app) reach(ctx context.Context, cfg config.Config, folder func() (string, error)) error {
+	for {
+		if err := a.dial(cfg); !errors.Is(err, errNoDaemon) {
+			return err
+		}
+		dir, err := folder()
+		if err == nil {
+			err = a.openAlone(ctx, cfg, dir)
+		}
+		if _, started := errors.AsType[*daemon.RunningError](err); !started {
+			return err
+		}
+		if err := sleep(ctx, turnEvery); err != nil {
+			return err
+		}
+	}
+}
+
+func (a *app) openAlone(ctx context.Context, cfg config.Config, dir string) error {
+	stop := a.progress.Watch("Waiting for another syncd command", nil)
+	handler, closer, err := daemon.Once(ctx, cfg, dir, daemon.Options{
+		Version: currentVersion(),
+		Log:     slog.New(slog.NewTextHandler(a.progress, &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Listening: func(_ string, set *vaults.Set) {
+			stop()
+			stop = a.progress.Watch("Scanning", scanned(set))
+		},
+	})
+	stop()
+	if err != nil {
+		return err
+	}
+	a.engine, a.place = closer, newPlace(dir)
+	if a.api, err = client.New(client.Options{Handler: handler}); err == nil {
+		a.api.Agent = a.flags.agent
+	}
+	return err
+}
+
+// close ends this command's turn at a vault that it opened alone. It comes
+// before long output, which a command that waits for its turn may be reading.
+func (a *app) close() error {
+	alone := a.engine
+	if a.engine = nil; alone == nil {
+		return nil
+	}
+	return alone.Close()
+}
+
+type vaultList struct {
+	Vaults []vaults.Info `json:"vaults"`
+}
+
+func (a *app) servedVaults(ctx context.Context) ([]vaults.Info, error) {
+	var list vaultList
+	_, err := a.api.Call(ctx, client.Request{Path: "/v1/vaults"}, &list)
+	return list.Vaults, err
+}
+
+func (a *app) chooseVault(ctx context.Context) error {
+	served, err := a.servedVaults(ctx)
+	if err != nil {
+		return err
+	}
+	vault, err := findVault(served, a.flags.vault)
+	a.api.Vault, a.place = vault.Name, newPlace(vault.Path)
+	return err
+}
+
+// findVault returns the vault with that name or folder. Given neither, it is
+// the one that holds the current folder, else the first.
+func findVault(served []vaults.Info, wanted string) (vaults.Info, error) {
+	dir := realPath(cmp.Or(wanted, "."))
+	i := slices.IndexFunc(served, func(v vaults.Info) bool { return v.Name == wanted })
+	if i < 0 {
+		i = slices.IndexFunc(served, func(v vaults.Info) bool {
+			rel, inside := within(realPath(v.Path), dir)
+			return v.Path != "" && inside && (wanted == "" || rel == ".")
+		})
+	}
+	switch {
+	case i >= 0:
+		return served[i], nil
+	case len(served) == 0:
+		return vaults.Info{}, errors.New("the daemon serves no vault; add one with `syncd vault add DIR`")
+	case wanted == "":
+		return served[0], nil
+	}
+	names := make([]string, len(served))
+	for i, v := range served {
+		names[i] = v.Name
+	}
+	return vaults.Info{}, fmt.Errorf("the daemon does not serve %q, only %s; add a folder with `syncd vault add DIR`", wanted, strings.Join(names, ", "))
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,216 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/engine"
+)
+
+// patch gathers ops from flags, in the order they were given.
+type patch struct {
+	ops        []engine.Op
+	finds      []string
+	section    string
+	occurrence int
+	count      int
+	file       string
+}
+
+type patchBody struct {
+	Query  string      `json:"query,omitempty"`
+	Ops    []engine.Op `json:"ops"`
+	Create bool        `json:"create,omitempty"`
+	DryRun bool        `json:"dry_run"`
+}
+
+func newEditCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "edit {NOTE | --where QUERY}",
+		Short: "Change part of a note, or of every note that matches",
+		Long: `Change part of a note, and leave every other byte as it is. The changes are made in the
+order given, all or none. A TEXT of - is standard input.
+
+With --where, change every note that matches a search. The changes are shown first.`,
+		Example: `  syncd edit "Garden Plan" --section Log --append "- Sowed kale."
+  syncd edit "Garden Plan" --done "Order seed" --set status=planted
+  syncd edit Compost --find "cubic metre" --replace "cubic yard" --dry-run
+  date | syncd edit Daily/today.md --create --append -
+  syncd edit --where '[type:book] [rating:>8]' --add-tag favourite`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: a.completeNotes,
+	}
+	var p patch
+	p.define(cmd)
+	where := cmd.Flags().String("where", "", "change every note that matches `QUERY`")
+	create := cmd.Flags().Bool("create", false, "start the note if there is none at that path")
+	hash, dryRun, yes := ifMatchFlag(cmd), a.writeFlags(cmd), yesFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("where", "create")
+	cmd.MarkFlagsMutuallyExclusive("where", "if-match")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if (*where == "") == (len(args) == 0) {
+			return usagef("give either a NOTE or --where QUERY")
+		}
+		ops, err := p.finish(ctx, a)
+		if err == nil {
+			err = a.connect(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		if *where != "" {
+			return pointAt(*where, a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) client.Request {
+				return client.Request{Method: http.MethodPost, Path: "/v1/edit", JSON: patchBody{Query: *where, Ops: ops, DryRun: dryRun}}
+			}))
+		}
+		id, err := a.place.note(args[0])
+		if *create && err == nil {
+			if id, err = a.place.path(args[0]); !isNoteName(id) {
+				id += ".md"
+			}
+		}
+		if err != nil {
+			return err
+		}
+		req := client.Request{Method: http.MethodPatch, Path: "/v1/notes/" + id, Header: ifMatch(*hash), JSON: patchBody{Ops: ops, Create: *create, DryRun: *dryRun}}
+		_, err = call(ctx, a, req, func(r engine.Result) {
+			if a.out.Terminal && !r.DryRun {
+				a.out.Diff(r.Diff)
+			}
+			a.printResult(r)
+		})
+		return err
+	}
+	return cmd
+}
+
+func (p *patch) define(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	op := func(name, usage string, build func(value string) engine.Op) {
+		flags.Func(name, usage, func(value string) error {
+			p.ops = append(p.ops, build(value))
+			return checkText(value)
+		})
+	}
+	text := func(name, usage string) {
+		op(name, usage, func(v string) engine.Op { return engine.Op{Op: strings.ReplaceAll(name, "-", "_"), Content: v} })
+	}
+	task := func(status string) func(string) engine.Op {
+		return func(v string) engine.Op {
+			if line, err := strconv.Atoi(v); err == nil {
+				return engine.Op{Op: "set_task", Line: line, Status: status}
+			}
+			return engine.Op{Op: "set_task", Text: v, Status: status}
+		}
+	}
+	flags.StringVarP(&p.section, "section", "s", "", "work under `HEADING`, Parent#Child or ^block")
+	flags.IntVar(&p.occurrence, "occurrence", 0, "in the `N`th section of that name")
+	text("append", "add `TEXT` at the end of the note or section")
+	text("prepend", "add `TEXT` at the start of the note or section")
+	text("insert-before", "add `TEXT` above the section's heading")
+	text("insert-after", "add `TEXT` after the whole section")
+	text("replace-section", "put `TEXT` in place of the section's")
+	op("delete-section", "delete `HEADING` and all beneath it", func(v string) engine.Op { return engine.Op{Op: "delete_section", Section: v} })
+	flags.StringArrayVar(&p.finds, "find", nil, "the literal `TEXT` to replace")
+	text("replace", "put `TEXT` in place of what --find finds")
+	flags.IntVar(&p.count, "count", 1, "--find must match exactly `N` times")
+	flags.Func("set", "set the property `KEY=VALUE`; VALUE is JSON if it can be, else text", func(assignment string) error {
+		key, value, err := parseProperty(assignment)
+		p.ops = append(p.ops, engine.Op{Op: "set_property", Key: key, Value: value})
+		return err
+	})
+	op("unset", "remove the property `KEY`", func(v string) engine.Op { return engine.Op{Op: "remove_property", Key: v} })
+	op("add-tag", "add `TAG` to the frontmatter", func(v string) engine.Op { return engine.Op{Op: "add_tag", Tag: v} })
+	op("remove-tag", "remove `TAG` from the frontmatter", func(v string) engine.Op { return engine.Op{Op: "remove_tag", Tag: v} })
+	op("done", "tick the `TASK` with this text or line number", task("x"))
+	op("todo", "untick the `TASK`", task(" "))
+	flags.StringVar(&p.file, "ops", "", "then apply the JSON list of ops in `FILE`, or -")
+}
+
+// finish gives the ops what the other flags and standard input hold for them.
+func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
+	sectionUsed := false
+	for i := range p.ops {
+		op := &p.ops[i]
+		switch op.Op {
+		case "delete_section":
+			op.Occurrence = p.occurrence
+		case "replace":
+			if len(p.finds) == 0 {
+				return nil, usagef("each --replace needs a --find")
+			}
+			op.Find, op.Count, p.finds = p.finds[0], &p.count, p.finds[1:]
+			fallthrough
+		case "append", "prepend", "insert_before", "insert_after", "replace_section":
+			op.Section, op.Occurrence, sectionUsed = p.section, p.occurrence, true
+		}
+	}
+	switch {
+	case len(p.finds) > 0:
+		return nil, usagef("each --find needs a --replace")
+	case len(p.ops) == 0 && p.file == "":
+		return nil, usagef("say what to change, with --append, --set, --find and --replace, or another such flag")
+	case p.section != "" && !sectionUsed:
+		return nil, usagef("--section goes with a flag that adds or replaces text")
+	}
+	for i := range p.ops {
+		if p.ops[i].Content == "-" {
+			text, err := a.input(ctx)
+			if err := errors.Join(err, checkText(text)); err != nil {
+				return nil, err
+			}
+			p.ops[i].Content = text
+		}
+	}
+	more, err := p.readFile(ctx, a)
+	return append(p.ops, more...), err
+}
+
+func (p *patch) readFile(ctx context.Context, a *app) (ops []engine.Op, err error) {
+	var text string
+	switch p.file {
+	case "":
+		return nil, nil
+	case "-":
+		text, err = a.input(ctx)
+	default:
+		var data []byte
+		data, err = os.ReadFile(p.file)
+		text = string(data)
+	}
+	if err := errors.Join(err, checkText(text)); err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&ops); err == nil && decoder.More() {
+		err = errors.New("more follows the list")
+	}
+	if err != nil {
+		return nil, fmt.Errorf(`--ops needs a JSON list, such as [{"op": "append", "content": "text"}]: %w`, err)
+	}
+	return ops, nil
+}
+
+// parseProperty reads KEY=VALUE. [[2026]] is JSON too, but a link is meant.
+func parseProperty(assignment string) (key string, value json.RawMessage, err error) {
+	key, text, ok := strings.Cut(assignment, "=")
+	if !ok || key == "" {
+		return "", nil, errors.New("write it as KEY=VALUE")
+	}
+	if value = []byte(text); !json.Valid(value) || strings.HasPrefix(text, "[[") {
+		value, _ = json.Marshal(text)
+	}
+	return key, value, checkText(assignment)
+}

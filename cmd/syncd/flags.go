@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// arguments accepts from least to most arguments (-1: any number), and names the right form otherwise.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments for: %s", cmd.UseLine())
+		case most >= 0 && len(args) > most:
+			return fmt.Errorf("too many arguments for: %s\nPut quotes around a name that has spaces", cmd.UseLine())
+		case slices.Contains(args, "") && cmd.Name() != "search":
+			return errors.New("an argument is empty")
+		}
+		return nil
+	}
+}
+
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.allowed, "|") }
+func (c choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of: %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = value
+	return nil
+}
+
+// choiceFlag defines a flag that takes one of some words, the first by default.
+func choiceFlag(cmd *cobra.Command, flags *pflag.FlagSet, value *string, name, usage string, allowed ...string) {
+	*value = allowed[0]
+	flags.Var(choice{value, allowed}, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func limitFlag(cmd *cobra.Command, initial uint) *uint {
+	return cmd.Flags().UintP("limit", "n", initial, "show at most `N`; 0 is all")
+}
+
+// writeFlags defines the flags of every command that writes, and returns --dry-run.
+func (a *app) writeFlags(cmd *cobra.Command) *bool {
+	cmd.Flags().StringVar(&a.flags.agent, "agent", "", "the writer's `NAME`, in history and against reservations")
+	return cmd.Flags().Bool("dry-run", false, "show what would change, and write nothing")
+}
+
+// since is a point in the change log: a revision or a time.
+type since struct {
+	text     string
+	revision uint64
+	time     time.Time
+}
+
+func (s *since) String() string { return s.text }
+func (s *since) Type() string   { return "WHEN" }
+func (s *since) Set(text string) (err error) {
+	*s = since{text: text}
+	if s.revision, err = strconv.ParseUint(text, 10, 64); err == nil {
+		return nil
+	}
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		if n, err := strconv.ParseUint(days, 10, 16); err == nil {
+			s.time = time.Now().AddDate(0, 0, -int(n))
+			return nil
+		}
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		s.time = time.Now().Add(-ago)
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, timeLayout, time.DateOnly} {
+		if s.time, err = time.ParseInLocation(layout, text, time.Local); err == nil {
+			return nil
+		}
+	}
+	return errors.New(`use a revision (41), a time ago (30m, 2h, 7d) or a time (2026-04-18, "2026-04-18 14:00")`)
+}
+
+// checkText refuses what JSON would silently turn into U+FFFD.
+func checkText(text string) error {
+	if !utf8.ValidString(text) {
+		return errors.New("the text is not UTF-8; convert it with iconv first")
+	}
+	return nil
+}
+
+// on and number spell a flag for a query string, where "" leaves it out.
+func on(flag bool) string {
+	if flag {
+		return "true"
+	}
+	return ""
+}
+
+func number[N int | uint | uint64](n N) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n)
+}

@@ -1,0 +1,29 @@
+package doctor
+
+import "golang.org/x/sys/windows"
+
+func readable(path string) error { return access(path, windows.GENERIC_READ) }
+
+// On a folder, the right to write data is the right to add a file.
+func writable(dir string) error { return access(dir, windows.FILE_WRITE_DATA) }
+
+func access(path string, right uint32) error {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return err
+	}
+	const share = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	handle, err := windows.CreateFile(name, right, share, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	if err != nil {
+		return err
+	}
+	return windows.CloseHandle(handle)
+}
+
+func freeSpace(dir string) (free uint64, err error) {
+	name, err := windows.UTF16PtrFromString(dir)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
+	}
+	return free, err
+}

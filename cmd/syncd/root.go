@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/cmd/syncd/internal/config"
+	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
+)
+
+// app is one run of the command line.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+	out, err       *terminal.Writer // stdout and stderr, made safe
+	progress       *terminal.Progress
+
+	flags struct {
+		vault, state, config, agent, colour string
+		json                                bool
+	}
+	parsed bool // the command line was understood
+
+	api    *client.Client // set by connect
+	place  place
+	engine io.Closer // the vault, if it was opened for this command alone
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer, getenv func(string) string) *app {
+	return &app{
+		stdin: stdin, stdout: stdout, stderr: stderr, getenv: getenv,
+		out: terminal.NewWriter(stdout, getenv), err: terminal.NewWriter(stderr, getenv),
+		progress: terminal.NewProgress(stderr, getenv),
+	}
+}
+
+// config returns the settings, with the flags that every command has applied.
+func (a *app) config() (config.Config, error) {
+	cfg, err := config.Load(a.flags.config, a.getenv)
+	cfg.State = cmp.Or(a.flags.state, cfg.State)
+	return cfg, err
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "syncd",
+		Short: "Search, history and safe edits for folders of Markdown notes",
+		Long: `Search, history and safe edits for folders of Markdown notes.
+
+Commands talk to the running daemon. With none, --vault DIR opens a vault for one command.
+A NOTE is a file as typed from here, a path in the vault, a permalink or a title.
+Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
+		Example: `  syncd serve ~/Notes
+  syncd search 'compost tag:garden'
+  syncd edit "Garden Plan" --section Log --append "- Sowed kale."
+  syncd check --vault ~/Notes`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Cobra checks these only later, when a failure would count as the command's own.
+			if err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.parsed = true
+			if a.flags.colour != "auto" {
+				a.out.Colour = a.flags.colour == "always"
+				a.err.Colour = a.err.Colour && a.out.Colour
+			}
+			return nil
+		},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("syncd {{.Version}}\n")
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.flags.vault, "vault", "", "the vault's name or folder `DIR` (default: the one you are in, else the first)")
+	flags.StringVar(&a.flags.state, "state", "", "the state directory `DIR`")
+	flags.StringVar(&a.flags.config, "config", "", "the config `FILE`")
+	flags.BoolVar(&a.flags.json, "json", false, "print the HTTP reply")
+	choiceFlag(root, flags, &a.flags.colour, "color", "when to use colour", "auto", "always", "never")
+	_ = root.MarkPersistentFlagDirname("state")
+	_ = root.RegisterFlagCompletionFunc("vault", a.completeVaults)
+
+	group := func(title string, commands ...func(*app) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, build := range commands {
+			cmd := build(a)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Read", newSearchCommand, newReadCommand, newLsCommand, newLinksCommand, newTagsCommand, newTasksCommand, newCheckCommand)
+	group("Write", newWriteCommand, newEditCommand, newMvCommand, newRmCommand)
+	group("History", newChangesCommand, newHistoryCommand, newRestoreCommand, newUndoCommand)
+	group("Agents", newTokenCommand, newReservationsCommand)
+	group("Daemon", newServeCommand, newServiceCommand, newVaultCommand, newOpenCommand, newStatusCommand,
+		newDoctorCommand, newVerifyCommand, newReindexCommand)
+	root.AddCommand(newVersionCommand(a))
+	root.InitDefaultCompletionCmd()
+	requireSubcommands(root)
+	return root
+}
+
+// requireSubcommands makes a mistyped subcommand wrong usage; cobra would print help and exit 0.
+func requireSubcommands(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		if !cmd.Runnable() {
+			cmd.Args = cobra.NoArgs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+				var names []string
+				for _, sub := range cmd.Commands() {
+					names = append(names, sub.Name())
+				}
+				return usagef("%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
+			}
+		}
+	}
+}
+
+// version is stamped into a release with -X main.version.
+var version string
+
+// currentVersion falls back on what the go command recorded, as after go install.
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "devel")
+	}
+	return cmp.Or(version, "devel")
+}
+
+func newVersionCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			system := runtime.GOOS + "/" + runtime.GOARCH
+			if a.flags.json {
+				return a.printValue(map[string]string{"version": currentVersion(), "go": runtime.Version(), "system": system})
+			}
+			a.out.Printf("syncd %s (%s, %s)\n", currentVersion(), runtime.Version(), system)
+			return nil
+		},
+	}
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
+	"github.com/syncd/syncd/engine"
+)
+
+func stateStyle(state string) terminal.Styled {
+	switch state {
+	case "ready":
+		return terminal.Green.Of(state)
+	case "scanning":
+		return terminal.Yellow.Of(state)
+	}
+	return terminal.Red.Of(state)
+}
+
+func newStatusCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "Show how a vault is doing; exit 1 if it is degraded",
+		Example: "  syncd status\n  syncd status --json | jq .revision",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, _ []string) error {
+			status, err := call(ctx, a, client.Request{Path: "/v1/status"}, func(s engine.Status) {
+				var rows []row
+				add := func(name string, value terminal.Styled) { rows = append(rows, row{terminal.Dim.Of(name), value}) }
+				add("vault", terminal.Bold.Of(s.Vault))
+				add("folder", cell(s.Dir))
+				add("state", stateStyle(s.State))
+				if s.Scan != nil {
+					add("scanned", cell(fmt.Sprintf("%d of %d", s.Scan.Done, s.Scan.Total)))
+				}
+				add("notes", cell(s.Notes))
+				add("attachments", cell(s.Attachments))
+				add("revision", cell(s.Revision))
+				add("pending", cell(s.Pending))
+				add("watching", cell(s.Watching))
+				add("history", a.size(s.HistoryBytes))
+				if s.ReadOnly {
+					add("writes", cell("refused"))
+				}
+				for _, warning := range s.Warnings {
+					add("warning", terminal.Yellow.Of(warning))
+				}
+				a.out.Table(nil, rows)
+			})
+			if status.State == "degraded" {
+				return errFinding
+			}
+			return err
+		}),
+	}
+}
+
+// long is call for a POST that takes a while, with a sign of life meanwhile.
+func long[T any](ctx context.Context, a *app, label, path string, show func(T)) (T, error) {
+	stop := a.progress.Watch(label, func() (done, total int) {
+		var status engine.Status
+		if _, err := a.api.Call(ctx, client.Request{Path: "/v1/status"}, &status); err != nil || status.Pending == 0 {
+			return 0, 0
+		}
+		total = max(status.Notes+status.Attachments, status.Pending)
+		return total - status.Pending, total
+	})
+	defer stop()
+	return call(ctx, a, client.Request{Method: http.MethodPost, Path: path}, func(reply T) {
+		stop()
+		show(reply)
+	})
+}
+
+func newVerifyCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "verify",
+		Short:   "Hash every file and compare it with the index; exit 1 if they differ",
+		Example: "  syncd verify || syncd reindex",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, _ []string) error {
+			verdict, err := long(ctx, a, "Verifying", "/v1/verify", func(v engine.Verdict) {
+				for _, d := range v.Differences {
+					a.out.Printf("%s: %s: %s\n", a.file(d.Path), d.Store, d.Message)
+				}
+				if v.OK {
+					a.out.Printf("%s: the files and the index agree at revision %d\n", terminal.Green.Of("ok"), v.Revision)
+				} else {
+					a.hint("`syncd reindex` rebuilds the index from the files.")
+				}
+			})
+			if err == nil && !verdict.OK {
+				return errFinding
+			}
+			return err
+		}),
+	}
+}
+
+func newReindexCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "reindex",
+		Short:   "Rebuild the index from the files",
+		Long:    "Rebuild the index from the files. Searches go on meanwhile, and history is kept.",
+		Example: "  syncd reindex",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, _ []string) error {
+			_, err := long(ctx, a, "Reindexing", "/v1/reindex", func(s engine.Synced) {
+				a.out.Printf("indexed %s at revision %d\n", count(s.Notes, "note"), s.Revision)
+			})
+			return err
+		}),
+	}
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/auth"
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
+)
+
+func newTokenCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "token",
+		Short: "Print the owner's token, or manage named ones",
+		Example: `  curl -H "Authorization: Bearer $(syncd token)" http://127.0.0.1:7437/v1/status
+  syncd token create librarian --allow Reading`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			cfg, err := a.config()
+			if err == nil && cfg.Token == "" {
+				cfg.Token, err = auth.OwnerToken(cfg.State)
+			}
+			if err != nil {
+				return err
+			}
+			if a.flags.json {
+				return a.printValue(map[string]string{"token": cfg.Token})
+			}
+			a.out.Printf("%s\n", cfg.Token)
+			return nil
+		},
+	}
+	cmd.AddCommand(newTokenCreateCommand(a), &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List the named tokens",
+		Args:    cobra.NoArgs,
+		RunE: a.onState(func(ctx context.Context, _ []string) error {
+			_, err := call(ctx, a, client.Request{Path: "/v1/tokens"}, func(list struct{ Tokens []auth.Token }) {
+				var rows []row
+				for _, t := range list.Tokens {
+					access := "read-write"
+					if t.ReadOnly {
+						access = "read-only"
+					}
+					rows = append(rows, row{terminal.Bold.Of(t.Name), cell(access), a.when(t.Created), cell(strings.Join(t.Allow, ", ")), cell(strings.Join(t.Deny, ", "))})
+				}
+				a.out.Table([]string{"NAME", "ACCESS", "CREATED", "ALLOW", "DENY"}, rows)
+				a.footer(len(rows), 0, "named tokens")
+			})
+			return err
+		}),
+	}, &cobra.Command{
+		Use:               "revoke NAME",
+		Short:             "Revoke a named token, at once",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.onState(func(ctx context.Context, args []string) error {
+			req := client.Request{Method: http.MethodDelete, Path: "/v1/tokens/" + args[0]}
+			_, err := call(ctx, a, req, func(t auth.Token) { a.out.Printf("revoked %s\n", t.Name) })
+			return err
+		}),
+	})
+	return cmd
+}
+
+func newTokenCreateCommand(a *app) *cobra.Command {
+	var body struct {
+		Name     string   `json:"name"`
+		ReadOnly bool     `json:"read_only"`
+		Allow    []string `json:"allow,omitempty"`
+		Deny     []string `json:"deny,omitempty"`
+	}
+	cmd := &cobra.Command{
+		Use:   "create NAME",
+		Short: "Make a token that writes as NAME, and print it once",
+		Long:  "Make a token that writes as NAME, and print it once. Globs start at the vault's root, and a folder covers what is in it.",
+		Example: `  syncd token create librarian --allow Reading
+  syncd token create visitor --read-only --deny Daily --deny '**/*.canvas'`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.onState(func(ctx context.Context, args []string) error {
+			body.Name = args[0]
+			_, err := call(ctx, a, client.Request{Method: http.MethodPost, Path: "/v1/tokens", JSON: body}, func(made struct{ Token string }) {
+				a.out.Printf("%s\n", made.Token)
+				a.hint("Copy it now: only its hash is kept.")
+			})
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&body.ReadOnly, "read-only", false, "refuse its writes")
+	cmd.Flags().StringArrayVar(&body.Allow, "allow", nil, "let it see only paths that match a `GLOB`")
+	cmd.Flags().StringArrayVar(&body.Deny, "deny", nil, "hide paths that match a `GLOB`")
+	return cmd
+}
+
+type reservationList struct {
+	Reservations []struct {
+		ID        int64     `json:"id"`
+		Agent     string    `json:"agent"`
+		Pattern   string    `json:"path_pattern"`
+		Exclusive bool      `json:"exclusive"`
+		Reason    string    `json:"reason"`
+		Expires   time.Time `json:"expires_ts"`
+	} `json:"file_reservations"`
+}
+
+func newReservationsCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "reservations",
+		Short:   "List the paths that agents have reserved",
+		Example: "  syncd reservations\n  syncd reservations --project /home/me/code/website",
+		Args:    cobra.NoArgs,
+	}
+	project := cmd.Flags().String("project", "", "list those of the project with this `KEY`, not the vault's")
+	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
+		req := client.Request{Path: "/v1/reservations", Query: map[string]string{"project_key": *project}}
+		_, err := call(ctx, a, req, func(list reservationList) {
+			var rows []row
+			for _, r := range list.Reservations {
+				kind := "shared"
+				if r.Exclusive {
+					kind = "exclusive"
+				}
+				rows = append(rows, row{cell(r.ID), terminal.Bold.Of(r.Agent), terminal.Magenta.Of(r.Pattern), cell(kind), a.when(r.Expires), cell(r.Reason)})
+			}
+			a.out.Table([]string{"ID", "AGENT", "PATTERN", "KIND", "EXPIRES", "REASON"}, rows)
+			a.footer(len(rows), 0, "reservations")
+		})
+		return err
+	})
+	return cmd
+}

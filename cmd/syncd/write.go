@@ -1,0 +1,214 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
+)
+
+func ifMatchFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("if-match", "", "refuse unless the file still has this `HASH`")
+}
+
+// ifMatch returns the headers for --if-match.
+func ifMatch(hash string) map[string]string {
+	if hash != "" && hash != "*" {
+		hash = `"` + strings.Trim(hash, `"`) + `"`
+	}
+	return map[string]string{"If-Match": hash}
+}
+
+type createBody struct {
+	Title      string                     `json:"title"`
+	Folder     string                     `json:"folder,omitempty"`
+	Content    string                     `json:"content"`
+	Tags       []string                   `json:"tags,omitempty"`
+	Properties map[string]json.RawMessage `json:"properties,omitempty"`
+	Overwrite  bool                       `json:"overwrite,omitempty"`
+	DryRun     bool                       `json:"dry_run,omitempty"`
+}
+
+func newWriteCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "write {PATH | --title TITLE [FOLDER]}",
+		Short: "Store standard input as a note or an attachment",
+		Long: `Store standard input at PATH, byte for byte. What it replaces stays in history.
+A PATH with no extension gets ".md"; one with another extension is an attachment.
+
+With --title, make a new note in FOLDER, with a safe file name and frontmatter.`,
+		Example: `  echo "Try leeks." | syncd write Inbox/Leeks.md
+  syncd write Plants --title Chard --tag plant/leaf --set days=55 --content "Sow in April."
+  syncd write Attachments/pond.jpg < pond.jpg`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: a.completeFolders,
+	}
+	flags, dryRun, hash := cmd.Flags(), a.writeFlags(cmd), ifMatchFlag(cmd)
+	var note createBody
+	flags.StringVarP(&note.Content, "content", "c", "", "store this `TEXT`, not standard input")
+	flags.StringVar(&note.Title, "title", "", "make a note with this `TITLE`")
+	flags.StringSliceVar(&note.Tags, "tag", nil, "with --title: add this `TAG`")
+	flags.BoolVar(&note.Overwrite, "overwrite", false, "with --title: replace a note that has it")
+	properties := flags.StringArray("set", nil, "with --title: set the property `KEY=VALUE`")
+	onlyNew := flags.Bool("new", false, "refuse if PATH exists")
+	merge := flags.Bool("merge", false, "with --if-match: merge with what has changed since")
+	cmd.MarkFlagsMutuallyExclusive("title", "merge")
+	cmd.MarkFlagsMutuallyExclusive("new", "overwrite")
+	cmd.MarkFlagsMutuallyExclusive("new", "if-match")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		ctx, titled := cmd.Context(), flags.Changed("title")
+		switch {
+		case !titled && len(args) == 0:
+			return usagef("give a PATH, or a --title")
+		case !titled && len(note.Tags)+len(*properties) > 0:
+			return usagef("--tag and --set need --title; `syncd edit` changes a note that exists")
+		case *merge && *hash == "":
+			return usagef("--merge needs --if-match, the hash of the version that you changed")
+		}
+		note.Properties, note.DryRun = map[string]json.RawMessage{}, *dryRun
+		for _, assignment := range *properties {
+			key, value, err := parseProperty(assignment)
+			if err != nil {
+				return usagef("--set: %w", err)
+			}
+			note.Properties[key] = value
+		}
+		// Input comes before connecting: in `syncd read | syncd write` with no
+		// daemon, the reader needs its turn first.
+		var body io.Reader = strings.NewReader(note.Content)
+		attachment := !titled && hasExtension(args[0]) && !isNoteName(args[0])
+		switch {
+		case flags.Changed("content"):
+		case attachment:
+			body, err = a.streamedInput(ctx)
+		default:
+			note.Content, err = a.input(ctx)
+			body = strings.NewReader(note.Content)
+		}
+		if err == nil {
+			err = a.connect(ctx)
+		}
+		if err == nil && len(args) > 0 {
+			note.Folder, err = a.place.path(args[0])
+		}
+		if err != nil {
+			return err
+		}
+		req := client.Request{Method: http.MethodPost, Path: "/v1/notes", Header: ifMatch(*hash), JSON: note}
+		if titled {
+			if err := checkText(note.Title + note.Content); err != nil {
+				return err
+			}
+			return a.write(ctx, req)
+		}
+		path := note.Folder
+		switch {
+		case path == "" || strings.HasSuffix(args[0], "/"):
+			return usagef("%q is a folder; name a file in it, or give a --title", args[0])
+		case attachment:
+			req.Path = "/v1/files/" + path
+		case isNoteName(path):
+			req.Path = "/v1/notes/" + path
+		default:
+			req.Path = "/v1/notes/" + path + ".md"
+		}
+		req.Method, req.Body, req.Query = http.MethodPut, body, map[string]string{"dry_run": on(*dryRun), "merge": on(*merge)}
+		if *onlyNew {
+			req.Header["If-None-Match"] = "*"
+		}
+		return a.write(ctx, req)
+	}
+	return cmd
+}
+
+// streamedInput is input for what may not fit in memory. It waits for the first byte.
+func (a *app) streamedInput(ctx context.Context) (io.Reader, error) {
+	stream := bufio.NewReader(a.stdin)
+	_, err := interruptibly(ctx, func() (string, error) {
+		_, err := stream.Peek(1)
+		return "", err
+	})
+	if errors.Is(err, io.EOF) {
+		err = errEmptyInput
+	}
+	return stream, err
+}
+
+func newMvCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mv FROM TO",
+		Short: "Move a note, attachment or folder, and repair the links",
+		Long:  "Move a note, attachment or folder, never over another, and rewrite the links to and from it.\nIf TO is a folder, or ends in /, FROM goes into it.",
+		Example: `  syncd mv Slugs "Reference/Slugs and Snails.md" --dry-run
+  syncd mv "Bee Hotel" Archive/`,
+		Args:              arguments(2, 2),
+		ValidArgsFunction: a.completeNotes,
+	}
+	dryRun, hash := a.writeFlags(cmd), ifMatchFlag(cmd)
+	keepLinks := cmd.Flags().Bool("keep-links", false, "rewrite no link")
+	cmd.RunE = a.inVault(func(ctx context.Context, args []string) error {
+		from, err := a.place.note(args[0])
+		if err != nil {
+			return err
+		}
+		to, err := a.place.path(args[1])
+		if err != nil {
+			return err
+		}
+		if strings.HasSuffix(args[1], "/") || a.place.isFolder(to) && !strings.EqualFold(from, to) {
+			to += "/"
+		}
+		return a.write(ctx, client.Request{Method: http.MethodPost, Path: "/v1/move", Header: ifMatch(*hash), JSON: struct {
+			From        string `json:"from"`
+			To          string `json:"to"`
+			UpdateLinks bool   `json:"update_links"`
+			DryRun      bool   `json:"dry_run"`
+		}{from, to, !*keepLinks, *dryRun}})
+	})
+	return cmd
+}
+
+func newRmCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rm NOTE...",
+		Short: "Delete notes or attachments, keeping them in history",
+		Example: `  syncd rm "Loose Ends"
+  syncd rm -r Daily --dry-run`,
+		Args:              arguments(1, -1),
+		ValidArgsFunction: a.completeNotes,
+	}
+	dryRun, hash := a.writeFlags(cmd), ifMatchFlag(cmd)
+	recursive := cmd.Flags().BoolP("recursive", "r", false, "delete a folder and the files in it")
+	cmd.RunE = a.inVault(func(ctx context.Context, args []string) (err error) {
+		// Arguments are read first: once a file is gone, its name could mean another note.
+		requests := make([]client.Request, len(args))
+		for i, arg := range args {
+			id, err := a.place.note(arg)
+			if err != nil {
+				return err
+			}
+			folder := a.place.isFolder(id)
+			if folder && !*recursive {
+				return fmt.Errorf("%q is a folder; add -r to delete the files in it", arg)
+			}
+			requests[i] = client.Request{Method: http.MethodDelete, Path: a.routeOf(id), Header: ifMatch(*hash),
+				Query: map[string]string{"folder": on(folder), "dry_run": on(*dryRun)}}
+		}
+		for _, req := range requests {
+			if err := a.write(ctx, req); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return cmd
+}
