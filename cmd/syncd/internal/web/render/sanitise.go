@@ -1,0 +1,50 @@
+package render
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/microcosm-cc/bluemonday"
+)
+
+const (
+	inlineImagePattern = `^data:image/(?:png|jpeg|gif|webp|avif);base64,`
+	// No part may start with a dot, by which a path could climb to another route.
+	vaultFilePattern = `^/v1/files(?:/(?:[^./\\%?\s]|%[^2]|%2[^eE])[^/\\?\s]*)+\?vault=[^&\s]*$`
+)
+
+var inlineImage = regexp.MustCompile(inlineImagePattern)
+
+// sanitise is the last thing done to all HTML, ours and a note's own alike.
+func sanitise(markup string) string { return policy().Sanitize(markup) }
+
+// Classes and IDs are confined to prefixes that the page itself never uses, so
+// that a note cannot pose as one of its controls.
+var policy = sync.OnceValue(func() *bluemonday.Policy {
+	match := regexp.MustCompile
+	p := bluemonday.NewPolicy()
+	p.AllowElements(strings.Fields(`h1 h2 h3 h4 h5 h6 p div span br hr blockquote pre code kbd samp var em strong b i u s del ins mark
+		sub sup small abbr cite q ul ol li dl dt dd table caption thead tbody tfoot tr th td details summary figure figcaption ruby rt rp`)...)
+	p.AllowAttrs("class").Matching(match(`^(?:md-[a-z-]+(?: md-[a-z-]+)*|footnotes|footnote-ref|footnote-backref)$`)).Globally()
+	p.AllowAttrs("id").Matching(match(`^fn(?:ref\d*)?:\d+$`)).OnElements("li", "sup")
+	p.AllowAttrs("data-line", "data-block", "data-callout").Matching(match(`^[a-z0-9-]+$`)).Globally()
+	p.AllowAttrs("title").Matching(match(`.`)).Globally()
+	p.AllowAttrs("role").Matching(match(`^img$`)).OnElements("span")
+	p.AllowAttrs("aria-label").Matching(match(`^(?:to do|done)$`)).OnElements("span")
+	p.AllowAttrs("align").Matching(bluemonday.CellAlign).OnElements("th", "td", "p", "div")
+	p.AllowAttrs("start", "colspan", "rowspan", "width", "height").Matching(match(`^\d{1,9}$`)).OnElements("ol", "th", "td", "img", "video")
+	p.AllowAttrs("open").OnElements("details")
+	p.AllowAttrs("alt").OnElements("img")
+	p.AllowAttrs("controls").OnElements("audio", "video")
+	p.AllowAttrs("src").Matching(match(vaultFilePattern+"|"+inlineImagePattern)).OnElements("img", "audio", "video")
+	p.AllowAttrs("href").Matching(match(`^(?:#|(?i:https?://|mailto:|tel:|obsidian://))`)).OnElements("a")
+
+	p.AllowRelativeURLs(true)
+	p.AllowURLSchemes("http", "https", "mailto", "tel", "obsidian")
+	p.AllowURLSchemeWithCustomPolicy("data", func(u *url.URL) bool { return inlineImage.MatchString("data:" + u.Opaque) })
+	p.RequireNoReferrerOnFullyQualifiedLinks(true)
+	p.AddTargetBlankToFullyQualifiedLinks(true)
+	return p
+})

@@ -1,0 +1,34 @@
+// An attachment or a canvas. An SVG is shown as an image, in which no script runs.
+import { get, url } from "../api.js";
+import { h } from "../dom.js";
+import { baseName, noteName } from "../format.js";
+import { breadcrumbs, empty } from "../parts.js";
+import { fileHref, href } from "../route.js";
+import { connections } from "./connections.js";
+
+export default async function file({ path }, signal) {
+  const [{ versions }, related] = await Promise.all([get("history/" + path, { limit: 1 }, signal), connections(path, signal)]);
+  const src = url("files/" + path) + "#" + (versions[0]?.hash ?? ""); // a new version is a new address
+  const node = h("div.with-rail",
+    h("article",
+      h("div.note-bar", breadcrumbs(path), h("a.button", { href: href("history", path) }, "History"), h("a.button", { href: src, download: baseName(path) }, "Download")),
+      h("h1.note-title", baseName(path)),
+      h("div.preview", await preview(path, src, signal))),
+    h("aside.rail", related.picture, related.backlinks));
+  return { title: baseName(path), node };
+}
+
+async function preview(path, src, signal) {
+  if (/\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i.test(path)) return h("img", { src, alt: baseName(path) });
+  if (/\.(mp3|wav|m4a|ogg|flac|opus)$/i.test(path)) return h("audio", { src, controls: true });
+  if (/\.(mp4|webm|mov|ogv)$/i.test(path)) return h("video", { src, controls: true });
+  const canvas = /\.canvas$/i.test(path) && (await get("files/" + path, {}, signal).catch(() => null));
+  if (Array.isArray(canvas?.nodes)) return h("div.cards", canvas.nodes.map(card));
+  return empty("notes", "No preview", "Download the file to open it in another program.");
+}
+
+function card(node) {
+  if (typeof node?.file === "string") return h("a.card", { href: fileHref(node.file) }, noteName(node.file));
+  const text = node?.text ?? node?.url;
+  return typeof text === "string" && h("div.card", text);
+}

@@ -1,0 +1,42 @@
+// What a person may want to mend.
+import { get, list } from "../api.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { empty, heading, more, sentence } from "../parts.js";
+import { fileHref, href } from "../route.js";
+
+// The gravest first.
+const kinds = {
+  sync_conflict: "Sync conflict",
+  reserved_edit: "Edited while reserved",
+  unreadable: "Unreadable",
+  too_large: "Too large",
+  frontmatter: "Frontmatter",
+  duplicate_permalink: "Duplicate permalink",
+  encoding: "Encoding",
+  symlink: "Symlink",
+  broken_link: "Broken link",
+};
+
+export default async function problems(route, signal) {
+  const totals = await Promise.all(Object.keys(kinds).map(async (kind) => [kind, (await get("problems", { kind, limit: 1 }, signal)).total]));
+  const found = totals.filter(([, total]) => total > 0);
+  const [kind] = found.find(([kind]) => kind === route.params.kind) ?? found[0] ?? [];
+  const { problems, total } = kind ? await list("problems", "problems", route.count, { kind }, signal) : { problems: [], total: 0 };
+  const node = h("div.page",
+    heading("Problems", count(found.reduce((sum, [, total]) => sum + total, 0), "thing") + " to look at"),
+    kind
+      ? h("nav.tabs", { "aria-label": "Kind" }, found.map(([each, total]) =>
+        h("a", { href: href("problems", "", { kind: each }), "aria-current": each === kind && "true" }, kinds[each], h("small", total.toLocaleString()))))
+      : empty("good", "All is well", "No broken links, sync conflicts or files that syncd cannot read."),
+    h("ol.rows", problems.map(row)),
+    more(route, problems.length, total));
+  return { title: "Problems", node };
+}
+
+function row({ kind, path, line, message, related }) {
+  const isCopy = kind === "sync_conflict" && Boolean(related);
+  return h("li", h("a.row", { href: isCopy ? href("conflict", path, { with: related }) : fileHref(path, { line }), "data-row": true },
+    h("div.row-head", h("strong", path), h("small", isCopy ? "Compare" : `line ${line}`)),
+    h("p.snippet", sentence(message))));
+}
