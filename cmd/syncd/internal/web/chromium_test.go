@@ -1,0 +1,134 @@
+package web_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/daemontest"
+)
+
+// patience only bounds a failure: every wait ends as soon as its condition holds.
+const patience = 60 * time.Second
+
+func findChromium(t *testing.T) string {
+	if path := os.Getenv("SYNCD_TEST_CHROMIUM"); path != "" {
+		return path
+	}
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	const missing = "no Chromium: put chromium on PATH, or its path in SYNCD_TEST_CHROMIUM"
+	if os.Getenv("CI") != "" {
+		t.Fatal(missing)
+	}
+	t.Skip(missing)
+	return ""
+}
+
+func startChromium(t *testing.T) context.Context {
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(findChromium(t)), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
+		chromedp.WindowSize(1360, 860), chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	}
+	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	browser, cancel := chromedp.NewContext(allocator)
+	t.Cleanup(cancel)
+	if err := chromedp.Do(browser); err != nil {
+		t.Fatalf("Chromium did not start: %v", err)
+	}
+	return browser
+}
+
+// A tab shows the page of a daemon of its own.
+type tab struct {
+	*daemontest.Server
+	t   *testing.T
+	ctx context.Context
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	if err := chromedp.Do(ctx, steps...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b *tab) signInLink() string {
+	return daemontest.As[struct{ URL string }](b.Do("POST /v1/signin-links", nil)).URL
+}
+
+func (b *tab) signIn() {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.signInLink()))
+	b.sees("#view h1", "Notes")
+}
+
+// visit goes to one of the page's own addresses.
+func (b *tab) visit(hash string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(location.hash = %q, true)", hash))
+}
+
+// until waits for an expression to be true, across navigations.
+func (b *tab) until(expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		if holds {
+			return
+		}
+		if time.Now().After(deadline) {
+			shown, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.href + '\\n' + document.documentElement.innerText"))
+			b.t.Fatalf("never true (%v): %s\nThe page: %s", err, expression, shown)
+		}
+	}
+}
+
+// find is an expression for the first visible element that holds a text.
+func find(selector, text string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.checkVisibility() && !e.disabled && e.textContent.includes(%q))", selector, text)
+}
+
+func (b *tab) sees(selector, text string) {
+	b.t.Helper()
+	b.until(find(selector, text))
+}
+
+// click presses the mouse on an element, so that one that is covered fails the test.
+func (b *tab) click(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(window.aim = %s)?.getClientRects().length && (aim.scrollIntoView({block: 'center'}), window.spot = aim.getClientRects()[0])", find(selector, text)))
+	spot, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64]("[spot.x + spot.width / 2, spot.y + spot.height / 2]"))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	b.do(chromedp.MouseClickXY(spot[0], spot[1]))
+}
+
+// lists waits for the search's hits to be exactly these titles.
+func (b *tab) lists(titles ...string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("[...document.querySelectorAll('.row strong')].map(e => e.textContent).sort().join() === %q", strings.Join(titles, ",")))
+}
+
+func (b *tab) wantFile(path, content string) {
+	b.t.Helper()
+	if got := b.ReadFile(path); got != content {
+		b.t.Errorf("%s holds %q, want %q", path, got, content)
+	}
+}
