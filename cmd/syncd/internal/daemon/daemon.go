@@ -17,6 +17,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/httpapi"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+	"github.com/syncd/syncd/cmd/syncd/internal/web"
 	"github.com/syncd/syncd/engine"
 )
 
@@ -151,7 +152,7 @@ func (p *process) assemble(api httpapi.Options) error {
 	api.Version, api.Log, api.Limits = p.opts.Version, log, p.opts.Limits
 	api.Vaults, api.Keys, api.Metrics, api.ReadOnly = p.set, keys, metrics, cfg.ReadOnly
 	p.server = httpapi.New(api)
-	return nil
+	return web.Register(p.server, p.set)
 }
 
 func (p *process) serve(ctx context.Context, at *endpoint, withdraw func()) error {
