@@ -16,6 +16,9 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/httpapi"
+	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
+	"github.com/syncd/syncd/cmd/syncd/internal/reserve"
+	"github.com/syncd/syncd/cmd/syncd/internal/reserveapi"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
 	"github.com/syncd/syncd/cmd/syncd/internal/web"
 	"github.com/syncd/syncd/engine"
@@ -133,13 +136,19 @@ func (p *process) assemble(api httpapi.Options) error {
 	}
 	p.closers = append(p.closers, keys)
 
+	book, err := reserve.Open(cfg.State, reserve.Options{StaleAfter: cfg.StaleAfter, Log: log})
+	if err != nil {
+		return err
+	}
+	p.closers = append(p.closers, book)
+
 	metrics := httpapi.NewMetrics()
 	p.set, err = vaults.Open(vaults.Options{
 		State: cfg.State, Vaults: cfg.Vaults, Log: log, Manual: api.InProcess,
 		Engine: func(name, dir string) engine.Options {
 			return engine.Options{
 				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: api.InProcess,
-				Retention: cfg.Retention, Embedding: cfg.Embedding,
+				Retention: cfg.Retention, Embedding: cfg.Embedding, Reservations: book.ForVault(name, dir),
 				Log: log.With("vault", name), Observe: metrics.Observer(name), Intercept: p.opts.Intercept,
 			}
 		},
@@ -152,6 +161,12 @@ func (p *process) assemble(api httpapi.Options) error {
 	api.Version, api.Log, api.Limits = p.opts.Version, log, p.opts.Limits
 	api.Vaults, api.Keys, api.Metrics, api.ReadOnly = p.set, keys, metrics, cfg.ReadOnly
 	p.server = httpapi.New(api)
+	reserveapi.Register(p.server.API(), book, p.set)
+	if !api.InProcess { // one command has no use for it, and starts sooner without
+		agents := mcpserver.New(p.set, book, p.opts.Version, log)
+		p.closers = append(p.closers, agents)
+		p.server.Mount("/mcp", agents)
+	}
 	return web.Register(p.server, p.set)
 }
 

@@ -1,0 +1,144 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// An object is an argument that holds the user's own keys and values.
+type object map[string]json.RawMessage
+
+// arguments are a call's, brought to the types of its schema.
+type arguments struct {
+	values  map[string]json.RawMessage
+	ignored []string
+}
+
+// synonyms lists what a name may stand for, in a tool that does not have it.
+var synonyms = map[string][]string{
+	"folder": {"directory", "dir_name"}, "directory": {"dir_name"}, "dir": {"directory", "dir_name"},
+	"path": {"identifier", "paths", "dir_name"}, "file_path": {"identifier", "path"}, "id": {"identifier", "file_reservation_id"},
+	"identifier": {"url", "path"}, "url": {"identifier", "path"}, "permalink": {"identifier", "url"},
+	"q": {"query"}, "limit": {"page_size"}, "find": {"find_text"}, "types": {"note_types"}, "tag": {"tags"},
+	"hash": {"expected_hash"}, "checksum": {"expected_hash"}, "if_match": {"expected_hash"},
+	"project": {"project_key"}, "vault": {"project", "project_key"}, "project_key": {"project", "human_key"},
+	"agent": {"agent_name"}, "agent_name": {"name"}, "ttl": {"ttl_seconds"},
+	"ids": {"file_reservation_ids"}, "file_reservation_id": {"file_reservation_ids"},
+}
+
+var (
+	camelCase = regexp.MustCompile(`([a-z])([A-Z])`)
+	kinds     = map[string]string{"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list", "object": "a JSON object"}
+)
+
+// readArguments takes arguments as models send them: a list or an object as
+// JSON in a string, a number as text, null for one that is left out.
+func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, error) {
+	args := arguments{values: map[string]json.RawMessage{}}
+	var sent object
+	if raw, ok := coerce(&jsonschema.Schema{Type: "object"}, raw); !ok || raw != nil && json.Unmarshal(raw, &sent) != nil {
+		return args, invalid("the arguments must be a JSON object")
+	}
+	for _, key := range slices.Sorted(maps.Keys(sent)) {
+		snake := strings.ToLower(camelCase.ReplaceAllString(key, "${1}_$2"))
+		names := append([]string{snake}, synonyms[snake]...)
+		i := slices.IndexFunc(names, func(name string) bool { return schema.Properties[name] != nil })
+		if i < 0 {
+			if string(sent[key]) != "null" {
+				args.ignored = append(args.ignored, key)
+			}
+			continue
+		}
+		name := names[i]
+		value, ok := coerce(schema.Properties[name], sent[key])
+		if !ok {
+			return args, invalid("%s must be %s, not %.80s", key, kinds[schema.Properties[name].Type], sent[key])
+		}
+		if old := args.values[name]; value != nil && (old == nil || string(old) == `""` || name == key && string(value) != `""`) {
+			args.values[name] = value
+		}
+	}
+	for _, name := range schema.Required {
+		if args.values[name] == nil {
+			return args, invalid("%s is missing; this tool needs %s", name, strings.Join(schema.Required, ", "))
+		}
+	}
+	return args, nil
+}
+
+func (a arguments) text(name string) (s string) {
+	_ = json.Unmarshal(a.values[name], &s) // "" if absent
+	return s
+}
+
+// coerce returns raw as the schema's type, or nil if it says nothing.
+func coerce(schema *jsonschema.Schema, raw json.RawMessage) (json.RawMessage, bool) {
+	text := strings.TrimSpace(string(raw))
+	if text == "" || text == "null" {
+		return nil, true
+	}
+	quoted := text[0] == '"'
+	if schema.Type == "string" {
+		if quoted {
+			return raw, true
+		}
+		return marshal(text), text[0] != '[' && text[0] != '{'
+	}
+	if quoted && json.Unmarshal(raw, &text) != nil {
+		return nil, false
+	}
+	if text = strings.TrimSpace(text); text == "" || text == "null" {
+		return nil, true
+	}
+	switch schema.Type {
+	case "integer":
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil || n != math.Trunc(n) || math.Abs(n) > 1<<53 {
+			return nil, false
+		}
+		return marshal(int64(n)), true
+	case "boolean":
+		yes := slices.Contains([]string{"true", "yes", "1"}, strings.ToLower(text))
+		return marshal(yes), yes || slices.Contains([]string{"false", "no", "0"}, strings.ToLower(text))
+	case "array":
+		return coerceList(schema.Items, text)
+	}
+	return json.RawMessage(text), text[0] == '{' && json.Valid([]byte(text))
+}
+
+// coerceList leaves a lone string whole, since a path may have commas in it.
+func coerceList(item *jsonschema.Schema, text string) (json.RawMessage, bool) {
+	var items []json.RawMessage
+	switch {
+	case json.Unmarshal([]byte(text), &items) == nil:
+	case strings.HasPrefix(text, "['") && json.Unmarshal([]byte(strings.ReplaceAll(text, "'", `"`)), &items) == nil:
+	case item.Type == "integer":
+		items = mapped(strings.Split(text, ","), func(s string) json.RawMessage { return marshal(s) })
+	default:
+		items = []json.RawMessage{marshal(text)}
+	}
+	for i := range items {
+		var ok bool
+		if items[i], ok = coerce(item, items[i]); !ok || items[i] == nil {
+			return nil, false
+		}
+	}
+	return marshal(items), true
+}
+
+// words splits a list of tags or types further at commas.
+func words(list []string) (all []string) {
+	for word := range strings.SplitSeq(strings.Join(list, ","), ",") {
+		if word = strings.TrimLeft(strings.TrimSpace(word), "#"); word != "" {
+			all = append(all, word)
+		}
+	}
+	return all
+}

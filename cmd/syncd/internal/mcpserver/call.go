@@ -1,0 +1,146 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/syncd/syncd/engine"
+)
+
+// A call is one use of a tool.
+type call struct {
+	origin
+	ctx     context.Context
+	server  *Server
+	session *mcp.ServerSession
+}
+
+// registrations are the agents that one connection has registered.
+type registrations struct {
+	latest    string
+	byProject map[string]string
+}
+
+func (c *call) remember(project, agent string) {
+	s := c.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.registered[c.session]
+	if r == nil {
+		r = &registrations{byProject: map[string]string{}}
+		s.registered[c.session] = r
+		s.watching.Go(func() {
+			_ = c.session.Wait() // however it ends
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			delete(s.registered, c.session)
+		})
+	}
+	r.latest, r.byProject[project] = agent, agent
+}
+
+// ownAgent returns the agent that the connection goes by in a project, or "".
+func (c *call) ownAgent(project string) string {
+	if !c.identity.Owner {
+		return c.identity.Caller.Name
+	}
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
+	if r := c.server.registered[c.session]; r != nil {
+		return cmp.Or(r.byProject[project], r.latest)
+	}
+	return c.agent
+}
+
+// inVault holds the arguments that every note tool takes.
+type inVault struct {
+	Project      string `json:"project,omitempty" jsonschema:"The vault; leave out for the default"`
+	OutputFormat string `json:"output_format,omitempty" jsonschema:"text or json"`
+}
+
+// writing holds the arguments that every tool that writes takes.
+type writing struct {
+	inVault
+	AgentName    string `json:"agent_name,omitempty" jsonschema:"Who writes; by default the agent that you registered"`
+	ExpectedHash string `json:"expected_hash,omitempty" jsonschema:"Write only if the note still has this checksum"`
+	DryRun       bool   `json:"dry_run,omitempty" jsonschema:"Say what would change, and change nothing"`
+}
+
+func (w writing) ifMatch() string { return strings.Trim(w.ExpectedHash, `" `) }
+
+// A target is the vault of a call, and who calls.
+type target struct {
+	*engine.Engine
+	ctx    context.Context
+	caller engine.Caller
+}
+
+func (c *call) open(project string) (target, error) {
+	e, err := c.server.vaults.Get(cmp.Or(project, c.vault))
+	if err != nil && project != "" {
+		for _, other := range c.server.vaults.All() {
+			if strings.EqualFold(other.Name(), project) || other.Dir() == filepath.Clean(project) {
+				e, err = other, nil
+			}
+		}
+	}
+	if err != nil {
+		return target{}, withNext(err, "Call list_memory_projects for the vaults, or leave project out.")
+	}
+	return target{e, c.ctx, c.identity.Caller}, nil
+}
+
+// address returns the vault that an identifier is in, and its {id} there. A
+// leading project name counts as one only if no folder has that name.
+func (c *call) address(project, identifier string) (target, string, error) {
+	id, isURL := strings.CutPrefix(strings.TrimSpace(identifier), "memory://")
+	id = strings.TrimPrefix(id, "/")
+	t, err := c.open(project)
+	if err != nil {
+		return t, id, err
+	}
+	if plain, err := url.PathUnescape(id); isURL && err == nil && plain != id && !t.knows(id) {
+		id = plain
+	}
+	head, rest, nested := strings.Cut(id, "/")
+	if !nested || rest == "" {
+		return t, id, nil
+	}
+	for _, e := range append([]*engine.Engine{t.Engine}, c.server.vaults.All()...) {
+		named := strings.EqualFold(e.Name(), head) || strings.EqualFold(strings.ReplaceAll(e.Name(), " ", "-"), head)
+		if named && (project == "" || e == t.Engine) && !t.knows(id) && !t.hasFolder(id) {
+			t.Engine = e
+			return t, rest, nil
+		}
+	}
+	return t, id, nil
+}
+
+func (t target) knows(id string) bool {
+	_, err := t.History(t.ctx, t.caller, engine.HistoryRequest{Page: engine.Page{Limit: 1}, ID: id})
+	return codeOf(err) != engine.CodeNotFound
+}
+
+func (t target) hasFolder(path string) bool {
+	list, err := t.Folder(t.ctx, t.caller, engine.FolderRequest{Page: engine.Page{Limit: 1}, Folder: strings.TrimSuffix(path, "*")})
+	return err == nil && list.Total > 0
+}
+
+// write acts as the agent named, else the connection's, else the client.
+func (c *call) write(t target, args writing, w engine.Write) (engine.Result, error) {
+	caller, err := c.identity.As(cmp.Or(args.AgentName, c.ownAgent(t.Name())))
+	if err != nil {
+		return engine.Result{}, err
+	}
+	if p := c.session.InitializeParams(); c.identity.Owner && args.AgentName+c.ownAgent(t.Name()) == "" && p != nil && p.ClientInfo != nil {
+		if client, err := c.identity.As(p.ClientInfo.Name); err == nil {
+			caller = client
+		}
+	}
+	return t.Write(t.ctx, caller, w, engine.WriteOptions{DryRun: args.DryRun})
+}

@@ -1,0 +1,123 @@
+package mcpserver
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syncd/syncd/engine"
+)
+
+// filter writes a search's narrowing arguments in the query language, with
+// every value quoted.
+func (args searchArgs) filter() (string, error) {
+	var terms []string
+	anyOf := func(values []string, term func(string) string) {
+		if len(values) > 0 {
+			terms = append(terms, "("+strings.Join(mapped(values, term), " OR ")+")")
+		}
+	}
+	anyOf(words(args.NoteTypes), func(v string) string {
+		if v == "note" { // which a note without a type is
+			return "(" + property("type", "=", v) + " OR -[type])"
+		}
+		return property("type", "=", v)
+	})
+	anyOf(words(args.Categories), func(v string) string { return "category:" + engine.QuoteQuery(v) })
+	for _, tag := range words(args.Tags) {
+		terms = append(terms, "tag:"+engine.QuoteQuery(tag))
+	}
+	if args.Status != "" {
+		terms = append(terms, property("status", "=", args.Status))
+	}
+	since, err := startOf(args.AfterDate)
+	if err != nil {
+		return "", err
+	}
+	if !since.IsZero() {
+		terms = append(terms, modifiedSince(since))
+	}
+	for _, key := range slices.Sorted(maps.Keys(args.MetadataFilters)) {
+		more, err := conditions(key, args.MetadataFilters[key])
+		if err != nil {
+			return "", err
+		}
+		terms = append(terms, more...)
+	}
+	return strings.Join(terms, " "), nil
+}
+
+func modifiedSince(t time.Time) string {
+	return "modified:>=" + engine.QuoteQuery(t.Format(time.RFC3339))
+}
+
+func property(key, relation, value string) string {
+	return "[" + engine.QuoteQuery(key) + ":" + relation + engine.QuoteQuery(value) + "]"
+}
+
+var relations = map[string]string{"$eq": "=", "$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
+
+// conditions reads one key's filter: a value, a list of values that must all be
+// there, or an object of operators.
+func conditions(key string, raw json.RawMessage) (terms []string, err error) {
+	var operators object
+	if json.Unmarshal(raw, &operators) != nil {
+		operators = object{"$eq": raw}
+	} else if operators == nil {
+		return []string{"(-[" + engine.QuoteQuery(key) + "] OR [" + engine.QuoteQuery(key) + ":null])"}, nil
+	}
+	for _, op := range slices.Sorted(maps.Keys(operators)) {
+		values, ok := scalars(operators[op])
+		each := mapped(values, func(v string) string { return property(key, "=", v) })
+		switch {
+		case ok && op == "$eq":
+			terms = append(terms, each...)
+		case ok && op == "$in":
+			terms = append(terms, "("+strings.Join(each, " OR ")+")")
+		case ok && op == "$between" && len(values) == 2:
+			terms = append(terms, property(key, ">=", values[0]), property(key, "<=", values[1]))
+		case ok && relations[op] != "" && len(values) == 1:
+			terms = append(terms, property(key, relations[op], values[0]))
+		default:
+			return nil, invalid(`cannot read the filter on %.80q; give a value, {"$in": [a, b]}, {"$between": [low, high]}, or $gt, $gte, $lt or $lte with one value`, key)
+		}
+	}
+	return terms, nil
+}
+
+func scalars(raw json.RawMessage) (values []string, ok bool) {
+	var items []json.RawMessage
+	if json.Unmarshal(raw, &items) != nil {
+		items = []json.RawMessage{raw}
+	}
+	for _, item := range items {
+		text := string(bytes.TrimSpace(item))
+		if text[0] == '{' || text[0] == '[' {
+			return nil, false
+		}
+		_ = json.Unmarshal(item, &text) // a number stays as it was sent
+		values = append(values, text)
+	}
+	return values, len(values) > 0
+}
+
+var booleans = regexp.MustCompile(`"[^"]*"|(^|[\s(])(?:AND\s+)?NOT\s+|\sAND\s`)
+
+// fromBoolean rewrites Basic Memory's AND and NOT, outside quotes.
+func fromBoolean(query string) string {
+	return booleans.ReplaceAllStringFunc(query, func(s string) string {
+		switch {
+		case s[0] == '"':
+			return s
+		case s[0] == '(':
+			return "(-"
+		case strings.Contains(s, "NOT"):
+			return " -"
+		}
+		return " "
+	})
+}

@@ -1,0 +1,245 @@
+package mcpserver
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/syncd/syncd/engine"
+)
+
+// The bounds on one reply.
+const (
+	maxText    = 32 << 10
+	maxImage   = 3 << 20
+	maxOutline = 100
+)
+
+func readTools() []tool {
+	return []tool{
+		define("read_note", reads, "Read a note, or one section or range of lines of it. A long note comes in parts, with its outline.", readNote),
+		define("view_note", reads, "Read a note in order to show it to the user. The same as read_note.", readNote),
+		define("read_content", reads, "Read any file of the vault as it is: text, or an image.", readContent),
+		define("list_directory", reads, "List the files and folders in a folder.", listDirectory),
+		define("list_memory_projects", reads, "List the vaults. A vault's name is the project argument of the other tools.", listProjects),
+	}
+}
+
+// A noteName identifies a note in a reply.
+type noteName struct {
+	Title     string `json:"title"`
+	Permalink string `json:"permalink"`
+	FilePath  string `json:"file_path"`
+}
+
+func nameOf(s engine.Summary) noteName { return noteName{s.Title, s.Permalink, s.Path} }
+
+// A part is as much of a text as fits in a reply.
+type part struct {
+	Content   string `json:"content"`
+	Truncated bool   `json:"truncated,omitempty"`
+	Next      string `json:"next,omitempty"`
+}
+
+// partOf cuts at the end of a line if there is one near, else of a character.
+func partOf(text string, offset int) part {
+	start := min(max(offset, 0), len(text))
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	if len(text)-start <= maxText {
+		return part{Content: text[start:]}
+	}
+	end := start + maxText
+	if i := strings.LastIndexAny(text[start:end], "\r\n"); i > maxText/2 {
+		end = start + i + 1
+	}
+	for i := 0; i < utf8.UTFMax && !utf8.RuneStart(text[end]); i++ {
+		end--
+	}
+	return part{text[start:end], true, fmt.Sprintf("This is bytes %d to %d of %d. For the rest, call again with offset=%d.", start, end, len(text), end)}
+}
+
+func (p part) String() string {
+	if p.Truncated {
+		return p.Content + "\n\n[" + p.Next + "]"
+	}
+	return p.Content
+}
+
+func headingLine(h engine.Heading) string {
+	return fmt.Sprintf("%s %.200s (line %d)", strings.Repeat("#", h.Level), h.Text, h.Line)
+}
+
+type readArgs struct {
+	Identifier         string `json:"identifier" jsonschema:"A path, permalink, title or memory:// URL"`
+	IncludeFrontmatter bool   `json:"include_frontmatter,omitempty"`
+	Section            string `json:"section,omitempty" jsonschema:"Only this heading's text: Heading, Parent#Child or ^block-id"`
+	Occurrence         int    `json:"occurrence,omitempty" jsonschema:"Which of several equal headings, from 1"`
+	Lines              string `json:"lines,omitempty" jsonschema:"Only these lines of the file, such as 10-40"`
+	Offset             int    `json:"offset,omitempty" jsonschema:"Where to go on in a long note, as the last reply said"`
+	inVault
+}
+
+func readNote(c *call, args readArgs) (reply, error) {
+	t, id, err := c.address(args.Project, args.Identifier)
+	if err != nil {
+		return reply{}, err
+	}
+	n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id, Section: args.Section, Occurrence: args.Occurrence, Lines: args.Lines})
+	if err != nil {
+		return reply{}, err
+	}
+	content := n.Body
+	if args.IncludeFrontmatter || args.Section+args.Lines != "" {
+		content = n.Content
+	}
+	data := struct {
+		engine.Snapshot
+		noteName
+		Checksum string `json:"checksum"`
+		part
+		Frontmatter json.RawMessage  `json:"frontmatter"`
+		Outline     []engine.Heading `json:"outline,omitempty"`
+	}{n.Snapshot, nameOf(n.Summary), n.Hash, partOf(content, args.Offset), n.Properties, nil}
+
+	text := fmt.Sprintf("file_path: %s\npermalink: %s\nchecksum: %s\n", n.Path, n.Permalink, n.Hash)
+	if len(n.Properties) > maxText {
+		data.Frontmatter = nil // include_frontmatter gives it in parts
+	} else if len(n.Properties) > len("{}") && !args.IncludeFrontmatter {
+		text += fmt.Sprintf("frontmatter: %s\n", n.Properties)
+	}
+	text += "\n" + data.String()
+	if data.Truncated && args.Offset == 0 && len(n.Headings) > 0 {
+		data.Outline = outline(n.Headings)
+		text += "\nOr ask for one section:\n" + strings.Join(mapped(data.Outline, headingLine), "\n")
+	}
+	return reply{data: data, text: text}, nil
+}
+
+// outline leaves out the deepest headings until the rest fit.
+func outline(headings []engine.Heading) []engine.Heading {
+	for level := 6; level > 2 && len(headings) > maxOutline; level-- {
+		if upper := slices.DeleteFunc(slices.Clone(headings), func(h engine.Heading) bool { return h.Level >= level }); len(upper) > 0 {
+			headings = upper
+		}
+	}
+	return headings[:min(len(headings), maxOutline)]
+}
+
+func readContent(c *call, args struct {
+	Path   string `json:"path" jsonschema:"A file's path, or a note's permalink"`
+	Offset int    `json:"offset,omitempty" jsonschema:"Where to go on in a long text, as the last reply said"`
+	inVault
+}) (reply, error) {
+	t, id, err := c.address(args.Project, args.Path)
+	if err != nil {
+		return reply{}, err
+	}
+	var data struct {
+		Type        string `json:"type"`
+		FilePath    string `json:"file_path"`
+		Checksum    string `json:"checksum"`
+		ContentType string `json:"content_type"`
+		part
+	}
+	if n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id}); err == nil && isNote(n.Path) {
+		data.Type, data.FilePath, data.Checksum, data.ContentType, data.part = "text", n.Path, n.Hash, "text/markdown", partOf(n.Content, args.Offset)
+		return reply{data: data, text: data.String()}, nil
+	}
+	r, file, err := t.OpenFile(t.ctx, t.caller, id)
+	if err != nil {
+		return reply{}, err
+	}
+	defer r.Close()
+	if file.Size > maxImage {
+		return reply{}, &engine.Error{Code: engine.CodeTooLarge, Detail: fmt.Sprintf("%q is %d bytes, and a tool gives %d at most; GET /v1/files/{path} gives any file", file.Path, file.Size, maxImage)}
+	}
+	content, err := io.ReadAll(io.LimitReader(r, maxImage))
+	if err != nil {
+		return reply{}, err
+	}
+	data.FilePath, data.Checksum, data.ContentType = file.Path, file.Hash, http.DetectContentType(content)
+	switch {
+	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, data.ContentType):
+		data.Type = "image"
+		return reply{data, fmt.Sprintf("%s (%s)", file.Path, data.ContentType), &mcp.ImageContent{Data: content, MIMEType: data.ContentType}}, nil
+	case utf8.Valid(content) && !slices.Contains(content, 0):
+		data.Type, data.part = "text", partOf(string(content), args.Offset)
+		return reply{data: data, text: data.String()}, nil
+	}
+	return reply{}, &engine.Error{Code: engine.CodeCapabilityNotSupported, Detail: fmt.Sprintf("%q is %s, neither text nor an image; GET /v1/files/{path} gives any file", file.Path, data.ContentType)}
+}
+
+func isNote(path string) bool {
+	path = strings.ToLower(path)
+	return strings.HasSuffix(path, ".md") || strings.HasSuffix(path, ".markdown")
+}
+
+func listDirectory(c *call, args struct {
+	DirName      string `json:"dir_name,omitempty" jsonschema:"The top of the vault by default"`
+	Depth        int    `json:"depth,omitempty" jsonschema:"How many levels; 1 by default"`
+	FileNameGlob string `json:"file_name_glob,omitempty" jsonschema:"Such as *.md"`
+	paging
+	inVault
+}) (reply, error) {
+	t, folder, err := c.address(args.Project, args.DirName)
+	if err != nil {
+		return reply{}, err
+	}
+	page := args.of(50)
+	list, err := t.Folder(t.ctx, t.caller, engine.FolderRequest{Page: page, Folder: folder, Depth: args.Depth, Glob: args.FileNameGlob})
+	if err != nil {
+		return reply{}, err
+	}
+	type node struct {
+		Name string `json:"name"`
+		Type string `json:"type"`
+		noteName
+	}
+	data := struct {
+		Nodes []node `json:"nodes"`
+		paged
+	}{mapped(list.Nodes, func(n engine.Node) node { return node{n.Name, n.Type, noteName{n.Title, n.Permalink, n.Path}} }), pagedBy(page, list.Paged)}
+	return reply{data: data, text: listing(data.paged, "Files and folders", data.Nodes, func(n node) string {
+		switch {
+		case n.Type == "directory":
+			return n.FilePath + "/"
+		case n.Title != "" && n.Title+".md" != n.Name:
+			return n.FilePath + " (" + n.Title + ")"
+		}
+		return n.FilePath
+	})}, nil
+}
+
+func listProjects(c *call, _ inVault) (reply, error) {
+	type project struct {
+		Name      string `json:"name"`
+		Path      string `json:"path,omitempty"`
+		IsDefault bool   `json:"is_default"`
+		State     string `json:"state"`
+		Notes     int    `json:"notes"`
+	}
+	var data struct {
+		Projects []project `json:"projects"`
+		Default  string    `json:"default_project"`
+	}
+	if t, err := c.open(""); err == nil {
+		data.Default = t.Name()
+	}
+	data.Projects = mapped(c.server.vaults.All(), func(e *engine.Engine) project {
+		status := e.Status(c.identity.Caller)
+		return project{e.Name(), status.Dir, e.Name() == data.Default, status.State, status.Notes}
+	})
+	text := listing(paged{Total: len(data.Projects)}, "Vaults", data.Projects, func(p project) string {
+		return fmt.Sprintf("%s (%d notes, %s)", p.Name, p.Notes, p.State)
+	})
+	return reply{data: data, text: text + "Default: " + cmp.Or(data.Default, "none; add one with `syncd vault add DIR`")}, nil
+}

@@ -1,0 +1,221 @@
+package mcpserver
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syncd/syncd/engine"
+)
+
+func searchTools() []tool {
+	return []tool{
+		define("search_notes", reads, `Search the notes. It looks for all the words, then for any, and says which. The query takes "a phrase", OR, -not, prefix*, typo~, /regex/, tag:, path:, [property:value] and links-to:.`, searchNotes),
+		define("recent_activity", reads, "List the notes that changed lately, newest first.", recentActivity),
+	}
+}
+
+type searchArgs struct {
+	Query           string   `json:"query,omitempty" jsonschema:"May be empty if there are filters"`
+	SearchType      string   `json:"search_type,omitempty" jsonschema:"text (the default), title, permalink (with * for any text), vector or hybrid"`
+	NoteTypes       []string `json:"note_types,omitempty" jsonschema:"Values of the type property"`
+	EntityTypes     []string `json:"entity_types,omitempty" jsonschema:"entity for notes (the default); observation or relation for notes that have one"`
+	Categories      []string `json:"categories,omitempty" jsonschema:"Categories of observations"`
+	Tags            []string `json:"tags,omitempty" jsonschema:"All must be there"`
+	Status          string   `json:"status,omitempty" jsonschema:"The status property"`
+	AfterDate       string   `json:"after_date,omitempty" jsonschema:"Changed since, such as 7d or 2026-01-31"`
+	MetadataFilters object   `json:"metadata_filters,omitempty" jsonschema:"Properties and their values, or objects with $in, $gt, $gte, $lt, $lte or $between"`
+	Rerank          bool     `json:"rerank,omitempty" jsonschema:"Reorder the best hits with the reranker, if one is set up"`
+	paging
+	inVault
+}
+
+type hit struct {
+	noteName
+	Type    string  `json:"type"`
+	Score   float64 `json:"score"`
+	Content string  `json:"content"`
+	Line    int     `json:"line,omitempty"`
+}
+
+type found struct {
+	Results []hit `json:"results"`
+	paged
+	Match      string `json:"match,omitempty"`
+	SearchType string `json:"search_type"`
+	Notice     string `json:"notice,omitempty"`
+	Suggestion string `json:"suggestion,omitempty"`
+	Waiting    int    `json:"waiting,omitempty"`
+}
+
+// having narrows a search to notes with an observation or a link.
+var having = map[string]string{"observation": "category:/./", "relation": `/\[\[|\]\(/`}
+
+func searchNotes(c *call, args searchArgs) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	req := engine.SearchRequest{Page: args.of(10), Query: fromBoolean(args.Query), Match: "all", Rerank: args.Rerank}
+	if req.Filter, err = args.filter(); err != nil {
+		return reply{}, err
+	}
+	if kinds := words(args.EntityTypes); len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k string) bool { return having[k] == "" }) {
+		req.Filter += " (" + strings.Join(mapped(kinds, func(k string) string { return having[k] }), " OR ") + ")"
+	}
+	query, kind := strings.TrimSpace(args.Query), cmp.Or(strings.ToLower(args.SearchType), "text")
+	var data found
+	switch {
+	case kind == "permalink" || strings.HasPrefix(query, "memory://"):
+		data, err = c.searchPermalinks(args.Project, req)
+	case query == "" || query == "*":
+		req.Query, req.Sort = "", "modified"
+		if strings.TrimSpace(req.Filter) == "" {
+			req.Filter = "path:/./"
+		}
+		req.Query, req.Filter = req.Filter, ""
+		data, err = t.search(req)
+	case kind == "title":
+		req.Query = "title:(" + req.Query + ")"
+		data, err = t.searchWords(req)
+	case kind == "text" || kind == "fts":
+		data, err = t.searchWords(req)
+	case kind == "vector" || kind == "semantic":
+		req.Mode = "vector"
+		if data, err = t.search(req); codeOf(err) == engine.CodeCapabilityNotSupported || codeOf(err) == engine.CodeEmbedderUnavailable {
+			err = withNext(err, `Call again with search_type="text".`)
+		}
+	case kind == "hybrid":
+		req.Mode, req.Match = "hybrid", "any"
+		if data, err = t.search(req); codeOf(err) == engine.CodeCapabilityNotSupported {
+			req.Mode, req.Match, req.Rerank = "", "all", false
+			data, err = t.searchWords(req)
+			data.Notice = strings.TrimSpace("Search by meaning is not set up, so these are matches of words. " + data.Notice)
+		}
+	default:
+		err = invalid("there is no search_type %.80q; use text, title, permalink, vector or hybrid", args.SearchType)
+	}
+	data.SearchType = cmp.Or(data.SearchType, kind)
+	text := listing(data.paged, "Notes found", data.Results, func(h hit) string {
+		return strings.TrimRight(fmt.Sprintf("%s (%s)\n  %s", h.Title, h.FilePath, strings.ReplaceAll(h.Content, "\n", "\n  ")), "\n ")
+	})
+	if data.Suggestion != "" {
+		text += "Did you mean: " + data.Suggestion + "\n"
+	}
+	if data.Waiting > 0 {
+		text += fmt.Sprintf("%d notes are not yet searchable by meaning.\n", data.Waiting)
+	}
+	return reply{data: data, text: strings.TrimLeft(data.Notice+"\n", "\n") + text}, err
+}
+
+// operators finds what a query that is more than plain words has in it.
+var operators = regexp.MustCompile(`"|(^|\s)[\[(/]|\sOR\s`)
+
+func (t target) searchWords(req engine.SearchRequest) (found, error) {
+	all, err := t.search(req)
+	if err != nil || all.Total > 0 || operators.MatchString(req.Query) {
+		return all, err
+	}
+	req.Match = "any"
+	some, err := t.search(req)
+	if err != nil || some.Total == 0 {
+		return all, err
+	}
+	some.Notice, some.Suggestion = "No note has all the words; these have some of them.", all.Suggestion
+	return some, nil
+}
+
+func (t target) search(req engine.SearchRequest) (found, error) {
+	result, err := t.Search(t.ctx, t.caller, req)
+	data := found{paged: pagedBy(req.Page, result.Paged), Match: req.Match, Notice: result.Notice, Suggestion: result.Suggestion, Waiting: result.Waiting}
+	if req.Mode != "" && result.Mode == "fts" {
+		data.SearchType = "text"
+	}
+	data.Results = mapped(result.Hits, func(h engine.Hit) hit {
+		out := hit{noteName: nameOf(h.Summary), Type: "entity", Score: h.Score}
+		if len(h.Snippets) > 0 {
+			out.Line = h.Snippets[0].Line
+		}
+		out.Content = strings.Join(mapped(h.Snippets, func(s engine.Snippet) string { return s.Text }), "\n")
+		return out
+	})
+	return data, err
+}
+
+func (c *call) searchPermalinks(project string, req engine.SearchRequest) (found, error) {
+	t, pattern, err := c.address(project, req.Query)
+	if err != nil {
+		return found{}, err
+	}
+	notes, at, err := t.matching(pattern, req.Filter)
+	data := found{paged: pagedBy(req.Page, engine.Paged{Snapshot: at, Total: len(notes)}), SearchType: "permalink"}
+	data.Results = mapped(pageOf(notes, req.Page), func(s engine.Summary) hit { return hit{noteName: nameOf(s), Type: "entity", Score: 1} })
+	return data, err
+}
+
+func pageOf[T any](all []T, page engine.Page) []T {
+	return all[min(page.Offset, len(all)):min(page.Offset+page.Limit, len(all))]
+}
+
+// matching returns the notes whose permalink or path fits a pattern in which *
+// is any text, from one revision.
+func (t target) matching(pattern, filter string) (notes []engine.Summary, at engine.Snapshot, err error) {
+	re, err := regexp.Compile(`(?is)^` + strings.Join(mapped(strings.Split(pattern, "*"), regexp.QuoteMeta), ".*") + `$`)
+	if err != nil || len(pattern) > 1024 {
+		return nil, at, invalid("give a permalink of up to 1,024 bytes, with * for any text")
+	}
+	for page := (engine.Page{Limit: 1000}); ; {
+		var list engine.NoteList
+		if filter == "" {
+			list, err = t.List(t.ctx, t.caller, engine.ListRequest{Page: page})
+		} else {
+			var result engine.SearchResult
+			result, err = t.Search(t.ctx, t.caller, engine.SearchRequest{Page: page, Query: filter, Sort: "path"})
+			list = engine.NoteList{Paged: result.Paged, Notes: mapped(result.Hits, func(h engine.Hit) engine.Summary { return h.Summary })}
+		}
+		for _, n := range list.Notes {
+			if re.MatchString(n.Permalink) || re.MatchString(n.Path) {
+				notes = append(notes, n)
+			}
+		}
+		if page.Cursor = list.NextCursor; err != nil || page.Cursor == "" {
+			return notes, list.Snapshot, err
+		}
+	}
+}
+
+func recentActivity(c *call, args struct {
+	Timeframe string   `json:"timeframe,omitempty" jsonschema:"Such as 7d (the default), 2 days ago or a date"`
+	Type      []string `json:"type,omitempty" jsonschema:"entity for notes (the default); observation or relation for notes that have one"`
+	paging
+	inVault
+}) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	since, err := startOf(cmp.Or(strings.TrimSpace(args.Timeframe), "7d"))
+	if err != nil {
+		return reply{}, err
+	}
+	req := engine.SearchRequest{Page: args.of(20), Query: modifiedSince(since), Sort: "modified"}
+	if kinds := words(args.Type); len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k string) bool { return having[k] == "" }) {
+		req.Filter = strings.Join(mapped(kinds, func(k string) string { return having[k] }), " OR ")
+	}
+	result, err := t.Search(t.ctx, t.caller, req)
+	type change struct {
+		noteName
+		Type    string    `json:"type"`
+		Updated time.Time `json:"updated_at"`
+	}
+	data := struct {
+		Results []change `json:"results"`
+		paged
+	}{mapped(result.Hits, func(h engine.Hit) change { return change{nameOf(h.Summary), "entity", h.Modified} }), pagedBy(req.Page, result.Paged)}
+	return reply{data: data, text: listing(data.paged, "Notes changed since "+since.Format(time.RFC3339), data.Results, func(n change) string {
+		return fmt.Sprintf("%s %s (%s)", n.Updated.Format(time.RFC3339), n.Title, n.FilePath)
+	})}, err
+}
