@@ -37,10 +37,9 @@ type selecting struct {
 
 // project returns the key to use, and the name under which registrations in it are remembered.
 func (c *call) project(args inProject) (key, name string) {
-	if key = args.ProjectKey; key == "" {
-		if t, err := c.open(""); err == nil {
-			key = t.Name()
-		}
+	key = args.ProjectKey
+	if t, err := c.open(key); err == nil { // which waits for a vault that is opening
+		key = t.Name()
 	}
 	p, _ := c.server.book.EnsureProject(engine.Caller{ReadOnly: true}, key) // only looks
 	return key, cmp.Or(p.Vault, p.Slug)
@@ -65,6 +64,7 @@ func fromBook[T any](data T, err error) (reply, error) { return reply{data: data
 func ensureProject(c *call, args struct {
 	HumanKey string `json:"human_key" jsonschema:"A vault's name or path, or any text"`
 }) (reply, error) {
+	_, _ = c.open(args.HumanKey) // if it is a vault that is opening, wait for it
 	return fromBook(c.server.book.EnsureProject(c.identity.Caller, args.HumanKey))
 }
 

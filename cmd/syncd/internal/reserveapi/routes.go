@@ -88,12 +88,11 @@ type reply[T any] struct{ Body T }
 func Register(api huma.API, book *reserve.Book, set *vaults.Set) {
 	actor := func(ctx context.Context, vault string, a Acting) (who reserve.Actor, err error) {
 		id := auth.From(ctx)
-		if who.Project, who.Token = a.ProjectKey, !id.Owner; who.Project == "" {
-			e, err := set.Get(vault)
-			if err != nil {
-				return who, err
-			}
+		who.Project, who.Token = a.ProjectKey, !id.Owner
+		if e, err := set.Get(cmp.Or(a.ProjectKey, vault)); err == nil { // which waits for a vault that is opening
 			who.Project = e.Name()
+		} else if a.ProjectKey == "" {
+			return who, err
 		}
 		who.Caller, err = id.As(a.AgentName)
 		return who, err
@@ -115,6 +114,7 @@ func Register(api huma.API, book *reserve.Book, set *vaults.Set) {
 		})
 	route(api, post("/projects", "ensure-project", "Make a project, or find it"),
 		func(ctx context.Context, in *input[projectRequest]) (reserve.Project, error) {
+			_, _ = set.Get(in.Body.HumanKey) // if it is a vault that is opening, wait for it
 			return book.EnsureProject(auth.From(ctx).Caller, in.Body.HumanKey)
 		})
 	route(api, post("/agents", "register-agent", "Register an agent"),
