@@ -135,6 +135,9 @@ func newLsCommand(a *app) *cobra.Command {
 				}
 			}
 		})
+		if err == nil && total == 0 && folder != "" && !a.place.isFolder(folder) {
+			return fmt.Errorf("the vault has no folder %q", folder)
+		}
 		if err == nil {
 			a.out.Table([]string{"MODIFIED", "SIZE", "PATH"}, rows)
 			a.footer(total, *limit, things)
