@@ -1,0 +1,5 @@
+//go:build linux && !torture
+
+package torture
+
+const long = false
