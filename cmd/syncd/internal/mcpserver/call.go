@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -93,6 +94,16 @@ func (c *call) open(project string) (target, error) {
 		return target{}, withNext(err, "Call list_memory_projects for the vaults, or leave project out.")
 	}
 	return target{e, c.ctx, c.identity.Caller}, nil
+}
+
+// awaitScan gives a first scan a moment to end: a client's first call often
+// comes right after it started the daemon.
+func (c *call) awaitScan(project string) {
+	if t, err := c.open(project); err == nil {
+		ctx, cancel := context.WithTimeout(c.ctx, 2*time.Second)
+		defer cancel()
+		_ = t.Ready(ctx) // else the reply says that it is stale
+	}
 }
 
 // address returns the vault that an identifier is in, and its {id} there. A

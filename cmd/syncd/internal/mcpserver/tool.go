@@ -105,6 +105,9 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 		} else {
 			s.book.Touch(c.identity.Caller.Name)
 		}
+		if t.effect == reads && schema.Properties["project"] != nil {
+			c.awaitScan(args.text("project"))
+		}
 		format := strings.ToLower(args.text("output_format"))
 		asJSON := format == "json" || format == "" && t.name == "build_context"
 		r, err := t.run(c, marshal(args.values))
