@@ -32,14 +32,19 @@ func (s *Server) signInRoutes() {
 	in := public(Operation("GET /signin", "signIn", "Spend a sign-in link, set the cookie and go to the page"))
 	in.Errors, in.DefaultStatus = append(in.Errors, http.StatusUnauthorized), http.StatusSeeOther
 	raw(s, in, func(w http.ResponseWriter, r *http.Request, in *signInInput) error {
+		page := "/"
 		if r.Method != http.MethodHead { // a link's preview must not spend it
 			secret, err := s.opts.Keys.SignIn(in.Code)
-			if err != nil {
+			switch {
+			case err == nil:
+				setCookie(w, r, secret, int(auth.SessionLife.Seconds()))
+			case accepts(r.Header.Get("Accept"), "text/html"):
+				page = "/#/expired"
+			default:
 				return err
 			}
-			setCookie(w, r, secret, int(auth.SessionLife.Seconds()))
 		}
-		w.Header().Set("Location", "/")
+		w.Header().Set("Location", page)
 		w.WriteHeader(http.StatusSeeOther)
 		return nil
 	})
