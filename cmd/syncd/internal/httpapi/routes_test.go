@@ -182,3 +182,32 @@ func TestWritesRespectNamesAndTheDisk(t *testing.T) {
 	eventually(t, "the folder's move", func() bool { return search(s, "path:y2").Total == 2 && search(s, "path:y1").Total == 0 })
 	s.Agree()
 }
+
+func TestVimsSaveIsOneUpdate(t *testing.T) {
+	s := daemontest.Start(t, files{"n.md": "old"})
+	since, path := read(s, "n").Revision, filepath.Join(s.Dir, "n.md")
+	os.Rename(path, path+"~")
+	s.WriteFile("n.md", "heron")
+	os.Remove(path + "~")
+	eventually(t, "the save", func() bool { return search(s, "heron").Total == 1 })
+	for _, change := range daemontest.As[engine.ChangeList](s.Do(fmt.Sprint("GET /v1/changes?since=", since), nil).Want(200)).Changes {
+		if change.Kind != "updated" || change.Path != "n.md" {
+			t.Errorf("%+v", change)
+		}
+	}
+	s.Agree()
+}
+
+func TestOddFilesAreServedAsTheyAre(t *testing.T) {
+	const decomposed = "Cre\u0300me.md"
+	s := daemontest.Start(t, files{decomposed: "a\n", "old.md": "na\xefve\n", "bad.md": "---\ncrop: \"kale\n---\nfrost\n"})
+	s.Do("PATCH /v1/notes/Cr\u00e8me.md", `{"ops":[{"op":"append","content":"b"}]}`).Want(200)
+	if entries, _ := os.ReadDir(s.Dir); len(entries) != 3 || s.ReadFile(decomposed) != "a\nb\n" {
+		t.Error(entries)
+	}
+	problems := daemontest.As[engine.ProblemList](s.Do("GET /v1/problems", nil)).Problems
+	if len(problems) != 2 || search(s, "frost OR naive").Total != 2 || s.Do("GET /v1/notes/old", nil, "Accept", "text/markdown").Body != "na\xefve\n" {
+		t.Error(problems)
+	}
+	s.Agree()
+}
