@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -105,22 +107,22 @@ func (r *reconciler) compare(dir string, h hint) error {
 		r.looks.Add(path, child, false)
 	}
 
+	within := func(path string) bool { return path == dir || name.Under(path, dir) }
+	listed := listTree(cat, dir)
 	var mu sync.Mutex
 	var shortage error
-	seen := map[*catalog.Entry]struct{}{}
 	err := e.vault.Walk(e.ctx, dir, func(path string, info vault.Info, err error) {
 		if vault.IsTemp(path) {
 			e.recoverTemp(path)
 			return
 		}
-		known := cat.Get(path)
-		mu.Lock()
-		if seen[known] = struct{}{}; exhausted(err) {
-			shortage = err
-		}
-		mu.Unlock()
+		known := listed.visit(path)
 		switch {
-		case exhausted(err), known == nil && info.Kind == vault.Other && !unsure[path]:
+		case exhausted(err):
+			mu.Lock()
+			shortage = err
+			mu.Unlock()
+		case known == nil && info.Kind == vault.Other && !unsure[path]:
 		case err != nil:
 			look(path, hint{unlistable: info.Kind == vault.Dir})
 		case known == nil || h.force || unsure[path] || !vouches(known, info):
@@ -132,15 +134,10 @@ func (r *reconciler) compare(dir string, h hint) error {
 		return err
 	}
 
-	within := func(path string) bool { return path == dir || name.Under(path, dir) }
-	missing := func(known *catalog.Entry) {
-		if _, found := seen[known]; known != nil && !found && within(known.Path) {
+	for i, known := range listed.entries {
+		if !listed.visited[i].Load() && within(known.Path) {
 			look(known.Path, hint{})
 		}
-	}
-	missing(cat.Get(dir))
-	for known := range cat.Under(dir) {
-		missing(known)
 	}
 	for path := range unsure {
 		if within(path) {
@@ -154,7 +151,7 @@ func (r *reconciler) compare(dir string, h hint) error {
 	var orphans []string
 	err = e.history.View(func(t *history.Tx) error {
 		for path, head := range t.Heads() {
-			if !head.Deleted && cat.Get(path) == nil {
+			if _, known := listed.index[path]; !known && !head.Deleted {
 				orphans = append(orphans, path)
 			}
 		}
@@ -164,6 +161,36 @@ func (r *reconciler) compare(dir string, h hint) error {
 		look(path, hint{thorough: true})
 	}
 	return err
+}
+
+// A listing is the catalog's entries at and below a folder, for a walk to tick
+// off. Making one costs less than searching the catalog for each file.
+type listing struct {
+	entries []*catalog.Entry
+	visited []atomic.Bool
+	index   map[string]int // by path
+}
+
+func listTree(cat *catalog.Catalog, dir string) listing {
+	entries := slices.Collect(cat.Under(dir))
+	if self := cat.Get(dir); self != nil {
+		entries = append(entries, self)
+	}
+	l := listing{entries, make([]atomic.Bool, len(entries)), make(map[string]int, len(entries))}
+	for i, e := range entries {
+		l.index[e.Path] = i
+	}
+	return l
+}
+
+// visit returns the entry at a path, or nil. It is safe for concurrent use.
+func (l listing) visit(path string) *catalog.Entry {
+	i, known := l.index[path]
+	if !known {
+		return nil
+	}
+	l.visited[i].Store(true)
+	return l.entries[i]
 }
 
 func (r *reconciler) endFirstScan(done <-chan struct{}) {

@@ -5,10 +5,8 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,61 +14,6 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/name"
 )
-
-// An order is one sorted list of the entries that it holds.
-type order struct {
-	holds   func(*Entry) bool
-	compare func(a, b *Entry) int
-}
-
-const (
-	byPath = iota
-	byID
-	byName
-	byPermalink
-	byTitle
-	byHash
-	orderCount
-)
-
-var orders = [orderCount]order{
-	byPath: {
-		func(*Entry) bool { return true },
-		func(a, b *Entry) int { return thenPath(strings.Compare(a.key, b.key), a, b) },
-	},
-	byID: {
-		func(e *Entry) bool { return e.ID != 0 },
-		func(a, b *Entry) int { return thenPath(cmp.Compare(a.ID, b.ID), a, b) },
-	},
-	byName: {
-		(*Entry).IsFile,
-		func(a, b *Entry) int { return thenPath(strings.Compare(a.nameKey, b.nameKey), a, b) },
-	},
-	byPermalink: {
-		func(e *Entry) bool { return e.Kind == Note },
-		compareClaims,
-	},
-	byTitle: {
-		func(e *Entry) bool { return e.titleKey != "" },
-		func(a, b *Entry) int { return thenPath(strings.Compare(a.titleKey, b.titleKey), a, b) },
-	},
-	byHash: {
-		(*Entry).IsFile,
-		func(a, b *Entry) int {
-			if c := bytes.Compare(a.Hash[:], b.Hash[:]); c != 0 {
-				return c
-			}
-			return thenPath(cmp.Compare(a.Stat.Inode, b.Stat.Inode), a, b)
-		},
-	},
-}
-
-func thenPath(c int, a, b *Entry) int {
-	if c != 0 {
-		return c
-	}
-	return strings.Compare(a.Path, b.Path)
-}
 
 // Catalog is a set of entries with distinct paths.
 type Catalog struct {
@@ -86,10 +29,8 @@ func New(entries []*Entry) *Catalog {
 	for i, o := range orders {
 		c.trees[i] = btree.NewBTreeGOptions(func(a, b *Entry) bool { return o.compare(a, b) < 0 }, btree.Options{NoLocks: true})
 		wg.Go(func() {
-			held := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return !o.holds(e) })
-			slices.SortFunc(held, o.compare)
-			for _, e := range held {
-				c.trees[i].Load(e)
+			for _, r := range o.sorted(entries) {
+				c.trees[i].Load(entries[r.index])
 			}
 		})
 	}
