@@ -44,15 +44,8 @@ func TestInChromium(t *testing.T) {
 		{"a phone", onAPhone},
 		{"the API reference", apiReference},
 	} {
-		t.Run(test.name, func(t *testing.T) {
-			s := daemontest.Start(t, garden)
-			ctx, cancel := chromedp.NewContext(browser)
-			defer cancel()
-			if err := chromedp.Do(ctx); err != nil {
-				t.Fatal(err)
-			}
-			test.run(t, &tab{s, t, ctx})
-		})
+		// One tab does for all, as each daemon is an origin of its own.
+		t.Run(test.name, func(t *testing.T) { test.run(t, &tab{daemontest.Start(t, garden), t, browser}) })
 	}
 }
 
@@ -73,7 +66,7 @@ func signingIn(_ *testing.T, b *tab) {
 
 func searching(_ *testing.T, b *tab) {
 	b.signIn()
-	b.do(chromedp.KeyEvent("/her"))
+	b.searchFor("her")
 	b.lists("Eel", "Plan", "Soil")
 	b.until(find(".snippet", "Crème") + ".querySelector('mark').textContent === 'heron'")
 
@@ -87,11 +80,11 @@ func searching(_ *testing.T, b *tab) {
 	choose("folder", "ref (old)")
 	b.lists("Soil")
 
-	b.do(chromedp.KeyEvent("/" + kb.ArrowDown + kb.Enter))
+	b.searchFor(kb.ArrowDown + kb.Enter)
 	b.sees(".note-title", "Soil")
 	b.until("scrollY > 0")
 
-	b.do(chromedp.KeyEvent("//a(/"))
+	b.searchFor("/a(/")
 	b.sees(".empty h2", "cannot be read")
 }
 
@@ -168,6 +161,7 @@ func undoing(_ *testing.T, b *tab) {
 func conflictAndReservations(_ *testing.T, b *tab) {
 	b.WriteFile("Pond.sync-conflict-20260101-120000-ABCDEFG.md", "Newts.\n")
 	b.Do("POST /v1/sync", nil).Want(http.StatusOK)
+	b.Do("POST /v1/reservations/agents", `{"name": "Otter"}`).Want(http.StatusOK)
 	b.Do("POST /v1/reservations", `{"agent_name": "Otter", "paths": ["a/**"], "reason": "sorting"}`).Want(http.StatusOK)
 	b.signIn()
 	b.click("#places a", "Problems")
@@ -252,6 +246,7 @@ func secondVault(t *testing.T, b *tab) {
 func onAPhone(_ *testing.T, b *tab) {
 	b.WriteFile("Wide.md", strings.Repeat("w", 200)+"\n\n    "+strings.Repeat("code ", 50)+"\n\n"+strings.Repeat("|column", 20)+"\n"+strings.Repeat("|-", 20)+"\n")
 	b.do(chromedp.EmulateViewport(360, 700))
+	defer b.do(chromedp.ResetViewport())
 	b.signIn()
 	b.visit("#/note/Wide.md")
 	b.sees(".markdown th", "column")
@@ -270,7 +265,7 @@ func apiReference(_ *testing.T, b *tab) {
 	b.do(chromedp.Navigate(b.URL + "/docs"))
 	b.until(fmt.Sprintf("document.querySelectorAll('.route').length === %d", routes))
 	b.until("[...document.querySelectorAll('.route')].every(r => (r.open = true) && r.querySelector('.operation'))")
-	b.do(chromedp.KeyEvent("/render"))
+	b.searchFor("render")
 	b.until("document.querySelectorAll('.route:not([hidden])').length === 1")
 	b.sees(".route .field", "The body, sanitised")
 }

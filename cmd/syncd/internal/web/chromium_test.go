@@ -9,13 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/daemontest"
 )
 
 // patience only bounds a failure: every wait ends as soon as its condition holds.
-const patience = 60 * time.Second
+const patience = 40 * time.Second
 
 func findChromium(t *testing.T) string {
 	if path := os.Getenv("SYNCD_TEST_CHROMIUM"); path != "" {
@@ -39,9 +40,13 @@ func startChromium(t *testing.T) context.Context {
 		chromedp.ExecPath(findChromium(t)), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
 		chromedp.WindowSize(1360, 860), chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	}
-	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage"} {
+	for _, flag := range []string{
+		"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage", "disable-extensions",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
+	// Otherwise each navigation starts a process, and keeps the last page alive.
+	options = append(options, chromedp.Flag("disable-features", "BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess"))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	browser, cancel := chromedp.NewContext(allocator)
@@ -52,7 +57,7 @@ func startChromium(t *testing.T) context.Context {
 	return browser
 }
 
-// A tab shows the page of a daemon of its own.
+// A tab is the browser, and the daemon whose page it shows.
 type tab struct {
 	*daemontest.Server
 	t   *testing.T
@@ -87,7 +92,7 @@ func (b *tab) visit(hash string) {
 // until waits for an expression to be true, across navigations.
 func (b *tab) until(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(40 * time.Millisecond) {
 		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
 		if holds {
 			return
@@ -118,6 +123,16 @@ func (b *tab) click(selector, text string) {
 		b.t.Fatal(err)
 	}
 	b.do(chromedp.MouseClickXY(spot[0], spot[1]))
+}
+
+// searchFor presses "/" and types. chromedp's own key would insert the slash
+// even though the page cancels it, which a real key does not.
+func (b *tab) searchFor(keys string) {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"}); err != nil {
+		b.t.Fatal(err)
+	}
+	b.do(chromedp.KeyEvent(keys))
 }
 
 // lists waits for the search's hits to be exactly these titles.

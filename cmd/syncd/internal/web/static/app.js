@@ -32,6 +32,7 @@ async function draw() {
     return failure(route, error);
   });
   if (signal.aborted) return;
+  main.removeAttribute("aria-busy");
 
   const place = route.view + "/" + route.path;
   document.title = `${view.title} · syncd`;
@@ -55,6 +56,7 @@ function keepFolds(next) {
 function navigated() {
   const route = current();
   if (route.view !== "search" || document.activeElement !== query) query.value = route.params.q ?? "";
+  main.setAttribute("aria-busy", "true");
   openMenu(false);
   drawSidebar();
   return draw();

@@ -57,10 +57,23 @@ function route(operation) {
   return fold;
 }
 
+// Most tags have a single route, so they are gathered. A tag that is not here is a group of its own.
+const chapters = {
+  notes: ["notes", "folders"],
+  search: ["search"],
+  structure: ["links", "graph", "orphans", "tags", "properties", "tasks", "problems"],
+  editing: ["move", "edit", "batch"],
+  history: ["changes", "history", "restore", "undo"],
+  files: ["files"],
+  reservations: ["reservations"],
+  vaults: ["vaults", "status", "sync", "verify", "reindex"],
+  access: ["tokens", "whoami", "signin-links", "signout"],
+};
+const groupOf = ({ tags: [tag] = ["other"] }) => Object.keys(chapters).find((name) => chapters[name].includes(tag)) ?? tag;
+
 const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })));
-const first = ["notes", "search"];
-const groups = [...new Set([...first, ...operations.map((operation) => operation.tags[0]).sort()])];
+const groups = [...new Set([...Object.keys(chapters), ...operations.map(groupOf)])].filter((group) => operations.some((o) => groupOf(o) === group));
 const problem = operations.map((operation) => operation.responses?.[404]?.content).find(Boolean);
 const nothing = h("p.quiet", { hidden: true }, "No route matches.");
 
@@ -68,7 +81,7 @@ byId("groups").append(...[...groups, "errors"].map((group) => h("a", { href: gro
 byId("view").append(h("div.page",
   h("header.heading", h("div", h("h1", "API reference"), h("p.quiet", `${spec.info.title} ${spec.info.version}. ${spec.info.description}`))),
   nothing,
-  groups.map((group) => h("section.group", { id: "group-" + group }, h("h2", group), operations.filter((operation) => operation.tags[0] === group).map(route))),
+  groups.map((group) => h("section.group", { id: "group-" + group }, h("h2", group), operations.filter((operation) => groupOf(operation) === group).map(route))),
   h("section", { id: "errors" }, h("h2", "errors"), bodies(problem, false))));
 
 byId("query").addEventListener("input", ({ target }) => {

@@ -1,7 +1,8 @@
 // The pieces that several views share.
 import { h, svg } from "./dom.js";
 import { href } from "./route.js";
-import { folderOf, fromNow, moment, writer } from "./format.js";
+import { baseName, folderOf, fromNow, moment, noteName, writer } from "./format.js";
+import { live } from "./live.js";
 
 const icons = {
   notes: "M7 3h7l5 5v11a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM14 3v5h5M9 13h6M9 17h4",
@@ -33,10 +34,12 @@ export function avatar(by) {
   return h("span.avatar", { "data-tone": by === "disk" ? null : tone, "aria-hidden": "true" }, [...writer(by)][0].toUpperCase());
 }
 
-export function breadcrumbs(path) {
+/** The way to a file. It ends in the file's name if the title does not already say that. */
+export function breadcrumbs(path, title) {
   const folders = folderOf(path).split("/").filter(Boolean);
-  return h("nav.crumbs", { "aria-label": "Folder" }, h("a", { href: "#/" }, "Notes"),
-    folders.map((name, i) => [h("span", "/"), h("a", { href: href("search", "", { folder: folders.slice(0, i + 1).join("/") }) }, name)]));
+  return h("nav.crumbs", { "aria-label": "Folder" }, h("a", { href: "#/" }, live.status?.vault ?? "Notes"),
+    folders.map((name, i) => [h("span", "/"), h("a", { href: href("search", "", { folder: folders.slice(0, i + 1).join("/") }) }, name)]),
+    title !== noteName(path) && [h("span", "/"), baseName(path)]);
 }
 
 /** A menu that sets one parameter of the address. Choices are [value, label]. */
@@ -67,7 +70,8 @@ export function diff(unified) {
     }
     if (line[0] === "+") return row("added", "", after++, "+", line.slice(1));
     if (line[0] === "-") return row("removed", before++, "", "−", line.slice(1));
-    return line[0] === " " && row("kept", before++, after++, "", line.slice(1));
+    if (line[0] === "\\") return row("gap", "", "", "", "no line end here");
+    return row("kept", before++, after++, "", line.slice(1));
   });
   return h("div.diff", h("table", h("tbody", rows)), lines.length - first > maxDiffLines && h("p.same", "The rest is too long to show."));
 }

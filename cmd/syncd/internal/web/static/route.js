@@ -9,7 +9,7 @@ export const fileHref = (path, params) => (isNote(path) ? href("note", path, par
 
 export function current() {
   const [, view, path, query] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/);
-  const route = { view: view || "search", path, params: Object.fromEntries(new URLSearchParams(query)) };
+  const route = { view: view || "search", path, params: Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value)) };
   try {
     route.path = decodeURIComponent(path);
   } catch {

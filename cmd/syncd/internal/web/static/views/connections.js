@@ -22,7 +22,7 @@ function picture({ nodes, edges, truncated }) {
   neighbours.forEach((node, i) => {
     const side = i < rows ? -1 : 1, inColumn = side < 0 ? rows : neighbours.length - rows;
     const y = ((i % rows) - (inColumn - 1) / 2) * rowHeight;
-    at.set(node.path, { x: side * 50 * Math.sqrt(1 - (y / (height / 2)) ** 2), y, side });
+    at.set(node.path, { x: side * 44 * Math.sqrt(1 - (y / (height / 2)) ** 2), y, side });
   });
   const line = ({ from, to }) => at.has(from) && at.has(to) &&
     svg(from === centre.path || to === centre.path ? "line.near" : "line", { x1: at.get(from).x, y1: at.get(from).y, x2: at.get(to).x, y2: at.get(to).y });
@@ -30,7 +30,7 @@ function picture({ nodes, edges, truncated }) {
     const { x, y, side } = at.get(node.path);
     const title = node.title || baseName(node.path);
     return svg("a", { href: fileHref(node.path), "aria-label": title }, svg("title", title), svg("circle", { cx: x, cy: y, r: 4 }),
-      svg("text", { x: x + side * 9, y: y + 4, "text-anchor": side < 0 ? "end" : "start" }, shortened(title, (132 - Math.abs(x)) / 5.8)));
+      svg("text", { x: x + side * 9, y: y + 4, "text-anchor": side < 0 ? "end" : "start" }, shortened(title, (132 - Math.abs(x)) / 6.5)));
   };
   return h("section", h("h2", "Neighbours", truncated && h("small", `first ${neighbours.length}`)),
     svg("svg.graph", { viewBox: `-146 ${-height / 2} 292 ${height}`, role: "group", "aria-label": "Linked files" },

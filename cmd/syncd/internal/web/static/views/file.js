@@ -11,7 +11,7 @@ export default async function file({ path }, signal) {
   const src = url("files/" + path) + "#" + (versions[0]?.hash ?? ""); // a new version is a new address
   const node = h("div.with-rail",
     h("article",
-      h("div.note-bar", breadcrumbs(path), h("a.button", { href: href("history", path) }, "History"), h("a.button", { href: src, download: baseName(path) }, "Download")),
+      h("div.note-bar", breadcrumbs(path, baseName(path)), h("a.button", { href: href("history", path) }, "History"), h("a.button", { href: src, download: baseName(path) }, "Download")),
       h("h1.note-title", baseName(path)),
       h("div.preview", await preview(path, src, signal))),
     h("aside.rail", related.picture, related.backlinks));

@@ -17,7 +17,7 @@ export default async function note(route, signal) {
 
   const node = h("div.with-rail",
     h("article",
-      h("div.note-bar", breadcrumbs(note.path), h("a.button", { href: href("history", note.path) }, "History")),
+      h("div.note-bar", breadcrumbs(note.path, note.title), h("a.button", { href: href("history", note.path) }, "History")),
       h("h1.note-title", note.title),
       h("p.note-facts", "Changed ", when(note.modified), " · ", size(note.size)),
       note.problems.map(warning),

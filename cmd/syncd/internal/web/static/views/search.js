@@ -1,9 +1,9 @@
 // Search, which with no query lists the notes that changed last.
 import { list } from "../api.js";
 import { h } from "../dom.js";
-import { count, folderOf, withoutMarks } from "../format.js";
+import { count, folderOf, noteName, withoutMarks } from "../format.js";
 import { empty, filter, heading, icon, more, sentence, when } from "../parts.js";
-import { fileHref } from "../route.js";
+import { fileHref, isNote } from "../route.js";
 import { overview } from "../sidebar.js";
 
 export default async function search(route, signal) {
@@ -14,6 +14,7 @@ export default async function search(route, signal) {
     folder ? list("folders", "nodes", 1000, { folder }, signal) : { nodes: [] },
   ]);
   const subfolders = inside.nodes.filter((node) => node.type === "directory");
+  const attachments = asked || tag ? [] : inside.nodes.filter((node) => node.type === "file" && !isNote(node.path) && !/\.canvas$/i.test(node.path));
   const title = asked ? "Search" : folder ?? (tag ? "#" + tag : "Notes");
   const node = h("div.page",
     heading(title, count(reply.total, "note"),
@@ -22,8 +23,10 @@ export default async function search(route, signal) {
       filter(route, "sort", "Order", [["", asked ? "Best match" : "Last changed"], ...(asked ? [["modified", "Last changed"]] : []), ["title", "Title"], ["path", "Path"]])),
     subfolders.length > 0 && h("div.chips", subfolders.map((sub) => h("a.button", { href: route.with({ folder: sub.path, show: null }) }, icon("folder"), sub.name))),
     reply.notice && h("p.banner", sentence(reply.notice)),
-    reply.hits.length ? h("ol.rows", reply.hits.map((hit) => row(hit, asked))) : nothing(route, reply),
-    more(route, reply.hits.length, reply.total));
+    reply.hits.length ? h("ol.rows", reply.hits.map((hit) => row(hit, asked))) : !attachments.length && nothing(route, reply),
+    more(route, reply.hits.length, reply.total),
+    attachments.length > 0 && [h("h2.label", "Attachments"), h("ol.rows", attachments.map((file) =>
+      h("li", h("a.row", { href: fileHref(file.path), "data-row": true }, file.name))))]);
   return { title: asked ? q : title, node };
 }
 
@@ -42,7 +45,7 @@ function narrowing(tag, folder) {
 function row(hit, asked) {
   const snippets = asked ? hit.snippets.filter((s, i) => i === 0 || s.matches.length).slice(0, 2) : [];
   return h("li", h("a.row", { href: fileHref(hit.path, { line: snippets[0]?.line }), "data-row": true },
-    h("div.row-head", h("strong", hit.title), h("span.where", folderOf(hit.path)), when(hit.modified)),
+    h("div.row-head", h("strong", hit.title), h("span.where", hit.title === noteName(hit.path) ? folderOf(hit.path) : hit.path), when(hit.modified)),
     snippets.map((snippet) => h("p.snippet", highlighted(snippet)))));
 }
 
