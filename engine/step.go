@@ -105,7 +105,7 @@ func (p *plan) describe(r Result) Result {
 		if s.idle() || !p.scope.has(s.path) {
 			continue
 		}
-		if s.path != r.Path {
+		if last := p.lastStep[s.path]; s.path != r.Path && (last == nil || last.from == "" || last.path == s.path) { // else it has moved on
 			r.Updated = append(r.Updated, s.path)
 		}
 		if s.from == "" && (r.wantsDiff || p.opts.DryRun) {

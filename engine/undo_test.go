@@ -104,3 +104,11 @@ func TestOneUndoBringsBackAMassDeletion(t *testing.T) {
 	}
 	v.agree()
 }
+
+func TestUndoNamesNoPathThatAFileOnlyPassedThrough(t *testing.T) {
+	v, bot := newVault(t, map[string]string{"a.md": "a\n"}), Caller{Name: "bot"}
+	for _, w := range []Write{Move{From: "a", To: "b"}, Move{From: "b", To: "c"}, appendTo("c", "x")} {
+		v.do(bot, w)
+	}
+	wantStrings(t, v.do(owner, Undo{By: "bot"}).Updated, "a.md")
+}
