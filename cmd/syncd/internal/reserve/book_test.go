@@ -275,7 +275,8 @@ func TestTwoCallsAtOnceCannotBothWin(t *testing.T) {
 	}()
 	<-inside
 	if f.changing.TryLock() {
-		t.Fatal("a second call could decide while the first is deciding")
+		f.changing.Unlock()
+		t.Error("a second call could decide while the first is deciding")
 	}
 	equal(t, f.vault.Check("Bob", "a.md"), "<nil>") // the write path does not wait
 	go func() { resume <- true }()
