@@ -105,7 +105,7 @@ func (a *app) reach(ctx context.Context, cfg config.Config, folder func() (strin
 		if err == nil {
 			err = a.openAlone(ctx, cfg, dir)
 		}
-		if _, started := errors.AsType[*daemon.RunningError](err); !started {
+		if _, started := errors.AsType[*daemon.RunningError](err); !started && !errors.Is(err, daemon.ErrHeld) {
 			return err
 		}
 		if err := sleep(ctx, turnEvery); err != nil {
@@ -115,7 +115,7 @@ func (a *app) reach(ctx context.Context, cfg config.Config, folder func() (strin
 }
 
 func (a *app) openAlone(ctx context.Context, cfg config.Config, dir string) error {
-	stop := a.progress.Watch("Opening", nil)
+	stop := a.progress.Watch("Waiting for another syncd command", nil)
 	handler, closer, err := daemon.Once(ctx, cfg, dir, daemon.Options{
 		Version: currentVersion(),
 		Log:     slog.New(slog.NewTextHandler(a.progress, &slog.HandlerOptions{Level: slog.LevelWarn})),

@@ -36,6 +36,7 @@ type Options struct {
 	Version string
 	Log     *slog.Logger // nil logs nothing
 	// Listening is called once, just before the first request is served.
+	// [Once] calls it with no URL, as its vault's scan begins.
 	Listening func(url string, set *vaults.Set)
 	Intercept func(point string) error // see [engine.Options]
 	Limits    httpapi.Limits
@@ -89,6 +90,9 @@ func Once(ctx context.Context, cfg config.Config, vaultDir string, opts Options)
 	if err = p.assemble(httpapi.Options{InProcess: true}); err == nil && vaultDir != "" {
 		var e *engine.Engine
 		if e, err = p.set.Use(vaultDir); err == nil {
+			if opts.Listening != nil {
+				opts.Listening("", p.set)
+			}
 			err = e.Ready(ctx)
 		}
 	}

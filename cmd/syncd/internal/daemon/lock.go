@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -22,6 +23,9 @@ const (
 	// starting or stopping.
 	lockWait = 30 * time.Second
 )
+
+// ErrHeld says that a holder that is no daemon did not let go in time.
+var ErrHeld = errors.New("another syncd has held the state directory")
 
 // Info says where a running daemon is.
 type Info struct {
@@ -77,7 +81,7 @@ func lockState(ctx context.Context, stateDir string) (*flock.Flock, error) {
 			return nil, &RunningError{info, stateDir}
 		}
 		if time.Since(start) > lockWait {
-			return nil, fmt.Errorf("another syncd has held the state directory %s for %v; wait for it, or use another --state", stateDir, lockWait)
+			return nil, fmt.Errorf("%w %s for %v; wait for it, or use another --state", ErrHeld, stateDir, lockWait)
 		}
 		select {
 		case <-ctx.Done():
