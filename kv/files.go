@@ -4,12 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"sync"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/fb"
@@ -17,6 +14,7 @@ import (
 	"github.com/dgraph-io/badger/v4/pb"
 	"github.com/dgraph-io/badger/v4/table"
 	"github.com/dgraph-io/badger/v4/y"
+	"github.com/dgraph-io/ristretto/v2/z"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 )
@@ -69,19 +67,13 @@ func checkTables(dir string) error {
 	}
 	var g errgroup.Group
 	g.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	for id, listed := range manifest.Tables {
 		g.Go(func() error {
-			buf := buffers.Get().(*[]byte)
-			defer buffers.Put(buf)
 			path := table.NewFilename(id, dir)
 			if listed.Level > 1 || listed.Compression != options.None {
 				return fmt.Errorf("%s was written with other settings", path)
 			}
-			if err := readInto(buf, path); err != nil {
-				return err
-			}
-			if err := guard(func() error { return checkTable(*buf) }); err != nil {
+			if err := checkTableFile(path); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
 			return nil
@@ -90,7 +82,9 @@ func checkTables(dir string) error {
 	return g.Wait()
 }
 
-func readInto(buf *[]byte, path string) error {
+// checkTableFile maps the table, as Badger will: copying tables into memory took
+// longer than checking them.
+func checkTableFile(path string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
@@ -100,9 +94,12 @@ func readInto(buf *[]byte, path string) error {
 	if err != nil {
 		return err
 	}
-	*buf = slices.Grow((*buf)[:0], int(info.Size()))[:info.Size()]
-	_, err = io.ReadFull(f, *buf)
-	return err
+	mapped, err := z.Mmap(f, false, info.Size())
+	if err != nil {
+		return err
+	}
+	defer z.Munmap(mapped) //nolint:errcheck // fails only for a range that is not mapped
+	return guard(func() error { return checkTable(mapped) })
 }
 
 // checkTable verifies every checksum in a table, which is laid out as
