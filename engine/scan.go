@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -199,9 +198,6 @@ func (r *reconciler) endFirstScan(done <-chan struct{}) {
 		return
 	}
 	close(r.scanned)
-	if r.found.Load() > 500 {
-		debug.FreeOSMemory() // a scan's peak is several times what is needed after it
-	}
 }
 
 func (c Caller) mayManage(what string) error {

@@ -86,9 +86,10 @@ config file and those added with "syncd vault add". Nothing of syncd's is kept i
 			level = slog.LevelDebug
 		}
 		ctx, cancel := context.WithCancel(cmd.Context())
-		var announcing sync.WaitGroup
-		defer announcing.Wait()
+		var background sync.WaitGroup
+		defer background.Wait()
 		defer cancel()
+		background.Go(func() { tendMemory(ctx) })
 		return daemon.Run(ctx, cfg, daemon.Options{
 			Version: currentVersion(),
 			Log:     slog.New(slog.NewTextHandler(a.progress, &slog.HandlerOptions{Level: level})),
@@ -96,7 +97,7 @@ config file and those added with "syncd vault add". Nothing of syncd's is kept i
 				a.out.Printf("listening on %s\n", url)
 				_ = a.out.Flush()
 				if a.err.Terminal {
-					announcing.Go(func() { a.announce(ctx, set) })
+					background.Go(func() { a.announce(ctx, set) })
 				}
 			},
 		})

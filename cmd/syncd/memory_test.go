@@ -1,0 +1,29 @@
+package main
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestMemoryIsGivenBackOnlyInTheQuietAfterWork(t *testing.T) {
+	var policy releasePolicy
+	var allocated uint64
+	releases := func(ticks int, each uint64) (at []int) {
+		for tick := 1; tick <= ticks; tick++ {
+			if allocated += each; policy.due(allocated) {
+				at = append(at, tick)
+			}
+		}
+		return at
+	}
+	for range 2 {
+		if at := releases(100, 1<<20); at != nil {
+			t.Errorf("released during work, at ticks %v", at)
+		}
+		allocated += busyBytes
+		releases(1, 0)
+		if at := releases(500, 1<<10); !slices.Equal(at, releaseTicks) {
+			t.Errorf("released at quiet ticks %v, want %v", at, releaseTicks)
+		}
+	}
+}
