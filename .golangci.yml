@@ -26,4 +26,4 @@ linters:
           files: ["**/cmd/**", "!$test"]
           deny:
             - {pkg: github.com/syncd/syncd/index, desc: call engine}
-            - {pkg: github.com/syncd/syncd/kv, desc: call engine}
+            - {pkg: github.com/syncd/syncd/kv$, desc: call engine}

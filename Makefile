@@ -3,7 +3,7 @@ LINT_VERSION := v2.15.0
 LINT ?= golangci-lint
 FUZZTIME ?= 10m
 
-.PHONY: build demo test check lint fmt vet fuzz dist
+.PHONY: build demo test check lint fmt vet fuzz bench dist
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/syncd ./cmd/syncd
@@ -38,7 +38,11 @@ lint:
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/note
-	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/query
+	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./engine/internal/query
+
+# VAULT names a vault to measure on a copy of; BENCH passes more flags.
+bench: build
+	go run ./fixtures/bench --syncd bin/syncd $(if $(VAULT),--vault "$(VAULT)") $(BENCH)
 
 dist:
 	.ci/dist

@@ -14,13 +14,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/syncd/syncd/kv/boltfile"
 )
 
 // Format is the version of what this package stores.
@@ -264,12 +265,4 @@ func (s *Store) noted(err error) error {
 }
 
 // guard turns bbolt's panics and faults on a damaged page into ErrDamaged.
-func guard(fn func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("%w: %v", ErrDamaged, r)
-		}
-	}()
-	return fn()
-}
+func guard(fn func() error) error { return boltfile.Guard(ErrDamaged, fn) }

@@ -14,6 +14,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/syncd/syncd/kv/boltfile"
 )
 
 // trustedSize is the size above which a file that was closed cleanly, and not
@@ -56,6 +58,22 @@ func (s *Store) mend(now time.Time) error {
 	}
 	s.Notice = fmt.Sprintf("history was damaged (%v); what could be read was carried over, and the damaged copy is in %s", damage, aside)
 	return rename(fresh, s.file())
+}
+
+// surveyFile calls visit with each record that is whole, and returns the first
+// damage that it passed over. err is a failure to read the file at all.
+func surveyFile(path string, visit func(b bucket, key, sealed []byte)) (damage, err error) {
+	var names []string
+	for _, b := range buckets {
+		names = append(names, string(b))
+	}
+	return boltfile.Survey(path, names, func(b string, key, sealed []byte) bool {
+		_, whole := unseal(key, sealed)
+		if whole {
+			visit(bucket(b), key, sealed)
+		}
+		return whole
+	})
 }
 
 func lockable(path string) error {

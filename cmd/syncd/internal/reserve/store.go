@@ -16,7 +16,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/syncd/syncd/internal/boltfile"
+	"github.com/syncd/syncd/kv/boltfile"
 )
 
 // format is the version of what the store holds.
@@ -124,7 +124,7 @@ func openBolt(path string) (*store, error) {
 }
 
 func (s *store) update(changes records) error {
-	return boltfile.Guard(func() error {
+	return boltfile.Guard(errors.New("the file is damaged"), func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			b, err := tx.CreateBucketIfNotExists([]byte(bucket))
 			for key, value := range changes {

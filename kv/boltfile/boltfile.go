@@ -1,4 +1,6 @@
-package history
+// Package boltfile keeps a damaged bbolt file from crashing the process:
+// [Survey] reads any bytes at all without a fault, in time linear in their size.
+package boltfile
 
 import (
 	"bytes"
@@ -8,6 +10,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"os"
+	"runtime/debug"
 )
 
 // bbolt trusts its file: a flipped bit in a page can fault in a goroutine of
@@ -29,14 +32,15 @@ type survey struct {
 	size     uint64
 	pageSize uint64
 	used     []bool
-	buckets  map[bucket]bool
-	visit    func(b bucket, key, sealed []byte)
+	buckets  map[string]bool
+	visit    func(bucket string, key, value []byte) (whole bool)
 	damage   error // the first found
 }
 
-// surveyFile calls visit with each record that is whole, and returns the first
-// damage that it passed over. err is a failure to read the file at all.
-func surveyFile(path string, visit func(b bucket, key, sealed []byte)) (damage, err error) {
+// Survey calls visit with each record that it can reach, and returns the first
+// damage that it passed over: a bad page, one of buckets missing, or a record
+// that visit finds not whole. err is a failure to read the file at all.
+func Survey(path string, buckets []string, visit func(bucket string, key, value []byte) (whole bool)) (damage, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -46,7 +50,7 @@ func surveyFile(path string, visit func(b bucket, key, sealed []byte)) (damage, 
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{file: f, size: uint64(info.Size()), buckets: map[bucket]bool{}, visit: visit}
+	s := &survey{file: f, size: uint64(info.Size()), buckets: map[string]bool{}, visit: visit}
 	meta := s.meta()
 	if meta == nil {
 		return s.damage, nil
@@ -198,7 +202,7 @@ func (s *survey) elements(page []byte) (all []element, branch bool) {
 }
 
 // node reads the subtree of a page, whose keys must lie from low up to high.
-func (s *survey) node(b bucket, page, low, high []byte) {
+func (s *survey) node(b string, page, low, high []byte) {
 	elements, branch := s.elements(page)
 	for i, e := range elements {
 		limit := high
@@ -212,18 +216,28 @@ func (s *survey) node(b bucket, page, low, high []byte) {
 		case branch:
 			s.node(b, s.page(e.child), e.key, limit)
 		case b == "" && e.isBucket && len(e.value) >= headerSize && len(e.key) > 0:
-			s.buckets[bucket(e.key)] = true
+			s.buckets[string(e.key)] = true
 			top := e.value[headerSize:]
 			if root := native.Uint64(e.value); root != 0 {
 				top = s.page(root)
 			}
-			s.node(bucket(e.key), top, nil, nil)
+			s.node(string(e.key), top, nil, nil)
 		default:
-			if _, whole := unseal(e.key, e.value); whole && !e.isBucket {
-				s.visit(b, e.key, e.value)
-			} else {
+			if e.isBucket || !s.visit(b, e.key, e.value) {
 				s.found("a record in %q fails its checksum", b)
 			}
 		}
 	}
+}
+
+// Guard turns bbolt's panics and faults, on a file that was damaged after it
+// was surveyed, into an error that wraps damaged.
+func Guard(damaged error, fn func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%w: %v", damaged, r)
+		}
+	}()
+	return fn()
 }
