@@ -240,7 +240,7 @@ func (e *Engine) swap(path string, old history.Hash, content io.Reader) (vault.I
 // discreet keeps the name of a file that the caller cannot see out of an error.
 func (p *plan) discreet(path string, err error) error {
 	var known *Error
-	if err == nil || p.scope.has(path) || errors.Is(err, vault.ErrChanged) || !errors.As(fromCause(err), &known) {
+	if err == nil || p.scope.has(path) || startsAgain(err) || !errors.As(fromCause(err), &known) {
 		return err
 	}
 	return errorf(known.Code, "a note that this write must change, and that you cannot see, could not be changed; ask the vault's owner")

@@ -184,7 +184,9 @@ func (p *plan) load(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.entry == nil && latest != nil && !p.settled { // perhaps an editor is in the middle of saving it
+	// Replacing a file that an editor is still filling would send its text nowhere.
+	if s.midSave(latest) && p.waits < maxWaits {
+		p.waits++
 		p.e.reconciler.lookAt(path, hint{}, true)
 		return nil, errNeedsWhole
 	}

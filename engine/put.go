@@ -93,13 +93,10 @@ type PutFile struct {
 	IfMatch string
 }
 
-// plan is never reached: a PutFile is staged first, since Content can be read only once.
-func (w PutFile) plan(p *plan) (Result, error) {
-	staged, err := w.stage(p.e, p.caller)
-	if err != nil {
-		return Result{}, err
-	}
-	return staged.plan(p)
+// plan only makes a PutFile a Write. It is staged first, since a plan may run
+// again and Content can be read only once.
+func (PutFile) plan(*plan) (Result, error) {
+	return Result{}, errorf(CodeInvalidRequest, "give the PutFile itself, not a type that embeds it")
 }
 
 // stagedFile is a PutFile whose content is safe in history.

@@ -146,9 +146,8 @@ func (r *reconciler) look(path string, h hint, bulk bool) {
 	if s.entry != nil && s.entry.Kind == catalog.Unreadable && !errors.Is(s.cause, fs.ErrPermission) && s.news(latest) {
 		r.learnedNothing(s.cause) // the fault may pass
 	}
-	emptied := s.entry != nil && s.entry.IsFile() && s.entry.Stat.Size == 0 && latest != nil && latest.Stat.Size > 0
 	switch {
-	case !h.final && (emptied || s.entry == nil && (latest != nil || h.force)):
+	case !h.final && (s.midSave(latest) || s.entry == nil && h.force):
 		r.hold(path, h)
 	case !s.news(latest) && !h.thorough:
 		r.finish(h)

@@ -52,6 +52,12 @@ func (s *sighting) news(latest *catalog.Entry) bool {
 	return s.entry.Kind != latest.Kind || s.entry.Hash != latest.Hash || s.entry.Stat != latest.Stat || s.entry.Flags != latest.Flags
 }
 
+// midSave reports that the file has vanished or been emptied, as it does for a
+// moment while an editor saves it.
+func (s *sighting) midSave(latest *catalog.Entry) bool {
+	return latest != nil && (s.entry == nil || s.entry.IsFile() && s.entry.Stat.Size == 0 && latest.Stat.Size > 0)
+}
+
 func kindOf(path string) catalog.Kind {
 	switch {
 	case name.IsNote(path):

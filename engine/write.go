@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
@@ -23,6 +24,9 @@ const (
 
 // maxAttempts is how often a write starts again because an editor got in first.
 const maxAttempts = 50
+
+// maxWaits is how often a write waits for an editor to finish saving.
+const maxWaits = 8
 
 // Write is one of [Create], [Put], [Patch], [Delete], [Move], [Restore], [Undo],
 // [PutFile], [DeleteFile], [PatchWhere] and [RenameTag].
@@ -115,6 +119,7 @@ type call struct {
 	request history.Hash // what the key was given for
 	settled bool         // the changes that were pending when it came are in
 	alone   bool         // it holds the gate
+	waits   int          // for an editor, so far
 }
 
 // A plan stops with one of these when it needs more than it has.
@@ -122,6 +127,11 @@ var (
 	errNeedsWhole = errors.New("the write needs the whole vault reconciled")
 	errNeedsGate  = errors.New("the write needs the vault to itself")
 )
+
+// startsAgain reports whether an error is for run, and never for the caller.
+func startsAgain(err error) bool {
+	return errors.Is(err, errNeedsWhole) || errors.Is(err, errNeedsGate) || errors.Is(err, vault.ErrChanged)
+}
 
 func (e *Engine) run(ctx context.Context, c Caller, writes []Write, o WriteOptions, batch bool) (BatchResult, error) {
 	defer e.observe("write", time.Now())
@@ -131,6 +141,11 @@ func (e *Engine) run(ctx context.Context, c Caller, writes []Write, o WriteOptio
 	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, alone: len(writes) > 1}
 	for _, w := range writes {
 		var err error
+		if v := reflect.ValueOf(w); v.Kind() == reflect.Pointer { // a pointer to a Write is one too
+			if w = nil; !v.IsNil() {
+				w = v.Elem().Interface().(Write)
+			}
+		}
 		if upload, ok := w.(PutFile); ok {
 			w, err = upload.stage(e, c)
 		} else if w == nil {
@@ -202,7 +217,7 @@ func (e *Engine) attempt(cl *call) (BatchResult, error) {
 // blame says which write of a batch an error is about.
 func (cl *call) blame(i int, err error) error {
 	var refusal *Error
-	if !cl.batch || errors.Is(err, errNeedsWhole) || errors.Is(err, errNeedsGate) || errors.Is(err, vault.ErrChanged) || !errors.As(fromCause(err), &refusal) {
+	if !cl.batch || startsAgain(err) || !errors.As(fromCause(err), &refusal) {
 		return err
 	}
 	refusal.Write, refusal.Detail = &i, fmt.Sprintf("writes[%d]: %s (nothing was written)", i, refusal.Detail)
