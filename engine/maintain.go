@@ -84,10 +84,11 @@ func (e *Engine) maintain() {
 }
 
 func (e *Engine) prune(r history.Retention, passed time.Duration) {
-	// A write that found its old bytes in history counts on their staying there.
+	// A write or a commit that found its old bytes in history counts on their staying there.
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	if err := e.history.Prune(r, e.now(), passed); err != nil {
+	err := e.committer.do(e.ctx, func(*committer) error { return e.history.Prune(r, e.now(), passed) })
+	if err != nil && e.ctx.Err() == nil {
 		e.log.Warn("cannot drop old versions from history", "error", err)
 	}
 }

@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"errors"
 	"os"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/history"
 )
 
 // A stopper holds the engine the next time that it reaches a point.
@@ -100,4 +104,61 @@ func TestCloseFinishesAWriteThatHasBegun(t *testing.T) {
 	v.must(err)
 	v.open()
 	wantStrings(t, v.changesSince(start), "updated a.md bot")
+}
+
+// begin runs work on another goroutine, and returns once it has ended or waits
+// as stuck says.
+func begin(work func(), stuck func() bool) (ended <-chan struct{}) {
+	done := make(chan struct{})
+	go func() { defer close(done); work() }()
+	for !stuck() {
+		select {
+		case <-done:
+			return done
+		case <-time.After(time.Millisecond):
+		}
+	}
+	return done
+}
+
+func TestAPatchWaitsForAnEditorThatHasEmptiedTheFile(t *testing.T) {
+	for _, id := range []string{"n.md", "By Title"} {
+		const before = "---\ntitle: By Title\n---\nold\n"
+		v := newVault(t, map[string]string{"n.md": before}, func(o *Options) { o.NoWatch = true })
+		editor, err := os.Create(v.abs("n.md"))
+		v.must(err)
+		v.reconciler.mu.Lock() // so that the hold on the emptied file cannot run out
+		var refusal error
+		patched := begin(
+			func() { _, refusal = v.Write(t.Context(), owner, appendTo(id, "patch"), WriteOptions{}) },
+			func() bool { return v.reconciler.pending.Len() > 0 })
+		_, err = editor.WriteString(before + "typed\n")
+		v.reconciler.mu.Unlock()
+		<-patched
+		v.must(errors.Join(err, editor.Close(), refusal))
+		wantStrings(t, []string{v.read("n.md")}, before+"typed\npatch\n")
+	}
+}
+
+func TestPruningSparesAVersionWhoseReplacementIsBeingLogged(t *testing.T) {
+	const day = 24 * time.Hour
+	var ahead atomic.Int64
+	stop := newStopper()
+	v := layVault(t, nil, stop.option)
+	v.seams.now = func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
+	v.open()
+	v.do(owner, put("n.md", "old"))
+	ahead.Store(int64(100 * day))
+	stop.arm("log")
+	v.write("n.md", "new")
+	v.lookNow("n.md")
+	<-stop.reached
+	pruned := begin(func() { v.prune(history.Retention{MaxAge: 90 * day, MaxBytes: 1 << 30}, 100*day) }, func() bool {
+		v.committer.mu.Lock()
+		defer v.committer.mu.Unlock()
+		return len(v.committer.inbox) > 0
+	})
+	close(stop.release)
+	<-pruned
+	wantStrings(t, v.versions("n"), "new", "old")
 }
