@@ -79,20 +79,20 @@ func (w Create) permalink(p *plan, old *file) string {
 func (p *plan) placeFor(folder, title string) (*file, error) {
 	stem := note.FileName(title)
 	path := name.Join(folder, stem)
-	// The note that had the plain name may have gone since this one was numbered.
-	for e := range p.cat.ByTitle(title) {
-		if number, ok := strings.CutPrefix(name.TrimNote(e.Key()), name.Fold(path)+" "); ok && strings.Trim(number, "0123456789") == "" {
-			return p.open(e.Path)
-		}
-	}
 	for n := 1; n <= maxNamesakes; n++ {
 		candidate := path + ".md"
 		if n > 1 {
 			candidate = path + " " + strconv.Itoa(n) + ".md"
 		}
 		f, err := p.open(candidate)
-		if err != nil || !f.exists() {
-			return f, err
+		if err != nil {
+			return nil, err
+		}
+		if !f.exists() { // its note may have gone since a later one was numbered
+			if numbered := p.numbered(path, title); numbered != "" {
+				return p.open(numbered)
+			}
+			return f, nil
 		}
 		// A file that is named exactly so is that note, unless its own title is
 		// another that was made safe into the same name.
@@ -102,4 +102,16 @@ func (p *plan) placeFor(folder, title string) (*file, error) {
 		}
 	}
 	return nil, errorf(CodeNoteExists, "%d other titles in this folder already make the file name %q; choose another title or folder", maxNamesakes, stem)
+}
+
+// numbered returns the path of a note with this title that placeFor could have
+// made by adding a number to stem, or "".
+func (p *plan) numbered(stem, title string) string {
+	for e := range p.cat.ByTitle(title) {
+		number, ok := strings.CutPrefix(name.TrimNote(e.Key()), name.Fold(stem)+" ")
+		if n, _ := strconv.Atoi(number); ok && n > 1 && n <= maxNamesakes && number == strconv.Itoa(n) && p.scope.sees(e) {
+			return e.Path
+		}
+	}
+	return ""
 }

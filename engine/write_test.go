@@ -223,3 +223,19 @@ func TestAWriteIsRefusedIfHistoryCannotTakeTheOldBytes(t *testing.T) {
 	v.refuse(CodeInternal, owner, Delete{ID: "a"})
 	wantStrings(t, []string{v.read("a.md")}, "a\n")
 }
+
+func TestATitleMeansItsOwnFileBeforeANumberedCopy(t *testing.T) {
+	const text = "---\ntitle: Meeting\n---\nminutes\n"
+	v := newVault(t, map[string]string{"Meeting.md": text, "Meeting 1.md": text, "Meeting 2.md": text, "d/Meeting 2024.md": text})
+	wantStrings(t, []string{
+		v.do(owner, Create{Title: "Meeting", Content: "new", Overwrite: true}).Path,
+		v.do(owner, Create{Title: "Meeting", Folder: "d", Content: "new", Overwrite: true}).Path,
+	}, "Meeting.md", "d/Meeting.md")
+}
+
+func TestAWriteMayBeGivenByPointer(t *testing.T) {
+	v := newVault(t, nil)
+	v.do(owner, &PutFile{Path: "a.png", Content: strings.NewReader("picture")})
+	wantStrings(t, []string{v.read("a.png")}, "picture")
+	v.refuse(CodeInvalidRequest, owner, (*Put)(nil))
+}
