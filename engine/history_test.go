@@ -141,3 +141,16 @@ func TestRetention(t *testing.T) {
 	v.do(owner, put("api.md", "a2")) // a note whose changes have all left the log
 	wantStrings(t, v.versions("api"), "a2", "a1")
 }
+
+func TestAScopedHistoryStartsWhereTheNoteCameIntoScope(t *testing.T) {
+	v := newVault(t, map[string]string{"private/n.md": "secret\n"})
+	bot := Caller{Name: "bot", Allow: []string{"open"}}
+	v.do(owner, put("private/n.md", "shared\n"))
+	shared := v.do(owner, Move{From: "n", To: "open/n"})
+	spoiled := v.do(bot, put("open/n.md", "spoiled\n"))
+	list, err := v.History(t.Context(), bot, HistoryRequest{ID: "n"})
+	v.must(err)
+	wantStrings(t, mapped(list.Versions, func(v Version) string { return v.Path + v.Hash }), "open/n.md"+spoiled.Hash, "open/n.md"+shared.Hash)
+	v.do(bot, Restore{Path: "n", Hash: shared.Hash})
+	wantStrings(t, []string{v.read("open/n.md")}, "shared\n")
+}

@@ -30,8 +30,11 @@ func (e *Engine) readPast(path string, s *scope, through uint64) (p past, err er
 		p.head, _ = t.Head(path)
 		listed, paths := map[history.Hash]bool{}, []string{path}
 		add := func(v history.Version, path, kind string, revision uint64) {
+			if !s.has(path) {
+				return // it is listed if the file still had it after coming into scope
+			}
 			kept := t.Has(v.Hash)
-			if (kept || !p.head.Deleted && v.Hash == p.head.Hash && v.Hash != history.Hash{}) && s.has(path) && revision <= through {
+			if (kept || !p.head.Deleted && v.Hash == p.head.Hash && v.Hash != history.Hash{}) && revision <= through {
 				p.versions = append(p.versions, pastVersion{v, path, kind, revision, kept})
 			}
 			listed[v.Hash] = true
