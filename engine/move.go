@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -17,6 +18,7 @@ type Move struct {
 	// or for a file one that is a folder, means into that folder.
 	To        string
 	KeepLinks bool // rewrite no link
+	FileFirst bool // From means a folder only if no file has that id
 	IfMatch   string
 }
 
@@ -31,7 +33,7 @@ func (w Move) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	to, err := w.destination(p, from, isFolder)
+	to, err := w.destination(p, from, files, isFolder)
 	if err != nil {
 		return Result{}, err
 	}
@@ -61,9 +63,17 @@ func (w Move) plan(p *plan) (Result, error) {
 }
 
 // source finds what is to move. A folder goes before a note whose name only
-// lacks ".md", since the note can be asked for by its whole name.
+// lacks ".md", unless the rest of the move shows that the note is meant.
 func (w Move) source(p *plan) (from string, files []*file, isFolder bool, err error) {
-	if folder, err := cleanFolder(w.From); err == nil && folder != "" {
+	fileOnly := w.IfMatch != "" // a folder has no hash
+	if !fileOnly && (w.FileFirst || name.IsNote(w.To)) {
+		f, err := p.find(w.From, true, false)
+		if err != nil {
+			return "", nil, false, err
+		}
+		fileOnly = f != nil
+	}
+	if folder, err := cleanFolder(w.From); err == nil && folder != "" && !fileOnly {
 		from, files, hidden, err := p.folder(folder)
 		if err == nil && hidden && len(files) > 0 {
 			err = errorf(CodeForbidden, "this token may not move the whole of %q; move its notes one by one", from)
@@ -79,10 +89,13 @@ func (w Move) source(p *plan) (from string, files []*file, isFolder bool, err er
 	return f.path, []*file{f}, false, nil
 }
 
-func (w Move) destination(p *plan, from string, isFolder bool) (string, error) {
+func (w Move) destination(p *plan, from string, files []*file, isFolder bool) (string, error) {
 	to := w.To
-	if folder, err := cleanFolder(to); err == nil && (strings.HasSuffix(to, "/") || folder == "" || !isFolder && p.isFolder(folder)) {
-		to = name.Join(folder, name.Base(from))
+	if folder, err := cleanFolder(to); err == nil {
+		inside := name.Join(folder, name.Base(from))
+		if strings.HasSuffix(to, "/") || folder == "" || !isFolder && p.scope.has(inside) && p.isFolder(folder) {
+			to = inside
+		}
 	}
 	if !isFolder && name.IsNote(from) && !name.IsNote(to) {
 		to += ".md"
@@ -96,8 +109,10 @@ func (w Move) destination(p *plan, from string, isFolder bool) (string, error) {
 	if isFolder && name.Under(name.Fold(to), name.Fold(from)) {
 		return "", errorf(CodeInvalidPath, "%q cannot be moved into itself; choose a place outside it", from)
 	}
-	if err := p.checkTarget(to); err != nil && !isFolder { // a folder's files are checked one by one
-		return "", err
+	for _, f := range files { // before anything that would show what is there
+		if err := p.checkTarget(to + f.path[len(from):]); err != nil {
+			return "", err
+		}
 	}
 	if to = p.spellDirs(to); to == from {
 		return to, nil
@@ -106,7 +121,25 @@ func (w Move) destination(p *plan, from string, isFolder bool) (string, error) {
 	if err == nil && taken {
 		err = errorf(CodeNoteExists, "%q exists, and a move never replaces anything; choose another name, or delete that first", to).at(to)
 	}
+	if err == nil && isFolder {
+		err = p.checkStillIgnored(from, to)
+	}
 	return to, err
+}
+
+// checkStillIgnored refuses to move a folder out from under the rules that hide part of it.
+func (p *plan) checkStillIgnored(from, to string) error {
+	onDisk := from
+	for _, s := range slices.Backward(p.steps) {
+		if s.from != "" && (onDisk == s.path || name.Under(onDisk, s.path)) {
+			onDisk = s.from + onDisk[len(s.path):]
+		}
+	}
+	uncovers, err := p.e.vault.Uncovers(p.ctx, onDisk, to)
+	if err == nil && uncovers {
+		err = errorf(CodeInvalidPath, "%q holds files that %s skips there but would not skip under %q; add rules for the new path first", from, vault.IgnoreFile, to).at(from)
+	}
+	return err
 }
 
 func (p *plan) isFolder(path string) bool {

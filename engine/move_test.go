@@ -216,3 +216,47 @@ func TestEveryLinkLeadsWhereItLedAfterManyMoves(t *testing.T) {
 	v.agree()
 	t.Logf("%d moves rewrote a note %d times; %d resolved links checked", len(ids), rewritten, links)
 }
+
+func TestAScopedMoveTellsNothingOfHiddenPaths(t *testing.T) {
+	v := newVault(t, map[string]string{
+		"open/d/a.md": "a", "open/bait.md": "[[Salary]]", "open/up.md": "[s](../Private/Salary.md)", "Private/Salary.md": "s",
+	})
+	bot := Caller{Name: "bot", Allow: []string{"open"}}
+	for _, probe := range []struct{ from, there, absent string }{
+		{"open/d", "private", "nothing"}, {"open/d", "private/salary.md", "nothing/salary.md"},
+		{"open/d", "private/x", "nothing/x"}, {"open/d/a.md", "private", "nothing"},
+	} {
+		there := v.refuse(CodeForbidden, bot, Move{From: probe.from, To: probe.there})
+		absent := v.refuse(CodeForbidden, bot, Move{From: probe.from, To: probe.absent})
+		wantStrings(t, []string{strings.ReplaceAll(there.Detail, "private", "nothing")}, absent.Detail)
+	}
+	// Keeping the bait's link would mean writing the hidden note's folder into it.
+	if refusal := v.refuse(CodeForbidden, bot, Move{From: "open/d/a", To: "open/Salary"}); strings.Contains(refusal.Detail, "Private") {
+		t.Error(refusal)
+	}
+	v.do(bot, Move{From: "open/up", To: "open/d/up"})
+	wantStrings(t, []string{v.read("open/d/up.md")}, "[s](../../Private/Salary.md)")
+}
+
+func TestMovingAFolderUncoversNothingThatIsIgnored(t *testing.T) {
+	v := newVault(t, map[string]string{
+		".syncdignore": "work/hr/\n*.log\n", "work/a.md": "a", "work/hr/pay.md": "p", "home/b.md": "b", "home/x.log": "x", "home/.git/c": "c",
+	})
+	if refusal := v.refuse(CodeInvalidPath, owner, Move{From: "work", To: "job"}); strings.Contains(refusal.Detail, "hr") {
+		t.Error(refusal)
+	}
+	v.do(owner, Move{From: "home", To: "house"})
+	v.write(".syncdignore", "hr/\n*.log\n")
+	v.do(owner, Move{From: "work", To: "job"})
+	v.sync()
+	wantStrings(t, v.paths(), "house/b.md", "job/a.md")
+}
+
+func TestAMoveThatMeansANoteLeavesTheFolderOfItsName(t *testing.T) {
+	for _, move := range []Move{{To: "old/Trips.md"}, {To: "old/", IfMatch: "*"}, {To: "old/", FileFirst: true}} {
+		v := newVault(t, map[string]string{"Trips.md": "list", "Trips/Rome.md": "r"})
+		move.From = "trips"
+		v.do(owner, move)
+		wantStrings(t, v.paths(), "old/Trips.md", "Trips/Rome.md")
+	}
+}

@@ -3,6 +3,7 @@ package engine
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
@@ -85,9 +86,13 @@ func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only fu
 		if !ok {
 			return errorf(CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, f.path)
 		}
-		if target != link.Target {
-			changes = append(changes, edit.Retarget{Link: link, Target: target})
+		if target == link.Target {
+			continue
 		}
+		if to := shift.Now(shift.Before.Resolve(from, link)); p.scope.has(f.path) && !p.scope.sees(to) && tellsMore(target, link.Target, from.Path) {
+			return errorf(CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, f.path)
+		}
+		changes = append(changes, edit.Retarget{Link: link, Target: target})
 	}
 	if len(changes) == 0 {
 		return nil
@@ -101,4 +106,13 @@ func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only fu
 		s.repair = true
 	}
 	return err
+}
+
+// tellsMore reports whether a link's target has a name that no known path has.
+func tellsMore(target string, known ...string) bool {
+	seen := map[string]bool{"": true, ".": true, "..": true}
+	for part := range strings.SplitSeq(strings.Join(known, "/"), "/") {
+		seen[catalog.LinkKey(part)] = true
+	}
+	return slices.ContainsFunc(strings.Split(target, "/"), func(part string) bool { return !seen[catalog.LinkKey(part)] })
 }

@@ -1,7 +1,9 @@
 package vault
 
 import (
+	"context"
 	"strings"
+	"sync/atomic"
 
 	"github.com/syncd/syncd/engine/internal/ignore"
 	"github.com/syncd/syncd/engine/internal/name"
@@ -21,6 +23,22 @@ func (v *Vault) Skipped(path string, isDir bool) bool {
 		}
 	}
 	return path != "" && skips(rules, path, isDir)
+}
+
+// Uncovers reports whether a file in the folder from is skipped by IgnoreFile,
+// and would not be if the folder were at to.
+func (v *Vault) Uncovers(ctx context.Context, from, to string) (bool, error) {
+	none := ignore.Parse("")
+	if v.rules.Load().Equal(none) {
+		return false, nil
+	}
+	var uncovers atomic.Bool
+	err := v.walk(ctx, none, from, func(path string, info Info, _ error) {
+		if isDir := info.Kind == Dir; v.Skipped(path, isDir) && !v.Skipped(to+path[len(from):], isDir) {
+			uncovers.Store(true)
+		}
+	})
+	return uncovers.Load(), err
 }
 
 // ReloadIgnore reads IgnoreFile again. If it cannot, the rules stay as they were.

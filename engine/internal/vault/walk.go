@@ -22,7 +22,11 @@ const walkChunk = 256
 // If dir does not exist there is nothing to report. After an error from Walk
 // itself, what it did not report may still exist.
 func (v *Vault) Walk(ctx context.Context, dir string, fn func(path string, info Info, err error)) error {
-	w := &walker{ctx: ctx, rules: v.rules.Load(), fn: fn, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return v.walk(ctx, v.rules.Load(), dir, fn)
+}
+
+func (v *Vault) walk(ctx context.Context, rules *ignore.Rules, dir string, fn func(string, Info, error)) error {
+	w := &walker{ctx: ctx, rules: rules, fn: fn, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	start := name.Dir(dir)
 	if dir != "" {
 		if _, err := Clean(dir); err != nil {

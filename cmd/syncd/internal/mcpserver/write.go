@@ -193,7 +193,7 @@ func moveNote(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
-	result, err := c.write(t, args.writing, engine.Move{From: strings.TrimSuffix(id, "/"), To: to, IfMatch: args.ifMatch()})
+	result, err := c.write(t, args.writing, engine.Move{From: strings.TrimSuffix(id, "/"), To: to, FileFirst: !args.IsDirectory && !strings.HasSuffix(id, "/"), IfMatch: args.ifMatch()})
 	data := struct {
 		Moved bool `json:"moved"`
 		outcome
