@@ -31,6 +31,7 @@ type undoing struct {
 	before  *catalog.Catalog
 	spelled map[uint64]*note.Note // by id, each rewritten note as it was
 	moved   map[uint64]uint64     // by id, the earliest move that was taken back
+	stuck   map[uint64]string     // by id, the old path that a file could not go back to
 	skipped []Skipped
 }
 
@@ -42,6 +43,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	u := &undoing{plan: p, others: map[uint64]uint64{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
+	u.stuck = map[uint64]string{}
 	if err := p.e.history.View(func(t *history.Tx) error { return u.gather(t, w) }); err != nil {
 		return Result{}, err
 	}
@@ -54,9 +56,17 @@ func (w Undo) plan(p *plan) (Result, error) {
 		if err != nil {
 			return Result{}, p.discreet(c.Path, err)
 		}
+		if c.Kind == history.Moved && reason != "" {
+			u.stuck[c.ID] = c.From
+		} else if c.Kind == history.Moved {
+			delete(u.stuck, c.ID)
+		}
 		if reason != "" && p.scope.has(c.Path) {
 			u.skipped = append(u.skipped, Skipped{c.Path, c.Revision, reason})
 		}
+	}
+	if err := u.repairRevertedLinks(); err != nil {
+		return Result{}, err
 	}
 	if err := u.repairNewerLinks(); err != nil {
 		return Result{}, err
@@ -66,8 +76,8 @@ func (w Undo) plan(p *plan) (Result, error) {
 	return result, nil
 }
 
-// gather picks the changes to take back. Of those that the caller cannot see,
-// it takes only the link repairs of a move that it can.
+// gather picks the changes to take back. Link repairs, seen or not, go with
+// their call's moves, if the caller can see all of those.
 func (u *undoing) gather(t *history.Tx, w Undo) error {
 	since := w.Since
 	chosen := func(c history.Change) bool { return c.By == w.By && !c.Time.Before(w.SinceTime) }
@@ -86,12 +96,20 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 			return err
 		}
 	}
-	visibleMoves := map[uint64]bool{}
+	visible := func(c history.Change) bool { return u.scope.has(c.Path) && (c.From == "" || u.scope.has(c.From)) }
+	seesMoves := map[uint64]bool{} // by call; in an undo's, the repairs come first
 	for c := range t.Since(since) {
-		visible := u.scope.has(c.Path) && (c.From == "" || u.scope.has(c.From))
-		if chosen(c) && c.Marks&history.Initial == 0 && (visible || c.Marks&history.Repair != 0 && visibleMoves[c.Call]) {
+		if all, met := seesMoves[c.Call]; c.Kind == history.Moved && chosen(c) {
+			seesMoves[c.Call] = (all || !met) && visible(c)
+		}
+	}
+	for c := range t.Since(since) {
+		mine, moves := seesMoves[c.Call]
+		if !moves || c.Marks&history.Repair == 0 {
+			mine = visible(c)
+		}
+		if mine && chosen(c) && c.Marks&history.Initial == 0 {
 			u.changes = append(u.changes, c)
-			visibleMoves[c.Call] = visibleMoves[c.Call] || c.Kind == history.Moved
 		} else if c.Kind != history.Moved {
 			u.others[c.ID] = c.Revision
 		}
@@ -149,11 +167,12 @@ func (u *undoing) revive(c history.Change) (reason string, err error) {
 	if back := u.cat.ByID(c.ID); back != nil && back.Hash == c.Old.Hash {
 		return "", nil
 	}
-	old, err := u.load(c.Path) // it may have had a twin in another case all along
+	old, err := u.load(c.Path)
 	if err != nil {
 		return "", err
 	}
-	if old.exists() || old.isDir {
+	// A twin in another case is no obstacle if it was there all along.
+	if twin := u.cat.Find(c.Path); old.exists() || old.isDir || twin != nil && twin.ID > c.Revision {
 		return "another file has its path now; restore it from history if you want it", nil
 	}
 	next, err := u.version(c.Path, c.Old)
@@ -225,29 +244,6 @@ func (u *undoing) moveBack(c history.Change, f *file) (reason string, err error)
 		s.tidy, u.moved[c.ID] = true, c.Revision
 	}
 	return "", err
-}
-
-// repairNewerLinks makes the links that others wrote to a moved file's new name
-// follow it back. The links that the move repaired have been reverted already.
-func (u *undoing) repairNewerLinks() error {
-	shift := catalog.Shift{Before: u.before, After: u.cat, Moved: map[string]string{}}
-	earliest := ^uint64(0)
-	for id, revision := range u.moved {
-		if was, now := u.before.ByID(id), u.cat.ByID(id); was != nil && now != nil && was.Path != now.Path {
-			shift.Moved[was.Path], earliest = now.Path, min(earliest, revision)
-		}
-	}
-	if len(shift.Moved) == 0 {
-		return nil
-	}
-	if err := u.needIndex(); err != nil {
-		return err
-	}
-	return u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
-		was := u.spelled[from.ID]
-		return u.others[from.ID] > earliest &&
-			(was == nil || slices.ContainsFunc(was.Links, func(l note.Link) bool { return l.Target == link.Target }))
-	})
 }
 
 // summary names the file that the steps were about, if there is just one.

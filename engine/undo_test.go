@@ -112,3 +112,34 @@ func TestUndoNamesNoPathThatAFileOnlyPassedThrough(t *testing.T) {
 	}
 	wantStrings(t, v.do(owner, Undo{By: "bot"}).Updated, "a.md")
 }
+
+func TestLinksStayWithAMoveThatCannotBeTakenBack(t *testing.T) {
+	v := newVault(t, map[string]string{"d/a.md": "[n](../n.md)\n", "d/c.md": "c\n", "n.md": "[[d/a]] [c](d/c.md)\n"})
+	moved := v.do(owner, Move{From: "d", To: "e/f"})
+	v.write("d/a.md", "another note\n")
+	wantStrings(t, mapped(v.do(owner, Undo{Revision: moved.Revision}).Skipped, func(s Skipped) string { return s.Path }), "e/f/a.md")
+	want := map[string]string{"e/f/a.md": "[n](../../n.md)\n", "d/a.md": "another note\n", "d/c.md": "c\n", "n.md": "[[f/a]] [c](d/c.md)\n"}
+	if !maps.Equal(v.disk(), want) {
+		t.Fatalf("%q", v.disk())
+	}
+}
+
+func TestAScopedUndoTakesLinkRepairsOnlyWithTheirMove(t *testing.T) {
+	v := newVault(t, map[string]string{"open/a.md": "a", "open/n.md": "[[x]]", "private/x.md": "[[a]]"})
+	bot := Caller{Name: "bot", Allow: []string{"open"}}
+	moved := v.do(bot, Move{From: "a", To: "open/b"})
+	v.do(bot, Undo{Revision: v.do(bot, Undo{Revision: moved.Revision}).Revision})
+	wantStrings(t, []string{v.read("open/b.md"), v.read("private/x.md")}, "a", "[[b]]")
+
+	v.do(bot, Undo{Revision: v.do(owner, Move{From: "x", To: "private/y"}).Revision})
+	wantStrings(t, []string{v.read("open/n.md")}, "[[y]]")
+}
+
+func TestUndoMakesNoPairOfNamesThatDifferOnlyInCase(t *testing.T) {
+	v := newVault(t, map[string]string{"barn.md": "old"})
+	deleted := v.do(owner, Delete{ID: "barn"})
+	v.do(owner, put("Barn.md", "new"))
+	if result := v.do(owner, Undo{Revision: deleted.Revision}); len(result.Skipped) != 1 || len(v.disk()) != 1 {
+		t.Fatalf("%+v, %q", result, v.disk())
+	}
+}
