@@ -45,7 +45,7 @@ func nextReach(steps []history.Step, start int) int {
 
 func (e *Engine) setReach(intent *history.Intent, reach int) error {
 	intent.Reach = reach
-	return e.history.Update(func(t *history.Tx) error { t.SetIntent(intent); return nil })
+	return e.history.Update(func(t *history.Tx) error { t.SetReach(intent.ID, reach); return nil })
 }
 
 // rollBack takes back the first steps of an intent, last first, and drops it.

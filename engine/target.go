@@ -23,7 +23,10 @@ func (p *plan) existing(path string) (*file, error) {
 	if err != nil || f.exists() {
 		return f, err
 	}
-	twins := p.e.working.twins(path)
+	var twins []string
+	if !p.alone { // else the only flights are the plan's own, and its catalog has them
+		twins = p.e.working.twins(path)
+	}
 	if planned := p.cat.Find(path); planned != nil {
 		twins = append(twins, planned.Path)
 	}

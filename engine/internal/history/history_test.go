@@ -188,3 +188,27 @@ func TestPruningBySizeTakesAutosavesFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIntentHasItsLatestReachUntilItIsDropped(t *testing.T) {
+	s, err := Open(t.TempDir(), time.Now())
+	must(t, err)
+	defer s.Close()
+	first, second := &Intent{Reach: 1}, &Intent{Reach: 2}
+	reaches := func(change func(*Tx)) (got []int) {
+		must(t, s.Update(func(tx *Tx) error { change(tx); return nil }))
+		must(t, s.View(func(tx *Tx) error {
+			for _, in := range tx.Intents() {
+				got = append(got, in.Reach)
+			}
+			return nil
+		}))
+		return got
+	}
+	got := fmt.Sprint(
+		reaches(func(tx *Tx) { tx.SetIntent(first); tx.SetIntent(second) }),
+		reaches(func(tx *Tx) { tx.SetReach(first.ID, 7) }),
+		reaches(func(tx *Tx) { tx.DropIntent(first.ID) }))
+	if want := "[1 2] [7 2] [2]"; got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+}

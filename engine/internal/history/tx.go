@@ -23,7 +23,7 @@ const (
 	versionsBucket bucket = "versions" // hash to the bytes, or word that they are in a file
 	rescuedBucket  bucket = "rescued"  // path, NUL and hash to Version
 	formersBucket  bucket = "formers"  // folded permalink to Former
-	intentsBucket  bucket = "intents"  // id to JSON
+	intentsBucket  bucket = "intents"  // id to JSON; id and "r" to its latest Reach
 	receiptsBucket bucket = "receipts" // hash of the idempotency key to JSON
 )
 

@@ -50,14 +50,23 @@ func (t *Tx) SetIntent(in *Intent) {
 	t.putJSON(intentsBucket, numberKey(in.ID), in)
 }
 
+// SetReach moves a stored intent's Reach, at a cost that does not grow with its steps.
+func (t *Tx) SetReach(id uint64, reach int) { t.putJSON(intentsBucket, reachKey(id), reach) }
+
+func reachKey(id uint64) []byte { return append(numberKey(id), 'r') }
+
 // DropIntent removes an intent.
-func (t *Tx) DropIntent(id uint64) { t.delete(intentsBucket, numberKey(id)) }
+func (t *Tx) DropIntent(id uint64) {
+	t.delete(intentsBucket, numberKey(id))
+	t.delete(intentsBucket, reachKey(id))
+}
 
 // Intents returns the stored intents, oldest first.
 func (t *Tx) Intents() (intents []*Intent) {
-	for _, value := range t.from(intentsBucket, nil) {
+	for key, value := range t.from(intentsBucket, nil) {
 		in := &Intent{}
-		if !t.malformed(intentsBucket, json.Unmarshal(value, in)) {
+		if len(key) != len(reachKey(0)) && !t.malformed(intentsBucket, json.Unmarshal(value, in)) {
+			t.getJSON(intentsBucket, reachKey(in.ID), &in.Reach)
 			intents = append(intents, in)
 		}
 	}
