@@ -60,7 +60,7 @@ func signingIn(_ *testing.T, b *tab) {
 	b.click("#signout", "")
 	b.sees("#gate pre", "syncd open")
 	b.do(chromedp.Navigate(link))
-	b.sees("body", "syncd open")
+	b.sees("#gate h1", "no longer works")
 	b.until("!document.querySelector('.row')")
 }
 

@@ -17,7 +17,8 @@ import (
 
 const (
 	maxEmbedDepth = 4
-	maxEmbeds     = 100 // of notes, in one page
+	maxEmbeds     = 100      // of notes, in one page
+	maxRead       = 32 << 20 // of whole notes, read for the parts that are embedded
 )
 
 // embed shows a file in place. What cannot be shown becomes a link to it.
@@ -41,7 +42,7 @@ func (d *document) embed(to, anchor, label, text string) string {
 
 func (p *page) embedNote(to, anchor string) (string, bool) {
 	key := to + "#" + anchor
-	if len(p.open) > maxEmbedDepth || p.embeds >= maxEmbeds || p.text > maxText || slices.Contains(p.open, key) {
+	if len(p.open) > maxEmbedDepth || p.embeds >= maxEmbeds || p.text > maxText || p.read > maxRead || slices.Contains(p.open, key) {
 		return "", false
 	}
 	p.embeds++
@@ -53,6 +54,7 @@ func (p *page) embedNote(to, anchor string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
+	p.read += n.Size
 	p.mixed = p.mixed || n.Revision != p.revision
 	source, line := n.Body, n.BodyLine
 	if request.Section != "" {

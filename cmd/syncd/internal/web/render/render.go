@@ -47,6 +47,7 @@ type page struct {
 	open     []string // the embeds being rendered, outermost first
 	embeds   int
 	text     int
+	read     int64
 	work     int64
 }
 

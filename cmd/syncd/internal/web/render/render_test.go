@@ -95,6 +95,8 @@ func TestObsidiansSyntax(t *testing.T) {
 		{"block ID", "text ^My-id", `<p data-block="my-id">text</p>`},
 		{"block ID on its own line", "- a\n\n^list", `<ul data-block="list">`},
 		{"footnote", "a[^1]\n\n[^1]: b", `<li id="fn:1">`},
+		{"tag that is never closed", "set <title> and <IFRAME/>\n\nrest", "set &lt;title&gt; and &lt;IFRAME/&gt;</p><p>rest</p>"},
+		{"script", "a <script>b</script> c", "<p>a  c</p>"},
 		{"frontmatter and CR", "---\ra: b\r---\r# H\rtext", "<h1>H</h1><p>text</p>"},
 	}
 	files := map[string]string{
@@ -127,11 +129,13 @@ func TestEmbedsAreBounded(t *testing.T) {
 		"self.md": "me ![[self]]", "wide.md": strings.Repeat("![[fan]]\n\n", 50), "fan.md": strings.Repeat("![[leaf]]\n\n", 50), "leaf.md": "x",
 		"heavy.md": strings.Repeat("![[big]]\n\n", 5), "big.md": "```\n" + strings.Repeat(strings.Repeat("-", 1023)+"\n", 900),
 	}
+	files["huge.md"] = "# a\nx\n# b\n" + strings.Repeat(" ", maxRead/4)
+	files["parts.md"] = strings.Repeat("![[huge#a]]\n\n", 6)
 	for i := range 10 {
 		files[fmt.Sprintf("deep%d.md", i)] = fmt.Sprintf("![[deep%d]]", i+1)
 	}
 	e := openVault(t, files)
-	for id, want := range map[string]int{"self": 0, "deep0": maxEmbedDepth, "wide": maxEmbeds, "heavy": 2} {
+	for id, want := range map[string]int{"self": 0, "deep0": maxEmbedDepth, "wide": maxEmbeds, "heavy": 2, "parts": 4} {
 		if got := strings.Count(rendered(t, e, id).HTML, `class="md-embed"`); got != want {
 			t.Errorf("%s has %d embeds, want %d", id, got, want)
 		}

@@ -18,7 +18,32 @@ const (
 var inlineImage = regexp.MustCompile(inlineImagePattern)
 
 // sanitise is the last thing done to all HTML, ours and a note's own alike.
-func sanitise(markup string) string { return policy().Sanitize(markup) }
+func sanitise(markup string) string { return policy().Sanitize(escapeUnclosed(markup)) }
+
+// swallowing matches the tags whose content is dropped, or is not read as HTML.
+var swallowing = regexp.MustCompile(`(?i)<(/?)(script|style|title|textarea|iframe|frame|frameset|object|noembed|noframes|noscript|nostyle|xmp|plaintext)[\s/>]`)
+
+// escapeUnclosed makes text of a "<title>" in prose, which would otherwise take
+// the rest of the note with it.
+func escapeUnclosed(markup string) string {
+	tags := swallowing.FindAllStringSubmatchIndex(markup, -1)
+	nameOf := func(tag []int) string { return strings.ToLower(markup[tag[4]:tag[5]]) }
+	lastClosed := map[string]int{}
+	for _, tag := range tags {
+		if tag[3] > tag[2] {
+			lastClosed[nameOf(tag)] = tag[1]
+		}
+	}
+	var out strings.Builder
+	at := 0
+	for _, tag := range tags {
+		if tag[0] >= lastClosed[nameOf(tag)] {
+			out.WriteString(markup[at:tag[0]] + "&lt;")
+			at = tag[0] + 1
+		}
+	}
+	return out.String() + markup[at:]
+}
 
 // Classes and IDs are confined to prefixes that the page itself never uses, so
 // that a note cannot pose as one of its controls.

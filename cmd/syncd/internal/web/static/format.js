@@ -34,7 +34,8 @@ export const writer = (by) => (by === "disk" ? "Outside syncd" : by || "Unknown"
 
 /** Drops the marks of Markdown that only get in the way in a one-line excerpt. */
 export const withoutMarks = (text) =>
-  text.replace(/!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, (_, shown) => shown.replaceAll("#", " › "))
+  text.slice(0, 2000) // these patterns are quadratic
+    .replace(/!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, (_, shown) => shown.replaceAll("#", " › "))
     .replace(/!?\[([^\]]*)\]\([^)]*\)/g, "$1")
     .replace(/(\*\*?|==|~~|`)(\S(?:.*?\S)?)\1/g, "$2")
     .replace(/^\s*(?:(?:[-*+>]|#{1,6}|\[.\])\s+)+/, "");

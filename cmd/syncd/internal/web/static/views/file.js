@@ -1,7 +1,7 @@
 // An attachment or a canvas. An SVG is shown as an image, in which no script runs.
 import { get, url } from "../api.js";
 import { h } from "../dom.js";
-import { baseName, noteName } from "../format.js";
+import { baseName, noteName, withoutMarks } from "../format.js";
 import { breadcrumbs, empty } from "../parts.js";
 import { fileHref, href } from "../route.js";
 import { connections } from "./connections.js";
@@ -30,5 +30,5 @@ async function preview(path, src, signal) {
 function card(node) {
   if (typeof node?.file === "string") return h("a.card", { href: fileHref(node.file) }, noteName(node.file));
   const text = node?.text ?? node?.url;
-  return typeof text === "string" && h("div.card", text);
+  return typeof text === "string" && h("div.card", text.split("\n").map(withoutMarks).join("\n"));
 }
