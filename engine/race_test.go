@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -85,6 +86,33 @@ func TestAPermalinkIsClaimedBeforeItsFileIsWritten(t *testing.T) {
 	close(stop.release)
 	writer.Wait()
 	wantStrings(t, []string{first.Permalink, second.Permalink}, "a-b", "a-b-1")
+}
+
+func TestARefusalIsNotAheadOfQueries(t *testing.T) {
+	stop := newStopper()
+	v := newVault(t, map[string]string{"a.md": "a"}, stop.option)
+	stop.arm("log")
+	var both sync.WaitGroup
+	both.Go(func() { _, _ = v.Write(t.Context(), owner, Delete{ID: "a.md"}, WriteOptions{}) })
+	<-stop.reached
+	refused := make(chan struct{})
+	both.Go(func() {
+		defer close(refused)
+		_, _ = v.Write(t.Context(), owner, Put{Path: "a.md", Content: []byte("b"), IfMatch: "*"}, WriteOptions{})
+	})
+	for waiting := false; !waiting; runtime.Gosched() {
+		select {
+		case <-refused:
+			t.Error("a writer was told that the note is gone, while queries still find it")
+			waiting = true
+		default:
+			v.committer.mu.Lock()
+			waiting = len(v.committer.inbox) > 0
+			v.committer.mu.Unlock()
+		}
+	}
+	close(stop.release)
+	both.Wait()
 }
 
 func TestCloseFinishesAWriteThatHasBegun(t *testing.T) {

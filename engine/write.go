@@ -174,11 +174,22 @@ func (e *Engine) run(ctx context.Context, c Caller, writes []Write, o WriteOptio
 			}
 			cl.settled = true
 		case !errors.Is(err, vault.ErrChanged) && !errors.Is(err, fs.ErrExist):
+			if err != nil || o.DryRun {
+				e.awaitEarlier(ctx)
+			}
 			return reply, err
 		case attempt >= maxAttempts:
 			return BatchResult{}, errorf(CodeOverloaded, "another program keeps changing the file (%v), and nothing was written; try again", err)
 		}
 	}
+}
+
+// awaitEarlier lets queries catch up with what a refusal or a dry run has seen on
+// disk, which may be a write that has left its lane and is not yet committed.
+func (e *Engine) awaitEarlier(ctx context.Context) {
+	bounded, cancel := context.WithTimeout(ctx, freshenMost)
+	defer cancel()
+	_ = e.committer.do(bounded, nil) // the reply stands either way
 }
 
 func (e *Engine) mayWrite(c Caller) error {
