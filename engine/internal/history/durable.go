@@ -76,7 +76,11 @@ func (c *ceiling) load(path string) error {
 	var value uint64
 	var sum uint32
 	// A damaged ceiling is as good as none: the log's own revision replaces it.
-	if _, err := fmt.Sscanf(string(data), ceilingLayout, &format, &value, &sum); err == nil && sum == checksum(nil, numberKey(value)) {
+	_, err = fmt.Sscanf(string(data), ceilingLayout, &format, &value, &sum)
+	if format > Format {
+		return newer(path, format)
+	}
+	if err == nil && sum == checksum(nil, numberKey(value)) {
 		c.value = value
 	}
 	return nil

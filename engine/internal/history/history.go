@@ -143,7 +143,7 @@ func (s *Store) loadState(now time.Time) (*state, error) {
 		})
 	})
 	if err == nil && st.Format > Format {
-		err = s.newer(st.Format)
+		err = newer(s.file(), st.Format)
 	}
 	if err != nil {
 		return nil, err
@@ -152,8 +152,8 @@ func (s *Store) loadState(now time.Time) (*state, error) {
 	return &st, s.ceiling.raise(st.Revision)
 }
 
-func (s *Store) newer(format int) error {
-	return fmt.Errorf("%s has format %d, %w (this one reads format %d); upgrade syncd", s.file(), format, ErrNewer, Format)
+func newer(path string, format int) error {
+	return fmt.Errorf("%s has format %d, %w (this one reads format %d); upgrade syncd", path, format, ErrNewer, Format)
 }
 
 // Close closes the store.

@@ -40,7 +40,7 @@ func (s *Store) mend(now time.Time) error {
 	case err != nil:
 		return err
 	case st.Format > Format:
-		return s.newer(st.Format)
+		return newer(s.file(), st.Format)
 	case damage == nil && st.Format > 0:
 		return nil
 	}
