@@ -153,7 +153,7 @@ func (p *process) assemble(api httpapi.Options) error {
 			return engine.Options{
 				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: api.InProcess,
 				Retention: cfg.Retention, Embedding: cfg.Embedding, Reservations: book.ForVault(name, dir),
-				Log: log.With("vault", name), Observe: metrics.Observer(name), Intercept: p.opts.Intercept,
+				Log: log, Observe: metrics.Observer(name), Intercept: p.opts.Intercept,
 			}
 		},
 	})

@@ -66,6 +66,8 @@ func openStore(path string) (s *store, found records, notice string, err error) 
 		}
 		if !missing {
 			notice = fmt.Sprintf("the reservations were damaged (%v); what could be read was carried over, and the damaged file is %s", damage, aside)
+		} else if archived, _ := os.ReadDir(filepath.Join(filepath.Dir(path), "archives")); len(archived) > 0 {
+			notice = fmt.Sprintf("%s was missing, so no path is reserved; the archives tell what was", path)
 		}
 	}
 	s, err = openBolt(path)
