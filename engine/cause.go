@@ -33,8 +33,10 @@ func fromCause(err error) error {
 	}
 	code, advice := CodeInternal, "try again, and run `syncd doctor` if it persists"
 	switch {
-	case errors.Is(err, vault.ErrDiskFull), errors.Is(err, history.ErrDiskFull):
+	case errors.Is(err, vault.ErrDiskFull), errors.Is(err, history.ErrDiskFull), errors.Is(err, kv.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
 		code, advice = CodeDiskFull, "nothing was changed; free some space and try again"
+	case exhausted(err):
+		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (ulimit -n)"
 	case errors.Is(err, vault.ErrUnavailable):
 		code, advice = CodeVaultUnavailable, "syncd resumes by itself when the folder is back"
 	case errors.Is(err, vault.ErrReadOnly):
@@ -55,8 +57,6 @@ func fromCause(err error) error {
 		code, advice = CodeNotFound, "list the note's history for the versions that are"
 	case errors.Is(err, history.ErrDamaged):
 		advice = "restart syncd, which sets the damage aside and keeps what it can"
-	case exhausted(err):
-		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (ulimit -n)"
 	}
 	return &Error{Code: code, Detail: fmt.Sprintf("%v; %s", err, advice), cause: err}
 }

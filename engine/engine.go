@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
@@ -35,6 +36,7 @@ type Engine struct {
 	reconciler *reconciler
 	presence   presence
 	keeper     keeper
+	unwritable atomic.Pointer[error] // why the disk refused a write, until it takes one
 	models     models
 
 	ctx     context.Context // ends at Close
@@ -125,7 +127,11 @@ func resolved(path string) string {
 }
 
 func openError(err error) error {
-	return &Error{Code: CodeVaultUnavailable, Detail: fmt.Sprintf("cannot open the vault's state: %v", err), cause: err}
+	failure := &Error{Code: CodeVaultUnavailable, Detail: fmt.Sprintf("cannot open the vault's state: %v", err), cause: err}
+	if known, ok := errors.AsType[*Error](fromCause(err)); ok && known.Code == CodeDiskFull {
+		failure.Code = CodeDiskFull // worth trying again
+	}
+	return failure
 }
 
 // Name returns the vault's name.

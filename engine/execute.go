@@ -198,7 +198,8 @@ func (p *plan) takeSteps(intent *history.Intent) (done int, err error) {
 		if err := p.e.pause("rename"); err != nil {
 			return i, err
 		}
-		if err := p.take(s); errors.Is(err, vault.ErrUnsynced) {
+		err := p.take(s)
+		if p.e.noteDisk(err); errors.Is(err, vault.ErrUnsynced) {
 			return i + 1, err
 		} else if isAbsent(err) { // the file, or its folder, has just gone
 			return i, vault.ErrChanged

@@ -220,7 +220,7 @@ func (r *reconciler) learnedNothing(err error) {
 		return
 	}
 	if errors.Is(err, vault.ErrUnavailable) {
-		if r.e.checkPresence() != nil {
+		if away := r.e.checkPresence(); away != nil && !exhausted(away) {
 			return // its return starts a scan
 		}
 	}

@@ -73,7 +73,10 @@ func (e *Engine) rescan(ctx context.Context, c Caller, h hint) (Synced, error) {
 func (r *reconciler) scan(dir string, h hint, _ bool) {
 	e := r.e
 	defer r.finish(h)
-	if e.checkPresence() != nil {
+	if err := e.checkPresence(); err != nil {
+		if exhausted(err) {
+			r.learnedNothing(err)
+		}
 		return
 	}
 	if dir == "" {

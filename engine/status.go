@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
+	"syscall"
 
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/vault"
 )
 
 // Status is how a vault is doing.
@@ -63,6 +66,9 @@ func (e *Engine) Status(c Caller) Status {
 			}
 		}
 	}
+	if err := e.unwritable.Load(); err != nil {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the last write was refused: %v", *err))
+	}
 	if s.Embedding != nil && s.Embedding.Error != "" {
 		s.Warnings = append(s.Warnings, "cannot embed, and will keep trying: "+s.Embedding.Error)
 	}
@@ -76,6 +82,16 @@ func (e *Engine) Status(c Caller) Status {
 		}
 	}
 	return s
+}
+
+// noteDisk remembers a write that the vault's whole disk refused, which its owner
+// should hear of and not only the writer.
+func (e *Engine) noteDisk(err error) {
+	if errors.Is(err, vault.ErrDiskFull) || errors.Is(err, syscall.EROFS) {
+		e.unwritable.Store(&err)
+	} else if err == nil {
+		e.unwritable.Store(nil)
+	}
 }
 
 // troubles lists what makes the vault degraded.

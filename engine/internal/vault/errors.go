@@ -53,6 +53,9 @@ func unsynced(err error) error {
 // unavailable keeps only the cause's text, so that a missing root is never
 // taken for a missing file.
 func unavailable(cause error) error {
+	if isOutOfHandles(cause) {
+		return fmt.Errorf("%w: %w", ErrUnavailable, cause) // a shortage, and no sign that the folder has gone
+	}
 	return fmt.Errorf("%w: %s", ErrUnavailable, cause.Error())
 }
 

@@ -84,6 +84,7 @@ func (v *Vault) Check() (reopened bool, err error) {
 	v.lost = true
 	d, id, err := openRoot(v.given)
 	if err != nil {
+		v.lost = wasLost || !isOutOfHandles(err)
 		return false, unavailable(pathError("open", v.given, err))
 	}
 	defer d.close()
