@@ -154,3 +154,21 @@ func TestAScopedHistoryStartsWhereTheNoteCameIntoScope(t *testing.T) {
 	v.do(bot, Restore{Path: "n", Hash: shared.Hash})
 	wantStrings(t, []string{v.read("open/n.md")}, "shared\n")
 }
+
+func TestLargeAttachmentsDoNotPushNotesOutOfHistory(t *testing.T) {
+	const limit = 300 << 10
+	for _, deleted := range []bool{false, true} {
+		v := newVault(t, map[string]string{"n.md": "ten years of writing"})
+		v.remove("n.md")
+		v.settle()
+		v.do(owner, PutFile{Path: "film.mp4", Content: io.LimitReader(rand.Reader, 2*limit)})
+		if deleted { // which makes its bytes promised
+			v.do(owner, DeleteFile{Path: "film.mp4"})
+		}
+		v.prune(history.Retention{MaxAge: 90 * 24 * time.Hour, MaxBytes: limit}, time.Hour)
+		wantStrings(t, v.versions("n.md"), "ten years of writing")
+		if size := v.history.Bytes(); size > limit != deleted {
+			t.Errorf("deleted %v: history has %d bytes", deleted, size)
+		}
+	}
+}

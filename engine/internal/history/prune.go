@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/syncd/syncd/engine/internal/name"
 )
 
 const (
@@ -35,6 +37,8 @@ type claim struct {
 	until    time.Time // when it stopped being some file's content
 	promised bool
 	lasting  bool // it was a file's content for more than a moment
+	replaced bool // some file has lost it
+	upload   bool // it is an attachment's content now
 }
 
 // Prune drops what has outlived the retention. Ages are measured on a clock of
@@ -78,10 +82,19 @@ func (t *Tx) claims(now time.Time) map[Hash]claim {
 		// Undo merges against what an update wrote, so that is promised too.
 		stake(c.Hash, c.Time, own && c.Kind == Updated, false)
 		stake(c.Old.Hash, c.Time, own, own || c.Kind == Deleted || c.Time.Sub(c.Old.Time) >= fleeting)
+		if old, kept := claims[c.Old.Hash]; kept {
+			old.replaced = true
+			claims[c.Old.Hash] = old
+		}
 	}
-	for _, h := range t.Heads() {
-		if !h.Deleted {
-			stake(h.Hash, h.Time, false, true)
+	for path, h := range t.Heads() {
+		if h.Deleted {
+			continue
+		}
+		stake(h.Hash, h.Time, false, true)
+		if c, kept := claims[h.Hash]; kept && !name.IsNote(path) && !name.IsCanvas(path) {
+			c.upload = true
+			claims[h.Hash] = c
 		}
 	}
 	for _, value := range t.from(rescuedBucket, nil) {
@@ -96,13 +109,16 @@ func (t *Tx) claims(now time.Time) map[Hash]claim {
 	return claims
 }
 
-// pruneVersions drops by age, and then by size: autosaves first, oldest first.
+// pruneVersions drops by age, and then by size: copies of attachments that are
+// still in the vault first, then autosaves, and of each kind the oldest.
 func (t *Tx) pruneVersions(claims map[Hash]claim, r Retention, now time.Time) {
 	var doomed, spare []Hash
+	var promisedBytes int64
 	for key, value := range t.from(versionsBucket, nil) {
 		h := Hash(key)
 		switch c, claimed := claims[h]; {
 		case c.promised:
+			promisedBytes += t.decodeStored(value).size
 		case !claimed && now.Sub(t.decodeStored(value).at) < unclaimedGrace:
 		case !claimed || now.Sub(c.until) > r.MaxAge:
 			doomed = append(doomed, h)
@@ -113,20 +129,25 @@ func (t *Tx) pruneVersions(claims map[Hash]claim, r Retention, now time.Time) {
 	for _, h := range doomed {
 		t.drop(h)
 	}
-	if t.state.Bytes <= r.MaxBytes {
+	// One deleted film must not cost every note its past.
+	limit := max(r.MaxBytes, promisedBytes+r.MaxBytes/2)
+	if t.state.Bytes <= limit {
 		return
 	}
 	rank := func(h Hash) int {
-		if claims[h].lasting {
+		switch c := claims[h]; {
+		case c.upload && !c.replaced:
+			return 0
+		case !c.lasting:
 			return 1
 		}
-		return 0
+		return 2
 	}
 	slices.SortFunc(spare, func(a, b Hash) int {
 		return cmp.Or(rank(a)-rank(b), claims[a].until.Compare(claims[b].until))
 	})
 	// Going a tenth under the limit keeps the next save from starting this again.
-	for ; len(spare) > 0 && t.state.Bytes > r.MaxBytes-r.MaxBytes/10; spare = spare[1:] {
+	for ; len(spare) > 0 && t.state.Bytes > limit-r.MaxBytes/10; spare = spare[1:] {
 		t.drop(spare[0])
 	}
 }
