@@ -174,3 +174,21 @@ func TestABatchIsNotRedoneOnAPatchThatCannotBeTakenBack(t *testing.T) {
 	}
 	r.wantDisk(map[string]string{"a.md": "saved\n", "n.md": "first [[Kiln]]\npatched, and reworded\n"})
 }
+
+func TestADeleteLeavesAloneAFolderThatIsRemovedUnderIt(t *testing.T) {
+	v, renames := layVault(t, map[string]string{"d/n.md": "old", "other.md": ""}), 0
+	v.seams.vault.Intercept = func(op vault.Op) error {
+		if op.Kind != vault.OpRename {
+			return nil
+		}
+		if renames++; renames == 1 { // so that the delete must put the file back
+			v.write("d/n.md", "saved in the gap")
+		} else if renames == 2 {
+			v.remove("d")
+		}
+		return nil
+	}
+	v.open()
+	v.refuse(CodeNotFound, owner, Delete{ID: "d/n.md"})
+	wantStrings(t, v.paths(), "other.md")
+}

@@ -109,6 +109,8 @@ func (s *swap) takeAway(old Hash) error {
 	case err == nil:
 		_ = s.sync() // if a crash undoes the rename, RecoverTemp finds the bytes
 		return cause
+	case isMissing(err): // its whole folder has been removed
+		return cause
 	case errors.Is(err, fs.ErrExist): // a still newer save has the name
 		return errors.Join(cause, s.rescue())
 	}
