@@ -207,3 +207,15 @@ func TestVerifyFindsWhatTheWatcherMissed(t *testing.T) {
 
 // anHourOn is a clock by which no file was changed too recently for its stat to count.
 func anHourOn() time.Time { return time.Now().Add(time.Hour) }
+
+func TestAScopedSyncNamesNoHiddenFileThatFailed(t *testing.T) {
+	v := newVault(t, map[string]string{"open/a.md": "a"})
+	v.reconciler.mu.Lock()
+	v.reconciler.shortage = &os.PathError{Op: "read", Path: "private/diary.md", Err: os.ErrDeadlineExceeded}
+	v.reconciler.mu.Unlock()
+	for caller, named := range map[*Caller]bool{&owner: true, {Allow: []string{"open"}}: false} {
+		if _, err := v.Sync(t.Context(), *caller); err == nil || strings.Contains(err.Error(), "diary") != named {
+			t.Errorf("%+v got %v", *caller, err)
+		}
+	}
+}

@@ -54,7 +54,11 @@ func (e *Engine) rescan(ctx context.Context, c Caller, h hint) (Synced, error) {
 		err = e.await(ctx, e.reconciler.pending.Done())
 	}
 	if err == nil {
-		err = errors.Join(e.presence.err(), e.reconciler.trouble())
+		trouble := e.reconciler.trouble()
+		if trouble != nil && c.Scoped() { // it can name any path
+			trouble = errorf(CodeOverloaded, "part of the vault could not be read; try again shortly, or ask the vault's owner")
+		}
+		err = errors.Join(e.presence.err(), trouble)
 	}
 	if err != nil {
 		return Synced{}, e.failed(err)
