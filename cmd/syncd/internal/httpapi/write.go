@@ -99,6 +99,9 @@ func move(from, to string, updateLinks *bool, ifMatch string) engine.Move {
 }
 
 func undo(revision uint64, by string, since *moment) engine.Undo {
+	if revision == 0 && since == nil { // refused, rather than taken for all that the writer ever did
+		return engine.Undo{}
+	}
 	u := engine.Undo{Revision: revision, By: by}
 	if since != nil {
 		u.Since, u.SinceTime = since.revision, since.time
