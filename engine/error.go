@@ -44,9 +44,9 @@ type Error struct {
 	Path        string     `json:"path,omitempty"`
 	Hash        string     `json:"hash,omitempty" doc:"The file's current hash"`
 	Column      int        `json:"column,omitempty" doc:"Where in the query, from 1"`
-	Suggestions []string   `json:"suggestions,omitempty" doc:"Paths that nearly match"`
+	Suggestions []string   `json:"suggestions,omitzero" doc:"Paths that nearly match"`
 	Candidates  []string   `json:"candidates,omitempty" doc:"The paths that match equally"`
-	Headings    []Heading  `json:"headings,omitempty"`
+	Headings    []Heading  `json:"headings,omitzero"`
 	Matches     *int       `json:"matches,omitempty" doc:"How often the text was found"`
 	Conflicts   []Hunk     `json:"conflicts,omitempty"`
 	Holder      string     `json:"holder,omitempty" doc:"The agent that has reserved the path"`

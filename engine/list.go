@@ -10,6 +10,7 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/search"
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
@@ -18,7 +19,7 @@ type ListRequest struct {
 	Page
 	Folder string // and below; "" is the whole vault
 	// Sort is "path" (the default), "title", "modified" (newest first) or "size"
-	// (largest first). A leading "-" reverses it.
+	// (largest first). "key:asc" is ascending; "key:desc" and "-key" are descending.
 	Sort string
 }
 
@@ -47,7 +48,7 @@ func (e *Engine) List(ctx context.Context, c Caller, req ListRequest) (NoteList,
 
 // sortEntries reorders entries that are in the order of paths.
 func sortEntries(entries []*catalog.Entry, order string) error {
-	key, reversed := strings.CutPrefix(order, "-")
+	key, reversed := search.SortKey(order)
 	var compare func(a, b *catalog.Entry) int
 	switch key {
 	case "", "path":
@@ -58,7 +59,7 @@ func sortEntries(entries []*catalog.Entry, order string) error {
 	case "size":
 		compare = func(a, b *catalog.Entry) int { return cmp.Compare(b.Stat.Size, a.Stat.Size) }
 	default:
-		return errorf(CodeInvalidRequest, "cannot sort by %q; use path, title, modified or size, with a leading - to reverse", order)
+		return errorf(CodeInvalidRequest, "cannot sort by %q; use path, title, modified or size, and add :asc or :desc for a direction", order)
 	}
 	if compare != nil {
 		slices.SortFunc(entries, func(a, b *catalog.Entry) int {

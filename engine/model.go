@@ -14,7 +14,7 @@ type Snapshot struct {
 // Page asks for part of a list.
 type Page struct {
 	Limit  int    `json:"-"` // 0 is 20; at most 1,000
-	Cursor string `json:"-"` // a reply's NextCursor, with the request otherwise the same
+	Cursor Cursor `json:"-"` // a reply's NextCursor, with the request otherwise the same
 	Offset int    `json:"-"` // items to skip when there is no cursor; pins no revision
 }
 
@@ -22,7 +22,18 @@ type Page struct {
 type Paged struct {
 	Snapshot
 	Total      int    `json:"total"`
-	NextCursor string `json:"next_cursor" doc:"Empty on the last page"`
+	NextCursor Cursor `json:"next_cursor" nullable:"true" doc:"Null on the last page"`
+}
+
+// Cursor is a place in one revision of a list. "" is none.
+type Cursor string
+
+// MarshalJSON writes none as null. A client that sent "" back would get the first page again.
+func (c Cursor) MarshalJSON() ([]byte, error) {
+	if c == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(c))
 }
 
 // Summary identifies one version of a note.

@@ -10,7 +10,7 @@ import (
 // Op is one step of a patch. Which fields count depends on Op.
 type Op struct {
 	Op          string          `json:"op" doc:"append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_tag, remove_tag, rename_tag or set_task"`
-	Content     string          `json:"content,omitempty"`
+	Content     string          `json:"content" required:"false"`
 	Section     string          `json:"section,omitempty" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
 	Occurrence  int             `json:"occurrence,omitempty" doc:"Picks among repeated sections, from 1"`
 	Subsections *bool           `json:"subsections,omitempty" doc:"False stops at the first deeper heading"`

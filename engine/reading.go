@@ -42,7 +42,7 @@ func (e *Engine) beginRead(ctx context.Context, c Caller, page Page, what string
 	// Staleness is read first: it ends only after the view that ends it is published.
 	r.stale = e.committer.stale() || e.presence.err() != nil
 	if page.Cursor != "" {
-		if err := r.resume(page.Cursor); err != nil {
+		if err := r.resume(string(page.Cursor)); err != nil {
 			return nil, err
 		}
 	} else if r.View = e.views.take(); r.View == nil {
@@ -75,7 +75,7 @@ func (r *reading) paged(total int) Paged {
 		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode()} {
 			w.Uint(n)
 		}
-		p.NextCursor = base64.RawURLEncoding.EncodeToString(w)
+		p.NextCursor = Cursor(base64.RawURLEncoding.EncodeToString(w))
 	}
 	return p
 }

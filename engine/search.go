@@ -19,7 +19,7 @@ type SearchRequest struct {
 	Query  string   // blank lists every note
 	Match  string   // "all" (the default) or "any" of the query's words
 	Mode   string   // "fts" (the default), "vector" or "hybrid"
-	Sort   string   // "score" (the default), "modified", "path", "title" or "[property]"; "-" before it reverses
+	Sort   string   // "score" (the default), "[property]", or any of [ListRequest.Sort]
 	Fields []string // properties to return with each hit
 	Rerank bool
 	Like   string // the id of a note to find others like

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/name"
 )
@@ -47,6 +48,9 @@ func (p *plan) open(path string) (*file, error) {
 	f, err := p.existing(path)
 	if err != nil || f.exists() {
 		return f, err
+	}
+	if !utf8.ValidString(path) { // no JSON reply could name it
+		return nil, errorf(CodeInvalidPath, "%q is not UTF-8; percent-encode the path's UTF-8 bytes", path)
 	}
 	if err := p.needWhole(); err != nil {
 		return nil, err

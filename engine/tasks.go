@@ -7,13 +7,16 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/search"
 )
 
 // TasksRequest asks for tasks.
 type TasksRequest struct {
 	Page
 	Status string // "todo", "done", or "" for both
-	Query  string // a search; only the tasks of the notes that it finds are listed
+	// Query is a search. Its words and task operators pick tasks, by their text
+	// or their note's name; the rest of it picks notes.
+	Query string
 }
 
 // TaskList is a page of tasks.
@@ -33,17 +36,17 @@ func (e *Engine) Tasks(ctx context.Context, c Caller, req TasksRequest) (TaskLis
 	}
 	defer r.Close()
 	var entries []*catalog.Entry
+	var picked map[*catalog.Entry][]bool
 	if strings.TrimSpace(req.Query) == "" {
 		entries = r.entriesWith(catalog.HasTasks)
-	} else if entries, err = e.matching(ctx, r, req.Query); err != nil {
-		return TaskList{}, e.failed(err)
+	} else if entries, picked, err = r.matchingTasks(ctx, req.Query); err != nil {
+		return TaskList{}, e.searchFailed(err)
 	}
-	entries = slices.DeleteFunc(entries, func(entry *catalog.Entry) bool { return !entry.Is(catalog.HasTasks) })
 
 	tasks, total := []Task{}, 0
 	err = r.eachNote(ctx, entries, func(entry *catalog.Entry, n *note.Note) error {
-		for _, task := range n.Tasks {
-			if req.Status != "" && (task.Status == " ") != (req.Status == "todo") {
+		for i, task := range n.Tasks {
+			if req.Status != "" && (task.Status == " ") != (req.Status == "todo") || picked != nil && !picked[entry][i] {
 				continue
 			}
 			if total++; total > r.offset && len(tasks) < r.limit {
@@ -56,4 +59,20 @@ func (e *Engine) Tasks(ctx context.Context, c Caller, req TasksRequest) (TaskLis
 		return TaskList{}, e.failed(err)
 	}
 	return TaskList{Paged: r.paged(total), Tasks: tasks}, nil
+}
+
+// matchingTasks returns the notes with tasks that a query finds, and which of
+// their tasks it picks; nil picks them all.
+func (r *reading) matchingTasks(ctx context.Context, query string) ([]*catalog.Entry, map[*catalog.Entry][]bool, error) {
+	s, err := search.New(r.View, r.searchRequest(search.Request{Query: query}))
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, err := s.Matching(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(entry *catalog.Entry) bool { return !entry.Is(catalog.HasTasks) })
+	picked, err := s.Tasks(ctx, entries)
+	return entries, picked, err
 }

@@ -19,6 +19,11 @@ func TestTasksAreFiltered(t *testing.T) {
 		{Caller{}, TasksRequest{Status: "done"}, "Brook.md:7 [-] dam; Pond.md:10 [x] dig ^dug"},
 		{Caller{}, TasksRequest{Status: "todo"}, "Pond.md:9 [ ] dredge; Private/Diary.md:5 [ ] confess; Shed.md:2 [ ] oil"},
 		{Caller{}, TasksRequest{Query: "tag:wild OR saw"}, "Brook.md:7 [-] dam; Shed.md:2 [ ] oil"},
+		{Caller{}, TasksRequest{Query: "dredging"}, "Pond.md:9 [ ] dredge"},
+		{Caller{}, TasksRequest{Query: "dredga~ OR oi*"}, "Pond.md:9 [ ] dredge; Shed.md:2 [ ] oil"},
+		{Caller{}, TasksRequest{Query: "tag:water task:dig"}, "Pond.md:10 [x] dig ^dug"},
+		{Caller{}, TasksRequest{Query: "shed"}, "Shed.md:2 [ ] oil"},
+		{Caller{}, TasksRequest{Query: "dredge dig"}, ""},
 		{outsider, TasksRequest{Status: "todo"}, "Pond.md:9 [ ] dredge; Shed.md:2 [ ] oil"},
 		{outsider, TasksRequest{Query: "confess"}, ""},
 	} {

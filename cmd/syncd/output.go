@@ -45,7 +45,7 @@ func list[T any](ctx context.Context, a *app, req client.Request, limit uint, sh
 	var pages [][]byte
 	var page engine.Paged
 	for asked := uint(0); limit == 0 || asked < limit; asked += maxPage {
-		query["limit"], query["cursor"] = number(min(cmp.Or(limit, asked+maxPage)-asked, maxPage)), page.NextCursor
+		query["limit"], query["cursor"] = number(min(cmp.Or(limit, asked+maxPage)-asked, maxPage)), string(page.NextCursor)
 		page = engine.Paged{}
 		data, err := a.api.Call(ctx, req, &page)
 		if err != nil {

@@ -104,7 +104,7 @@ func newLsCommand(a *app) *cobra.Command {
 	flags, limit := cmd.Flags(), limitFlag(cmd, 0)
 	long := flags.BoolP("long", "l", false, "with times and sizes")
 	null := flags.BoolP("null", "0", false, "end each path with a NUL")
-	order := flags.String("sort", "", "sort by `KEY`: path, title, modified or size; a leading - reverses")
+	order := flags.String("sort", "", "sort by `KEY`: path, title, modified or size; add :asc or :desc")
 	files := flags.Bool("files", false, "list attachments instead")
 	orphans := flags.Bool("orphans", false, "only notes with no link to or from them")
 	cmd.MarkFlagsMutuallyExclusive("files", "orphans", "sort")

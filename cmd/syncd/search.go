@@ -41,7 +41,7 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 	choiceFlag(cmd, flags, &mode, "mode", "by words, by meaning, or both", "fts", "vector", "hybrid")
 	choiceFlag(cmd, flags, &match, "match", "how many of the words must match", "all", "any")
 	anyWord := flags.Bool("any", false, "--match any: for a question in plain language")
-	order := flags.String("sort", "", "sort by `KEY`: score, modified, path, title or [property]; a leading - reverses")
+	order := flags.String("sort", "", "sort by `KEY`: score, modified, size, path, title or [property]; add :asc or :desc")
 	fields := flags.StringSlice("fields", nil, "show these `PROPERTIES` in a table")
 	like := flags.String("like", "", "find notes that mean much the same as `NOTE`")
 	rerank := flags.Bool("rerank", false, "have the reranker order the best hits")

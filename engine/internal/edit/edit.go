@@ -128,7 +128,7 @@ func (op Op) apply(n *note.Note) (string, error) {
 func encode(text string, enc note.Encoding) ([]byte, error) {
 	data, err := note.Encode(text, enc)
 	if err != nil {
-		return nil, invalid("the note's encoding cannot hold the new text (%v); save the note as UTF-8 first", err)
+		return nil, invalid("the note's encoding cannot hold the new text: %v", err)
 	}
 	if (enc == note.Windows1252 || enc == note.Windows1252BOM) && utf8.Valid(data) && strings.TrimPrefix(string(data), "\ufeff") != text {
 		return nil, invalid("the note is in Windows-1252, and after this edit would be misread as UTF-8; save it as UTF-8 first")

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/adrg/frontmatter"
@@ -118,7 +119,16 @@ func (r *propertyReader) salvage(last, fault int) int {
 }
 
 func errTooLarge() *syntaxError {
-	return &syntaxError{message: "it is larger than 1 MiB, expanded"}
+	return &syntaxError{message: overLimit}
+}
+
+const overLimit = "it is larger than 1 MiB, expanded"
+
+// FrontmatterTooLarge reports whether the frontmatter is over [MaxFrontmatter].
+func (n *Note) FrontmatterTooLarge() bool {
+	return n != nil && slices.ContainsFunc(n.Problems, func(p Problem) bool {
+		return p.Kind == "frontmatter" && strings.Contains(p.Message, overLimit)
+	})
 }
 
 // decode parses the lines between two fences.

@@ -15,24 +15,24 @@ import (
 
 // Order is how hits are sorted. The zero Order is by score. Ties go by path.
 type Order struct {
-	by       string // "", "modified", "path", "title" or "property"
+	by       string // "", "modified", "size", "path", "title" or "property"
 	property string
 	reversed bool
 }
 
-// ParseOrder reads score, modified, path, title or [property], with "-" before
-// it for the reverse.
+// ParseOrder reads score, modified, size, path, title or [property], with a
+// direction as [SortKey] reads it.
 func ParseOrder(text string) (Order, error) {
-	by, reversed := strings.CutPrefix(text, "-")
+	by, reversed := SortKey(text)
 	switch {
 	case by == "score" || text == "":
 		return Order{reversed: reversed}, nil
-	case by == "modified" || by == "path" || by == "title":
+	case by == "modified" || by == "size" || by == "path" || by == "title":
 		return Order{by: by, reversed: reversed}, nil
 	case len(by) > 2 && by[0] == '[' && by[len(by)-1] == ']':
 		return Order{by: "property", property: by[1 : len(by)-1], reversed: reversed}, nil
 	}
-	return Order{}, fmt.Errorf("cannot sort by %q; use score, modified, path, title or a [property] in brackets, with - before it for the reverse", text)
+	return Order{}, fmt.Errorf("cannot sort by %q; use score, modified, size, path, title or a [property] in brackets, and add :asc or :desc for a direction", text)
 }
 
 // row is a hit with what it is sorted by.
@@ -49,6 +49,8 @@ func (o Order) compare(a, b *row) (c int) {
 		c = cmp.Compare(b.Score, a.Score)
 	case "modified":
 		c = cmp.Compare(b.entry.Stat.Mtime, a.entry.Stat.Mtime)
+	case "size":
+		c = cmp.Compare(b.entry.Stat.Size, a.entry.Stat.Size)
 	case "path":
 		c = comparePaths(a.entry, b.entry)
 	case "title":

@@ -30,7 +30,7 @@ func pathFault(path string) string {
 	case len(path) > maxPath:
 		return "it is longer than 4096 bytes"
 	case path[0] == '/':
-		return "it is absolute; give it from the vault's root, without a leading slash"
+		return "it starts with a slash"
 	case strings.IndexByte(path, 0) >= 0:
 		return "it holds a NUL byte"
 	}
@@ -39,7 +39,7 @@ func pathFault(path string) string {
 		case part == "":
 			return "it has a doubled or trailing slash"
 		case part == "." || part == "..":
-			return `it has a "." or ".." part; give it from the vault's root`
+			return `it has a "." or ".." part`
 		case len(part) > maxName:
 			return "a name in it is longer than 255 bytes"
 		case runtime.GOOS == "windows" && !windowsAllows(part):

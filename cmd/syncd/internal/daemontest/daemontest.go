@@ -97,6 +97,7 @@ func (s *Server) Restart(options ...Option) {
 	if s.Token, err = auth.OwnerToken(s.cfg.State); err != nil {
 		t.Fatal(err)
 	}
+	s.loadDeclared()
 	for _, v := range s.cfg.Vaults {
 		if e, err := s.Vaults.Get(cmp.Or(v.Name, filepath.Base(v.Path))); err == nil {
 			if err := e.Ready(ctx); err != nil {

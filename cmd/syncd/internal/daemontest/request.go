@@ -58,7 +58,8 @@ func (s *Server) Request(route string, body any, headers ...string) *http.Reques
 	return req
 }
 
-// Do sends a [Server.Request]. It may be called from any goroutine.
+// Do sends a [Server.Request], and fails the test if the reply's status is not one
+// that its route declares. It may be called from any goroutine.
 func (s *Server) Do(route string, body any, headers ...string) Reply {
 	s.t.Helper()
 	reply := Reply{t: s.t, request: route}
@@ -68,6 +69,7 @@ func (s *Server) Do(route string, body any, headers ...string) Reply {
 		return reply
 	}
 	defer res.Body.Close()
+	s.checkDeclared(res)
 	data, err := io.ReadAll(res.Body)
 	if err != nil {
 		s.t.Errorf("%.200s: %v", route, err)

@@ -1,11 +1,13 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -22,9 +24,11 @@ type batchRequest struct {
 type batchWrite struct {
 	Action string `json:"action,omitempty" doc:"create, put, patch, delete, move, restore or undo; inferred from the fields when that is plain"`
 	Op     string `json:"op,omitempty" doc:"The same as action"`
-	Method string `json:"method,omitempty" doc:"The same as action"`
+	Method string `json:"method,omitempty" doc:"The same as action, or the method of the route in path"`
 
-	Path        string                     `json:"path,omitempty"`
+	Body json.RawMessage `json:"body,omitempty" doc:"The route's own body, in place of its fields; for put, a string"`
+
+	Path        string                     `json:"path,omitempty" doc:"A note's id, or with method a route such as /v1/notes/Plan.md"`
 	ID          string                     `json:"id,omitempty" doc:"The same as path"`
 	Content     *string                    `json:"content,omitempty"`
 	IfMatch     *string                    `json:"if_match,omitempty"`
@@ -35,7 +39,7 @@ type batchWrite struct {
 	Tags        []string                   `json:"tags,omitempty"`
 	Properties  map[string]json.RawMessage `json:"properties,omitempty"`
 	Overwrite   bool                       `json:"overwrite,omitempty"`
-	Ops         []engine.Op                `json:"ops,omitempty"`
+	Ops         []patchOp                  `json:"ops,omitempty"`
 	Create      bool                       `json:"create,omitempty"`
 	From        string                     `json:"from,omitempty"`
 	To          string                     `json:"to,omitempty"`
@@ -64,6 +68,9 @@ func (s *Server) batchRoutes() {
 		if err := checkConditions(r, in); err != nil {
 			return err
 		}
+		if len(in.Body.Writes) > engine.MaxBatch {
+			return refuse(engine.CodeTooLarge, "a batch holds at most %d writes, and this has %d; split it", engine.MaxBatch, len(in.Body.Writes))
+		}
 		writes := make([]engine.Write, len(in.Body.Writes))
 		for i, item := range in.Body.Writes {
 			var err error
@@ -79,6 +86,40 @@ func (s *Server) batchRoutes() {
 		}
 		return err
 	})
+}
+
+var postedActions = map[string]string{"/v1/notes": "create", "/v1/move": "move", "/v1/restore": "restore", "/v1/undo": "undo"}
+
+// flatten rewrites a write that is spelled as a request, with a method, a route
+// and a body, as an action and its fields.
+func (b *batchWrite) flatten() (err error) {
+	if id, ok := strings.CutPrefix(b.Path, "/v1/notes/"); ok {
+		if strings.Contains(id, "?") {
+			return errors.New("a route in a batch takes no query; give merge or folder as a field, and write ? in a name as %3F")
+		}
+		if b.Path, err = url.PathUnescape(id); err != nil {
+			return fmt.Errorf("the route is not percent-encoded: %w", err)
+		}
+	} else if action, ok := postedActions[b.Path]; ok && strings.EqualFold(b.Method, http.MethodPost) {
+		b.Action, b.Path = cmp.Or(b.Action, action), ""
+	}
+	body, action := b.Body, b.action()
+	if b.Body = nil; body == nil {
+		return nil
+	}
+	var into any = b
+	if action == "put" {
+		into = &b.Content
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("body is not what the route takes: %w", err)
+	}
+	if action != "" && b.action() != action || b.IfNoneMatch != "" && b.IfNoneMatch != "*" {
+		return errors.New(`body cannot name another action, and if_none_match is only ever "*"`)
+	}
+	return nil
 }
 
 // action never infers a delete or a restore.
@@ -126,6 +167,9 @@ func (b batchWrite) check(action string) error {
 }
 
 func (b batchWrite) write() (engine.Write, error) {
+	if err := b.flatten(); err != nil {
+		return nil, err
+	}
 	action := b.action()
 	if err := b.check(action); err != nil {
 		return nil, err
@@ -141,7 +185,8 @@ func (b batchWrite) write() (engine.Write, error) {
 	case "put":
 		return engine.Put{Path: id, Content: []byte(content), IfMatch: ifMatch, IfAbsent: b.IfNoneMatch != "", Merge: b.Merge}, nil
 	case "patch":
-		return engine.Patch{ID: id, Ops: b.Ops, Create: b.Create, IfMatch: ifMatch}, nil
+		ops, err := engineOps(b.Ops)
+		return engine.Patch{ID: id, Ops: ops, Create: b.Create, IfMatch: ifMatch}, err
 	case "delete":
 		w := engine.Delete{ID: id, IfMatch: ifMatch}
 		if b.Folder != nil && json.Unmarshal(b.Folder, &w.Folder) != nil {

@@ -2,9 +2,9 @@ package httpapi_test
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -27,33 +27,6 @@ func atOnce(n int, f func(i int)) {
 	for i := range n {
 		wg.Go(func() { f(i) })
 	}
-	wg.Wait()
-}
-
-// A barrier holds the next goroutine that reaches its point once it is armed.
-type barrier struct {
-	point         atomic.Value
-	held, release chan struct{}
-}
-
-func newBarrier() *barrier { return &barrier{held: make(chan struct{}), release: make(chan struct{})} }
-
-func (b *barrier) intercept(point string) error {
-	if b.point.CompareAndSwap(point, "") {
-		b.held <- struct{}{}
-		<-b.release
-	}
-	return nil
-}
-
-// hold runs during while first is held at point.
-func (b *barrier) hold(point string, first, during func()) {
-	b.point.Store(point)
-	var wg sync.WaitGroup
-	wg.Go(first)
-	<-b.held
-	during()
-	b.release <- struct{}{}
 	wg.Wait()
 }
 
@@ -140,11 +113,11 @@ func wantWhole(t *testing.T, note engine.Note) {
 }
 
 func TestReadsInsideAnOverwriteAreWhole(t *testing.T) {
-	b := newBarrier()
-	s := daemontest.Start(t, files{"n.md": version(0)}, daemontest.Intercept(b.intercept))
+	b := daemontest.NewBarrier()
+	s := daemontest.Start(t, files{"n.md": version(0)}, daemontest.Intercept(b.Intercept))
 	for i, point := range []string{"keep", "rename", "store", "index"} {
 		var reads sync.WaitGroup
-		b.hold(point, func() { s.Do("PUT /v1/notes/n.md", version(i+1)).Want(200) }, func() {
+		b.Hold(point, func() { s.Do("PUT /v1/notes/n.md", version(i+1)).Want(200) }, func() {
 			for range 4 {
 				reads.Go(func() { wantWhole(t, read(s, "n")) })
 			}
@@ -158,12 +131,12 @@ func TestReadsInsideAnOverwriteAreWhole(t *testing.T) {
 }
 
 func TestOverlappingSavesEndEqualToTheFile(t *testing.T) {
-	b := newBarrier()
-	s := daemontest.Start(t, files{"n.md": version(0)}, daemontest.Intercept(b.intercept))
+	b := daemontest.NewBarrier()
+	s := daemontest.Start(t, files{"n.md": version(0)}, daemontest.Intercept(b.Intercept))
 	for round := range 3 {
 		saves := func() { atOnce(6, func(i int) { s.Do("PUT /v1/notes/n.md", version(1+6*round+i)).Want(200) }) }
 		before := read(s, "n").Hash
-		b.hold("index", saves, func() {
+		b.Hold("index", saves, func() {
 			if hits := search(s, "shared").Hits; len(hits) != 1 || hits[0].Hash != before {
 				t.Errorf("half an update shows: %+v", hits)
 			}
@@ -197,10 +170,10 @@ func TestAFailingStoreNeverFailsASave(t *testing.T) {
 }
 
 func TestAPausedSearchKeepsItsRevision(t *testing.T) {
-	b := newBarrier()
-	s := daemontest.Start(t, files{"n.md": "heron old"}, daemontest.Intercept(b.intercept))
+	b := daemontest.NewBarrier()
+	s := daemontest.Start(t, files{"n.md": "heron old"}, daemontest.Intercept(b.Intercept))
 	before := read(s, "n")
-	b.hold("view", func() {
+	b.Hold("view", func() {
 		if got := search(s, "heron"); got.Revision != before.Revision || got.Total != 1 || got.Hits[0].Snippets[0].Text != "heron old" {
 			t.Errorf("%+v", got)
 		}
@@ -226,7 +199,7 @@ func TestPagesHoldOneRevision(t *testing.T) {
 	s := daemontest.Start(t, files{"a.md": "a", "b.md": "b"})
 	first := daemontest.As[engine.NoteList](s.Do("GET /v1/notes?limit=1", nil))
 	s.Do("DELETE /v1/notes/b", nil).Want(200)
-	next := "GET /v1/notes?limit=1&cursor=" + first.NextCursor
+	next := "GET /v1/notes?limit=1&cursor=" + string(first.NextCursor)
 	if got := daemontest.As[engine.NoteList](s.Do(next, nil)); got.Revision != first.Revision || len(got.Notes) != 1 || got.Notes[0].Path != "b.md" {
 		t.Errorf("%+v", got)
 	}
@@ -237,42 +210,27 @@ func TestPagesHoldOneRevision(t *testing.T) {
 func TestTheFeedResumesAndEndsWithItsToken(t *testing.T) {
 	s := daemontest.Start(t, files{"seed.md": ""})
 	token := s.NewToken(`{"name":"reader"}`)
-	follow := func(headers ...string) *bufio.Scanner {
-		res, err := s.Client.Do(s.Request("GET /v1/changes", nil, append(headers, "Accept", "text/event-stream", "Authorization", "Bearer "+token)...))
-		if err != nil || res.StatusCode != 200 {
-			t.Fatal(res, err)
-		}
-		t.Cleanup(func() { res.Body.Close() })
-		return bufio.NewScanner(res.Body)
-	}
-	next := func(lines *bufio.Scanner) (change engine.Change) {
-		for lines.Scan() {
-			if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
-				json.Unmarshal([]byte(data), &change)
-				break
-			}
-		}
-		return change
-	}
-	slow := follow()
+	slow := s.Follow("Authorization", "Bearer "+token)
 	for i := range 20 { // while nothing reads
 		s.Do(fmt.Sprintf("PUT /v1/notes/%d.md", i), fmt.Sprint(i), "Syncd-Agent", "ant").Want(201)
 	}
-	resumed := follow("Last-Event-ID", fmt.Sprint(next(slow).Revision))
+	first, _ := slow.Next()
+	resumed := s.Follow("Last-Event-ID", fmt.Sprint(first.Revision))
 	for i := 1; i < 20; i++ {
-		if a, b := next(slow), next(resumed); a.Path != fmt.Sprint(i, ".md") || a.Revision != b.Revision || a.By != "ant" {
+		a, _ := slow.Next()
+		if b, _ := resumed.Next(); a.Path != fmt.Sprint(i, ".md") || a.Revision != b.Revision || a.By != "ant" {
 			t.Fatalf("%d: %+v and %+v", i, a, b)
 		}
 	}
 	s.Do("DELETE /v1/tokens/reader", nil).Want(200)
-	if got := next(slow); got.Path != "" || slow.Err() != nil {
-		t.Error(got, slow.Err())
+	if got, err := slow.Next(); !errors.Is(err, io.EOF) {
+		t.Error(got, err)
 	}
 }
 
 func TestWritesGetPastStuckReadsAndStalledBodies(t *testing.T) {
-	b := newBarrier()
-	s := daemontest.Start(t, nil, daemontest.Intercept(b.intercept), func(_ *config.Config, o *daemon.Options) {
+	b := daemontest.NewBarrier()
+	s := daemontest.Start(t, nil, daemontest.Intercept(b.Intercept), func(_ *config.Config, o *daemon.Options) {
 		o.Limits = httpapi.Limits{Running: 1, Wait: time.Millisecond, Bytes: 1 << 20}
 	})
 	for _, route := range []string{"notes/slow.md", "notes/slower.md", "files/slow.png"} {
@@ -284,7 +242,7 @@ func TestWritesGetPastStuckReadsAndStalledBodies(t *testing.T) {
 		fmt.Fprintf(conn, "PUT /v1/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: 900000\r\n\r\n", route, s.Token)
 		bufio.NewReader(conn).ReadString('\n') // the daemon now waits for the body
 	}
-	b.hold("view", func() { search(s, "x") }, func() {
+	b.Hold("view", func() { search(s, "x") }, func() {
 		reply := s.Do("GET /v1/tags", nil)
 		if reply.WantProblem(503, engine.CodeOverloaded); reply.Header.Get("Retry-After") == "" {
 			t.Error("no Retry-After")

@@ -47,8 +47,8 @@ type putInput struct {
 }
 
 type patchRequest struct {
-	Ops    []engine.Op `json:"ops"`
-	Create bool        `json:"create,omitempty" doc:"A missing path starts empty"`
+	Ops    []patchOp `json:"ops"`
+	Create bool      `json:"create,omitempty" doc:"A missing path starts empty"`
 	Trial
 }
 
@@ -57,6 +57,12 @@ type patchInput struct {
 	Conditional
 	ID   string `path:"id"`
 	Body patchRequest
+	ops  []engine.Op
+}
+
+func (in *patchInput) prepare() (err error) {
+	in.ops, err = engineOps(in.Body.Ops)
+	return err
 }
 
 type deleteInput struct {
@@ -86,7 +92,7 @@ func (s *Server) noteRoutes() {
 	})
 
 	change(s, Operation("PATCH /v1/notes/{id}", "patchNote", "Apply ops to a note, all or none"), func(in *patchInput) (engine.Write, bool) {
-		return engine.Patch{ID: in.ID, Ops: in.Body.Ops, Create: in.Body.Create, IfMatch: in.hash}, in.Body.DryRun
+		return engine.Patch{ID: in.ID, Ops: in.ops, Create: in.Body.Create, IfMatch: in.hash}, in.Body.DryRun
 	})
 	change(s, Operation("DELETE /v1/notes/{id}", "deleteNote", "Delete a note or a folder; the bytes stay in history"), func(in *deleteInput) (engine.Write, bool) {
 		return engine.Delete{ID: in.ID, Folder: in.Folder, IfMatch: in.hash}, false

@@ -27,10 +27,10 @@ func Operation(route, id, summary string, statuses ...int) huma.Operation {
 	}
 	op := huma.Operation{
 		Method: method, Path: path, OperationID: id, Summary: summary, Tags: []string{group},
-		Errors: append([]int{400, 401, 403, 404, 422, 503}, statuses...),
+		Errors: append([]int{400, 401, 403, 404, 422, 503, 507}, statuses...),
 	}
 	if method != http.MethodGet {
-		op.Errors = append(op.Errors, 408, 413, 507)
+		op.Errors = append(op.Errors, 408, 413)
 		// A mistyped dry_run must not become a real write.
 		op.RejectUnknownQueryParameters = true
 	}
@@ -84,7 +84,7 @@ type Paging struct {
 }
 
 func (p Paging) page() engine.Page {
-	return engine.Page{Limit: p.Limit, Cursor: p.Cursor, Offset: p.Offset}
+	return engine.Page{Limit: p.Limit, Cursor: engine.Cursor(p.Cursor), Offset: p.Offset}
 }
 
 type vaultInput interface{ vault() string }

@@ -76,7 +76,7 @@ func problemFor(err error) *ProblemReply {
 	}
 	if e, ok := errors.AsType[*engine.Error](err); ok {
 		status := cmp.Or(statusOf[e.Code], http.StatusInternalServerError)
-		return &ProblemReply{http.StatusText(status), status, *e}
+		return &ProblemReply{http.StatusText(status), status, withLists(*e)}
 	}
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -85,6 +85,23 @@ func problemFor(err error) *ProblemReply {
 		return problem(http.StatusInsufficientStorage, engine.CodeDiskFull, "%v; free some space and try again", err)
 	}
 	return problem(http.StatusInternalServerError, engine.CodeInternal, "%v", err)
+}
+
+// withLists gives a failure the lists that its code promises, empty or not, and no others.
+func withLists(e engine.Error) engine.Error {
+	e.Suggestions = listIf(e.Code == engine.CodeNotFound, e.Suggestions)
+	e.Headings = listIf(e.Code == engine.CodeSectionNotFound, e.Headings)
+	return e
+}
+
+func listIf[T any](promised bool, list []T) []T {
+	switch {
+	case len(list) > 0:
+		return list
+	case promised:
+		return []T{}
+	}
+	return nil
 }
 
 func problem(status int, code engine.Code, format string, args ...any) *ProblemReply {

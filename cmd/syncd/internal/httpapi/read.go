@@ -24,7 +24,7 @@ type notesInput struct {
 	InVault
 	Paging
 	Folder string `query:"folder"`
-	Sort   string `query:"sort" doc:"path, title, modified or size; a leading - reverses it"`
+	Sort   string `query:"sort" doc:"path, title, modified or size; key:asc is ascending, and key:desc or -key descending"`
 }
 
 type foldersInput struct {
@@ -41,7 +41,7 @@ type searchInput struct {
 	Query  string   `query:"q" doc:"Words, phrases and operators; at most 8 KiB"`
 	Match  string   `query:"match" doc:"all (the default) or any"`
 	Mode   string   `query:"mode" doc:"fts (the default), vector or hybrid"`
-	Sort   string   `query:"sort" doc:"score, modified, path, title or [property]; a leading - reverses it"`
+	Sort   string   `query:"sort" doc:"score, modified, size, path, title or [property]; key:asc is ascending, and key:desc or -key descending"`
 	Fields []string `query:"fields" doc:"Properties to return with each hit"`
 	Rerank bool     `query:"rerank"`
 	Like   string   `query:"like" doc:"Finds notes like the one with this id"`

@@ -30,7 +30,7 @@ func (s *Server) signInRoutes() {
 	})
 
 	in := public(Operation("GET /signin", "signIn", "Spend a sign-in link, set the cookie and go to the page"))
-	in.Errors, in.DefaultStatus = append(in.Errors, http.StatusUnauthorized), http.StatusSeeOther
+	in.Errors, in.DefaultStatus = append(in.Errors, http.StatusUnauthorized, http.StatusInsufficientStorage), http.StatusSeeOther
 	raw(s, in, func(w http.ResponseWriter, r *http.Request, in *signInInput) error {
 		page := "/"
 		if r.Method != http.MethodHead { // a link's preview must not spend it

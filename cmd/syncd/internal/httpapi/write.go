@@ -54,8 +54,8 @@ type undoRequest struct {
 }
 
 type editRequest struct {
-	Query string      `json:"query"`
-	Ops   []engine.Op `json:"ops"`
+	Query string    `json:"query"`
+	Ops   []patchOp `json:"ops"`
 	Trial
 }
 
@@ -69,6 +69,17 @@ type moveInput struct {
 	Writing
 	Conditional
 	Body moveRequest
+}
+
+type editInput struct {
+	Writing
+	Body editRequest
+	ops  []engine.Op
+}
+
+func (in *editInput) prepare() (err error) {
+	in.ops, err = engineOps(in.Body.Ops)
+	return err
 }
 
 type bodyInput[T any] struct {
@@ -86,8 +97,8 @@ func (s *Server) writeRoutes() {
 	change(s, Operation("POST /v1/undo", "undo", "Take back one change, or all of one writer's"), func(in *bodyInput[undoRequest]) (engine.Write, bool) {
 		return undo(in.Body.Revision, in.Body.By, in.Body.Since), in.Body.DryRun
 	})
-	change(s, Operation("POST /v1/edit", "editWhere", "Apply ops to every note that matches a query"), func(in *bodyInput[editRequest]) (engine.Write, bool) {
-		return engine.PatchWhere{Query: in.Body.Query, Ops: in.Body.Ops}, in.Body.DryRun
+	change(s, Operation("POST /v1/edit", "editWhere", "Apply ops to every note that matches a query"), func(in *editInput) (engine.Write, bool) {
+		return engine.PatchWhere{Query: in.Body.Query, Ops: in.ops}, in.Body.DryRun
 	})
 	change(s, Operation("POST /v1/tags/rename", "renameTag", "Rename a tag in every note"), func(in *bodyInput[renameTagRequest]) (engine.Write, bool) {
 		return engine.RenameTag{From: in.Body.From, To: in.Body.To}, in.Body.DryRun
@@ -129,6 +140,11 @@ func change[I vaultInput, P interface {
 		common.request = r
 		if err := checkConditions(r, in); err != nil {
 			return err
+		}
+		if input, ok := any(in).(interface{ prepare() error }); ok {
+			if err := input.prepare(); err != nil {
+				return err
+			}
 		}
 		write, dryRun := build(in)
 		result, err := e.Write(r.Context(), c, write, common.options(dryRun))

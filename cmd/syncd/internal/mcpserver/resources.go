@@ -48,13 +48,13 @@ func (s *Server) listResources(ctx context.Context, req *mcp.ListResourcesReques
 	}
 	page := engine.Page{Limit: 500}
 	if req.Params != nil {
-		page.Cursor = req.Params.Cursor
+		page.Cursor = engine.Cursor(req.Params.Cursor)
 	}
 	list, err := t.List(ctx, t.caller, engine.ListRequest{Page: page})
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 	}
-	result.NextCursor = list.NextCursor
+	result.NextCursor = string(list.NextCursor)
 	result.Resources = mapped(list.Notes, func(n engine.Summary) *mcp.Resource {
 		return &mcp.Resource{URI: resourceURI(t.Name(), n.Path), Name: n.Path, Title: n.Title, MIMEType: markdown, Size: n.Size}
 	})
