@@ -3,10 +3,12 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -19,6 +21,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
 	"github.com/syncd/syncd/cmd/syncd/internal/reserve"
 	"github.com/syncd/syncd/cmd/syncd/internal/reserveapi"
+	"github.com/syncd/syncd/cmd/syncd/internal/statefile"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
 	"github.com/syncd/syncd/cmd/syncd/internal/web"
 	"github.com/syncd/syncd/engine"
@@ -29,6 +32,8 @@ const (
 	settleWait = time.Second
 	// drainWait is how long a stop waits for clients. Writes are waited for to the end.
 	drainWait = 10 * time.Second
+	// replyWait is how long the replies of those writes then have to go out.
+	replyWait = 2 * time.Second
 )
 
 // Options are what a daemon needs besides its user's settings.
@@ -40,6 +45,9 @@ type Options struct {
 	Listening func(url string, set *vaults.Set)
 	Intercept func(point string) error // see [engine.Options]
 	Limits    httpapi.Limits
+	// Accepted lets a test adjust each connection before it is served.
+	Accepted  func(net.Conn)
+	DrainWait time.Duration // how long a stop waits for clients; 0 is 10 seconds
 }
 
 // Run serves until ctx ends, and then returns nil once everything is closed.
@@ -164,6 +172,13 @@ func (p *process) assemble(api httpapi.Options) error {
 
 	api.Version, api.Log, api.Limits = p.opts.Version, log, p.opts.Limits
 	api.Vaults, api.Keys, api.Metrics, api.ReadOnly = p.set, keys, metrics, cfg.ReadOnly
+	api.Warnings = func() []string {
+		warnings := statefile.Warnings(cfg.State)
+		if book.Notice != "" {
+			warnings = append(warnings, book.Notice)
+		}
+		return warnings
+	}
 	p.server = httpapi.New(api)
 	reserveapi.Register(p.server.API(), book, p.set)
 	if !api.InProcess { // one command has no use for it, and starts sooner without
@@ -183,6 +198,12 @@ func (p *process) serve(ctx context.Context, at *endpoint, withdraw func()) erro
 		ConnState:         silent.track,
 		ErrorLog:          slog.NewLogLogger(p.opts.Log.Handler(), slog.LevelWarn),
 	}
+	if accepted := p.opts.Accepted; accepted != nil {
+		server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+			accepted(conn)
+			return ctx
+		}
+	}
 	served := make(chan error, 1)
 	go func() {
 		served <- server.Serve(at.Listener)
@@ -196,12 +217,22 @@ func (p *process) serve(ctx context.Context, at *endpoint, withdraw func()) erro
 
 	withdraw() // from here, a new daemon waits for the lock instead of giving up
 	p.server.Drain()
-	draining, cancel := context.WithTimeout(context.Background(), drainWait)
-	defer cancel()
-	if server.Shutdown(draining) != nil {
+	if shutDown(server, cmp.Or(p.opts.DrainWait, drainWait)) {
+		return err
+	}
+	// A write that has begun will be made, so its client must stay to hear of it.
+	err = errors.Join(err, p.set.Close())
+	if !shutDown(server, replyWait) {
 		server.Close()
 	}
 	return err
+}
+
+// shutDown reports whether every request ended in time.
+func shutDown(server *http.Server, wait time.Duration) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	defer cancel()
+	return !errors.Is(server.Shutdown(ctx), context.DeadlineExceeded)
 }
 
 // Close gives up the state directory, after all that uses it.

@@ -63,12 +63,28 @@ func TestDamagedStateIsSetAsideAndNewerStateRefused(t *testing.T) {
 	file := filepath.Join(s.State, "tokens.json")
 	data, _ := os.ReadFile(file)
 	os.WriteFile(file, []byte(strings.Replace(string(data), "secret", "secres", 1)), 0o600)
+	os.WriteFile(filepath.Join(s.State, "vaults.json"), []byte("{"), 0o600)
 	os.Truncate(filepath.Join(s.State, "token"), 8)
 	s.Restart()
-	s.Do("GET /v1/status", nil).Want(200)
 	s.Do("GET /v1/status", nil, "Authorization", "Bearer "+token).Want(401)
-	if aside, _ := filepath.Glob(filepath.Join(s.State, "token*.damaged-*")); len(aside) != 2 {
+	warnings := func(headers ...string) string {
+		return strings.Join(daemontest.As[engine.Status](s.Do("GET /v1/status", nil, headers...).Want(200)).Warnings, "\n")
+	}
+	if got := warnings("Authorization", "Bearer "+s.NewToken(`{"name":"other"}`)); strings.Contains(got, "damaged") {
+		t.Errorf("a named token was told %q", got)
+	}
+	aside, _ := filepath.Glob(filepath.Join(s.State, "*.damaged-*"))
+	if len(aside) != 3 {
 		t.Error(aside)
+	}
+	for _, path := range aside {
+		if got := warnings(); !strings.Contains(got, path) {
+			t.Errorf("the owner was not told of %s: %q", path, got)
+		}
+		os.Remove(path)
+	}
+	if got := warnings(); strings.Contains(got, "damaged") {
+		t.Errorf("still warned: %q", got)
 	}
 	s.Stop()
 	os.WriteFile(file, []byte(`{"version":2}`), 0o600)

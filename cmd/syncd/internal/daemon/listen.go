@@ -22,9 +22,14 @@ type endpoint struct {
 	local  Info   // how this machine's commands reach it
 	hosts  []string
 	remote bool
+
+	host   string
+	addr   *net.TCPAddr
+	secure *tls.Config // nil for plain HTTP
 }
 
-func listen(cfg config.Config) (*endpoint, error) {
+// newEndpoint decides where and how to listen, and opens no socket.
+func newEndpoint(cfg config.Config) (*endpoint, error) {
 	if err := config.CheckAddr(cfg.Addr); err != nil {
 		return nil, err
 	}
@@ -33,13 +38,11 @@ func listen(cfg config.Config) (*endpoint, error) {
 		return nil, fmt.Errorf("cannot listen on %s: %w", cfg.Addr, err)
 	}
 	host, _, _ := net.SplitHostPort(cfg.Addr)
-	e := &endpoint{remote: !addr.IP.IsLoopback(), hosts: slices.Clone(cfg.Hosts)}
+	e := &endpoint{remote: !addr.IP.IsLoopback(), hosts: slices.Clone(cfg.Hosts), host: host, addr: addr}
 	if host != "" {
 		e.hosts = append(e.hosts, host)
 	}
 
-	scheme := "http://"
-	var secure *tls.Config
 	switch {
 	case (cfg.TLSCert == "") != (cfg.TLSKey == ""):
 		return nil, errors.New("TLS needs both a certificate and a key; set tls_cert and tls_key")
@@ -48,25 +51,33 @@ func listen(cfg config.Config) (*endpoint, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot load the TLS certificate %s and its key %s: %w", cfg.TLSCert, cfg.TLSKey, err)
 		}
-		scheme, e.hosts = "https://", append(e.hosts, pair.Leaf.DNSNames...)
-		secure = &tls.Config{Certificates: []tls.Certificate{pair}, NextProtos: []string{"h2", "http/1.1"}, MinVersion: tls.VersionTLS12}
+		e.hosts = append(e.hosts, pair.Leaf.DNSNames...)
+		e.secure = &tls.Config{Certificates: []tls.Certificate{pair}, NextProtos: []string{"h2", "http/1.1"}, MinVersion: tls.VersionTLS12}
 		e.local.Cert, _ = filepath.Abs(cfg.TLSCert)
 	case e.remote && !cfg.AllowRemote:
 		return nil, fmt.Errorf("listening on %s would send tokens and notes over the network unencrypted; set tls_cert and tls_key, "+
 			"or allow_remote (--allow-remote) if the network or a proxy already protects them", cfg.Addr)
 	}
+	return e, nil
+}
 
-	if e.Listener, err = net.ListenTCP("tcp", addr); err != nil {
+func listen(cfg config.Config) (*endpoint, error) {
+	e, err := newEndpoint(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if e.Listener, err = net.ListenTCP("tcp", e.addr); err != nil {
 		return nil, fmt.Errorf("%w; stop what has that address, or pick another with --addr", err)
 	}
-	port := strconv.Itoa(e.Addr().(*net.TCPAddr).Port)
-	e.url = scheme + net.JoinHostPort(cmp.Or(host, "0.0.0.0"), port)
-	e.local.URL = e.url
-	if addr.IP == nil || addr.IP.IsUnspecified() {
-		e.local.URL = scheme + net.JoinHostPort("127.0.0.1", port)
+	scheme := "http://"
+	if e.secure != nil {
+		scheme, e.Listener = "https://", tls.NewListener(e.Listener, e.secure)
 	}
-	if secure != nil {
-		e.Listener = tls.NewListener(e.Listener, secure)
+	port := strconv.Itoa(e.Addr().(*net.TCPAddr).Port)
+	e.url = scheme + net.JoinHostPort(cmp.Or(e.host, "0.0.0.0"), port)
+	e.local.URL = e.url
+	if e.addr.IP == nil || e.addr.IP.IsUnspecified() {
+		e.local.URL = scheme + net.JoinHostPort("127.0.0.1", port)
 	}
 	return e, nil
 }

@@ -28,6 +28,7 @@ type Options struct {
 	Log      *slog.Logger
 	ReadOnly bool // only reported; the engines enforce it
 	Limits   Limits
+	Warnings func() []string // about the daemon's own state, for the owner; may be nil
 
 	Hosts, Origins []string // accepted besides loopback's
 	Remote         bool     // listening beyond loopback, so any IP address may be its own

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/engine"
 )
 
@@ -19,8 +20,12 @@ func (s *Server) statusRoutes() {
 
 	// It must answer when the daemon is busiest, and it is cheap.
 	answer(s, adjusted(Operation("GET /v1/status", "status", "A vault's state"), func(r *route) { r.class = free }),
-		func(_ context.Context, e *engine.Engine, c engine.Caller, _ *InVault) (engine.Status, error) {
-			return e.Status(c), nil
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, _ *InVault) (engine.Status, error) {
+			status := e.Status(c)
+			if s.opts.Warnings != nil && auth.From(ctx).Owner {
+				status.Warnings = append(status.Warnings, s.opts.Warnings()...)
+			}
+			return status, nil
 		})
 
 	upkeep := func(pattern, id, summary string) huma.Operation {

@@ -14,11 +14,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 )
 
 // ErrDamaged is the error of a file that does not parse or fails its checksum.
 var ErrDamaged = errors.New("damaged")
+
+const asideMark = ".damaged-"
 
 type envelope struct {
 	Version int             `json:"version"`
@@ -60,12 +63,25 @@ func Load(path string, version int, v any, log *slog.Logger, remedy string) erro
 
 // SetAside renames a damaged file and says so.
 func SetAside(path string, log *slog.Logger, remedy string) error {
-	aside := path + ".damaged-" + time.Now().UTC().Format("20060102T150405.000000")
+	aside := path + asideMark + time.Now().UTC().Format("20060102T150405.000000")
 	if err := os.Rename(path, aside); err != nil {
 		return fmt.Errorf("%s is damaged and cannot be set aside: %w", path, err)
 	}
 	log.Warn(filepath.Base(path)+" was damaged and has been set aside; "+remedy, "kept", aside)
 	return nil
+}
+
+// Warnings tells of each file in dir that has been set aside, by any process, for
+// as long as it is there.
+func Warnings(dir string) (warnings []string) {
+	entries, _ := os.ReadDir(dir) // an unreadable folder shows in what uses it
+	for _, entry := range entries {
+		if name, _, ok := strings.Cut(entry.Name(), asideMark); ok {
+			warnings = append(warnings, fmt.Sprintf("%s was damaged and has been set aside; make again what is missing, then delete %s",
+				name, filepath.Join(dir, entry.Name())))
+		}
+	}
+	return warnings
 }
 
 // Save replaces a file with v.
