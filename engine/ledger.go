@@ -43,14 +43,20 @@ type ledger struct {
 func newLedger(c *committer) *ledger {
 	return &ledger{
 		c: c, now: c.e.now(), revision: c.e.history.Revision(), cat: c.e.working.clone(),
-		heads: map[string]history.Head{}, formers: map[string]history.Former{},
-		versions: map[history.Hash]history.Packed{}, texts: map[uint32][]byte{}, touched: map[string]bool{},
+		formers: map[string]history.Former{}, versions: map[history.Hash]history.Packed{},
 	}
 }
 
 func (l *ledger) empty() bool { return len(l.touched)+len(l.changes) == 0 && !l.extras }
 
+// makeRoom spares a scan's large groups from growing these again and again.
+func (l *ledger) makeRoom(sightings int) {
+	l.changes, l.puts, l.documents = make([]history.Change, 0, sightings), make([]kv.Put, 0, sightings), make([]index.Document, 0, sightings)
+	l.heads, l.texts, l.touched = make(map[string]history.Head, sightings), make(map[uint32][]byte, sightings), make(map[string]bool, sightings)
+}
+
 func (l *ledger) enterAll(group []*submission) error {
+	l.makeRoom(len(group))
 	defer func() {
 		if l.snapshot != nil {
 			l.snapshot.Close()

@@ -102,9 +102,16 @@ func (c *Catalog) Attachments() int { return c.trees[byName].Len() - c.notes }
 
 // Get returns the entry at exactly this path, or nil.
 func (c *Catalog) Get(path string) *Entry {
-	e, _ := c.trees[byPath].Get(&Entry{key: name.Fold(path), Path: path})
+	pivot := pivots.Get().(*Entry)
+	defer pivots.Put(pivot)
+	pivot.key, pivot.Path = name.Fold(path), path
+	e, _ := c.trees[byPath].Get(pivot)
 	return e
 }
+
+// pivots are reused because, as garbage, they would leave holes between the
+// entries that a scan makes, and no page of those could be given back.
+var pivots = sync.Pool{New: func() any { return new(Entry) }}
 
 // Find returns the entry at this path, else the first whose path differs only
 // in case or normal form, else nil.
