@@ -36,6 +36,8 @@ type Server struct {
 	log     *slog.Logger
 	mcp     *mcp.Server
 	handler http.Handler
+	// addTools waits for the first request: their schemas would slow every start.
+	addTools func()
 
 	mu         sync.Mutex
 	registered map[*mcp.ServerSession]*registrations
@@ -49,9 +51,11 @@ func New(set *vaults.Set, book *reserve.Book, version string, log *slog.Logger) 
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 	})
-	for _, t := range tools() {
-		s.mcp.AddTool(t.describe(), s.handle(t))
-	}
+	s.addTools = sync.OnceFunc(func() {
+		for _, t := range tools() {
+			s.mcp.AddTool(t.describe(), s.handle(t))
+		}
+	})
 	s.addResources()
 	// Sessions carry the agent that a connection registered, so the endpoint is
 	// stateful, and clients settle on a version of the protocol that has them.
@@ -75,6 +79,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// to see some token before it asks identify.
 	r = r.Clone(r.Context())
 	r.Header.Set("Authorization", "Bearer checked")
+	s.addTools()
 	s.handler.ServeHTTP(w, r)
 }
 
