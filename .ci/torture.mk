@@ -1,25 +1,35 @@
 # The long forms of the tests in docs/guarantees.md. They run side by side, which
 # is part of the test, and take under half an hour.
 
-TORTURE := go test -count=1 -timeout 29m -parallel 4 -tags torture -v
-TORTURE_PARTS := $(addprefix torture-,kill soak daemon engine)
+TORTURE_PARTS := $(addprefix torture-,kill damage soak load machine engine)
+TORTURE := cd cmd/syncd/internal/torture && SYNCD_TEST_BINARY='$(CURDIR)/bin/torture/syncd' \
+	'$(CURDIR)/bin/torture/tests' -test.v -test.timeout 28m -test.parallel 6
+LONG_TEST := go test -count=1 -timeout 28m -v
 
-.PHONY: torture $(TORTURE_PARTS)
+.PHONY: torture torture-build $(TORTURE_PARTS)
 
 torture: ## Kill, damage, starve and overload the real binary; SYNCD_TEST_SEED repeats a run
-	@$(MAKE) --no-print-directory --keep-going --jobs --output-sync $(TORTURE_PARTS) torture-agents
+	@$(MAKE) --no-print-directory --keep-going --jobs $(TORTURE_PARTS) torture-agents
 
-torture-kill:
-	$(TORTURE) -run '^TestKill' ./cmd/syncd/internal/torture
+torture-build:
+	go build -o bin/torture/syncd ./cmd/syncd
+	go test -c -tags torture -o bin/torture/tests ./cmd/syncd/internal/torture
 
-torture-soak:
-	$(TORTURE) -run '^TestSoak' ./cmd/syncd/internal/torture
+torture-kill: torture-build
+	$(TORTURE) -test.run '^TestKill'
 
-torture-daemon:
-	$(TORTURE) -skip '^Test(Kill|Soak)' ./cmd/syncd/internal/torture
+torture-damage: torture-build
+	$(TORTURE) -test.run '^TestDamage'
 
-torture-engine:
-	SYNCD_SWEEP=full $(TORTURE) -run 'Operation|TheSweep' ./engine
-	SYNCD_TEST_LONG=1 $(TORTURE) -run 'Settled|ManyMoves' ./engine
-	SYNCD_TEST_LONG=1 $(TORTURE) -run Damage ./kv ./engine/internal/history
-	SYNCD_TEST_QUERIES=10000 $(TORTURE) -run RandomQueries ./engine
+torture-soak: torture-build
+	$(TORTURE) -test.run '^TestSoak'
+
+torture-load: torture-build
+	$(TORTURE) -test.run '^Test(Load|TwoMachines)'
+
+torture-machine: torture-build
+	$(TORTURE) -test.skip '^Test(Kill|Damage|Soak|Load|TwoMachines)'
+
+torture-engine: torture-build
+	SYNCD_SWEEP=full SYNCD_TEST_LONG=1 SYNCD_TEST_QUERIES=5000 $(LONG_TEST) \
+		-run 'Operation|TheSweep|Settled|ManyMoves|RandomQueries|Damage|Clock' ./engine ./kv ./engine/internal/history

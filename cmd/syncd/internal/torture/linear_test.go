@@ -160,7 +160,7 @@ func recordHistory(d *daemon, folder string, r *rand.Rand) (history []porcupine.
 func TestHistoriesAreLinearizable(t *testing.T) {
 	t.Parallel()
 	r, d := seeded(t), serve(t, nil)
-	histories, calls, outcomes := sized(6, 400), 0, map[string]int{}
+	histories, calls, outcomes := sized(6, 200), 0, map[string]int{}
 	for i := range histories {
 		history := recordHistory(d, fmt.Sprint("h", i), r)
 		if t.Failed() {

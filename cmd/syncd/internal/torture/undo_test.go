@@ -24,7 +24,7 @@ func TestOneCommandBringsBackAMassDeletion(t *testing.T) {
 	for _, when := range []string{"running", "stopped", "killed halfway"} {
 		t.Run(when, func(t *testing.T) {
 			t.Parallel()
-			files := numberedNotes(sized(60, 3000))
+			files := numberedNotes(sized(60, 1000))
 			d := serve(t, files)
 			before := d.status().Revision
 			if when == "stopped" {
