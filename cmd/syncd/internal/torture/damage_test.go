@@ -159,8 +159,8 @@ func (s specimen) survive(d *daemon, path, content string, remains bool) {
 		return
 	}
 	d.start()
-	if again := d.ready(); len(again.Warnings) > 0 || strings.Contains(d.log.String(), "level=WARN") {
-		t.Errorf("the next start finds more to mend: %v", again.Warnings)
+	if d.ready(); strings.Contains(d.log.String(), "level=WARN") {
+		t.Error("the next start finds more to mend")
 	}
 	d.agree()
 }

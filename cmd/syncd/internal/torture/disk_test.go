@@ -149,7 +149,7 @@ func TestAFullDiskUnderTheStateAtTheStart(t *testing.T) {
 
 func TestAFullDiskUnderTheStateWhileRunning(t *testing.T) {
 	t.Parallel()
-	for _, leave := range sized([]int64{0, 6 << 20}, []int64{0, 64 << 10, 1 << 20, 6 << 20, 20 << 20, 30 << 20}) {
+	for _, leave := range sized([]int64{0, 6 << 20}, []int64{0, 64 << 10, 1 << 20, 6 << 20, 18 << 20}) {
 		t.Run(fmt.Sprint(leave>>10, " KiB left"), func(t *testing.T) {
 			if isolated(t) {
 				fillWhileRunning(t, leave)

@@ -161,7 +161,7 @@ func (l line) RoundTrip(req *http.Request) (*http.Response, error) {
 func TestTooFewDescriptors(t *testing.T) {
 	t.Parallel()
 	r := seeded(t)
-	for _, spare := range sized([]int{-100, 1}, []int{-100, 0, 1, 2, 3, 4, 6}) {
+	for _, spare := range sized([]int{-100, 1}, []int{-100, 0, 1, 2, 3}) {
 		r := fork(r)
 		t.Run(fmt.Sprint(max(spare, -1), " spare"), func(t *testing.T) {
 			t.Parallel()

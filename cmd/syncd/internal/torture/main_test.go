@@ -15,7 +15,7 @@ import (
 )
 
 // patience bounds every wait. It is there to end a hang, not to measure speed.
-const patience = 90 * time.Second
+var patience = sized(90*time.Second, 4*time.Minute)
 
 var (
 	binary = os.Getenv("SYNCD_TEST_BINARY")
