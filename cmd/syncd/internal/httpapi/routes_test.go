@@ -87,7 +87,7 @@ func TestRefusalsAreProblemsAndChangeNothing(t *testing.T) {
 		{"GET /v1/notes//a.md", "", 400, "invalid_path", nil},
 		{"GET /v1/notes?limit=x", "", 400, "invalid_request", nil},
 		{"POST /v1/notes", "{", 400, "invalid_request", nil},
-		{"POST /v1/undo", `{"by":"disk"}`, 400, "invalid_request", nil},
+		{"POST /v1/undo", `{"by":"disk"}`, 422, "invalid_request", nil},
 		{"POST /v1/notes", "{\"title\":\"\xff\"}", 400, "invalid_request", nil},
 		{"POST /v1/notes", `{"title":1}`, 422, "invalid_request", nil},
 		{"DELETE /v1/notes/a.md?dryrun=true", "", 400, "invalid_request", nil},
