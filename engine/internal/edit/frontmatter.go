@@ -60,6 +60,9 @@ func rewrite(n *note.Note, key string, want note.Properties, change func(syntax)
 		return "", refuse("bad_frontmatter", "the frontmatter does not parse (%v); mend it first, with the replace op or in an editor", err)
 	}
 	block = spliced(block, splice{inner.Start, inner.End, spliced(text, change(s)...)})
+	if size := betweenFences(block); size.End-size.Start > note.MaxFrontmatter {
+		return "", refuse("too_large", "the frontmatter would be larger than %d MiB; put long text in the note's body", note.MaxFrontmatter>>20)
+	}
 	after := note.Parse([]byte(block))
 	if p := frontmatterProblem(after); p != nil {
 		return "", refuse("bad_frontmatter", "changing %.100q would break the frontmatter (%s); change the value, or edit the text with the replace op", key, p.Message)
