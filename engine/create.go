@@ -37,6 +37,9 @@ func (w Create) plan(p *plan) (Result, error) {
 	if err == nil {
 		err = p.needWhole()
 	}
+	if err == nil {
+		err = p.needRoom(int64(len(w.Content)))
+	}
 	if err != nil {
 		return Result{}, err
 	}

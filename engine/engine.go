@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/queue"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -27,8 +29,9 @@ type Engine struct {
 	// gate is shared by whoever is in a lane, and held alone by a write that
 	// touches several files. It is taken before a lane.
 	gate  sync.RWMutex
-	lanes queue.Lanes // by folded path
-	keys  queue.Lanes // by idempotency key
+	lanes queue.Lanes         // by folded path
+	keys  queue.Lanes         // by idempotency key
+	room  *semaphore.Weighted // in memory, for large notes
 
 	working    working
 	views      views
@@ -56,7 +59,7 @@ type seams struct {
 func Open(opts Options) (*Engine, error) { return open(opts, seams{}) }
 
 func open(opts Options, s seams) (e *Engine, err error) {
-	e = &Engine{opts: opts, log: opts.Log, now: s.now}
+	e = &Engine{opts: opts, log: opts.Log, now: s.now, room: semaphore.NewWeighted(roomBytes)}
 	if e.now == nil {
 		e.now = time.Now
 	}

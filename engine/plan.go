@@ -180,6 +180,11 @@ func (p *plan) load(path string) (*file, error) {
 	}
 	latest := p.e.working.takeOff(path, false)
 	p.flights = append(p.flights, path)
+	if latest != nil && latest.HasRecord() {
+		if err := p.needRoom(latest.Stat.Size); err != nil {
+			return nil, err
+		}
+	}
 	s, err := p.e.examine(path, latest, false)
 	if err != nil {
 		return nil, err

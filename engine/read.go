@@ -37,6 +37,11 @@ func (e *Engine) Read(ctx context.Context, c Caller, req ReadRequest) (Note, err
 	if entry.Is(catalog.TooLarge) {
 		return Note{}, errTooLarge(entry.Path)
 	}
+	leave, err := e.takeRoom(ctx, entry.Stat.Size)
+	if err != nil {
+		return Note{}, e.failed(err)
+	}
+	defer leave()
 	if n == nil {
 		n, err = r.Note(entry)
 	}

@@ -258,6 +258,7 @@ func (r *reconciler) trouble() error {
 // catchUp waits until the first scan, and every outside change made before the
 // call that the system reports, is committed.
 func (r *reconciler) catchUp(ctx context.Context) error {
+	defer waiting(ctx)()
 	if err := r.e.Ready(ctx); err != nil {
 		return err
 	}

@@ -18,6 +18,10 @@ func (p *plan) store(old, next *file) (Result, error) {
 	if next.size > MaxNoteSize && kindOf(next.path) == catalog.Note && next.data != nil {
 		return Result{}, errTooLarge(next.path)
 	}
+	// A note that only grew a little has its room already.
+	if err := p.needRoom(int64(len(next.data)) - old.size); err != nil {
+		return Result{}, err
+	}
 	// A note that came so from outside can still be edited.
 	if next.note().FrontmatterTooLarge() && !old.note().FrontmatterTooLarge() {
 		return Result{}, errorf(CodeTooLarge, "frontmatter may be 1 MiB at most, with its aliases expanded; move the long values into the body").at(next.path)

@@ -120,6 +120,8 @@ type call struct {
 	settled bool         // the changes that were pending when it came are in
 	alone   bool         // it holds the gate
 	waits   int          // for an editor, so far
+
+	wantsRoom int64 // the largest note that an attempt has met
 }
 
 // A plan stops with one of these when it needs more than it has.
@@ -130,7 +132,7 @@ var (
 
 // startsAgain reports whether an error is for run, and never for the caller.
 func startsAgain(err error) bool {
-	return errors.Is(err, errNeedsWhole) || errors.Is(err, errNeedsGate) || errors.Is(err, vault.ErrChanged)
+	return errors.Is(err, errNeedsWhole) || errors.Is(err, errNeedsGate) || errors.Is(err, errNeedsRoom) || errors.Is(err, vault.ErrChanged)
 }
 
 func (e *Engine) run(ctx context.Context, c Caller, writes []Write, o WriteOptions, batch bool) (BatchResult, error) {
@@ -166,8 +168,9 @@ func (e *Engine) run(ctx context.Context, c Caller, writes []Write, o WriteOptio
 	for attempt := 1; ; attempt++ {
 		reply, err := e.attempt(cl)
 		switch {
+		case errors.Is(err, errNeedsRoom):
 		case errors.Is(err, errNeedsGate):
-			cl.alone, cl.settled = true, false
+			cl.alone, cl.settled, cl.wantsRoom = true, false, 0
 		case errors.Is(err, errNeedsWhole):
 			if err := e.reconciler.settle(ctx, false); err != nil {
 				return BatchResult{}, err
@@ -206,6 +209,11 @@ func (e *Engine) mayWrite(c Caller) error {
 
 // attempt plans the call against the disk as it is now, and carries it out.
 func (e *Engine) attempt(cl *call) (BatchResult, error) {
+	leave, err := e.takeRoom(cl.ctx, cl.wantsRoom)
+	if err != nil {
+		return BatchResult{}, err
+	}
+	defer leave()
 	p, err := e.newPlan(cl)
 	if err != nil {
 		return BatchResult{}, err

@@ -17,6 +17,9 @@ const maxName = 100
 
 // Identity is who a request is from.
 type Identity struct {
+	// Park, if set, gives the request's turn back. It is for [engine.OnWait].
+	Park func()
+
 	Caller engine.Caller
 	Owner  bool // may name any agent; a named token is always itself
 

@@ -58,6 +58,7 @@ func newAdmission(l Limits) *admission {
 	for c, running := range map[class]int{reading: queries, writing: 64, calling: 64, waiting: 16} {
 		a.gates[c].turns = make(chan struct{}, cmp.Or(l.Running, running))
 		a.gates[c].queue.free.Store(int64(a.Queued))
+		a.gates[c].parked.free.Store(int64(a.Queued))
 	}
 	a.gates[streaming].turns = make(chan struct{}, a.Streams)
 	a.gates[uploading].turns = make(chan struct{}, max(1, a.Streams/4))
@@ -68,8 +69,9 @@ func newAdmission(l Limits) *admission {
 
 // A gate lets a few requests run, and a bounded number wait in order.
 type gate struct {
-	turns chan struct{}
-	queue budget
+	turns  chan struct{}
+	queue  budget
+	parked budget // requests that gave their turn back, to wait on the vault
 }
 
 func (g *gate) enter(ctx context.Context, wait time.Duration) error {

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/syncd/syncd/engine"
@@ -26,7 +27,9 @@ type exchange struct {
 
 	class   class
 	turn    *gate
-	charged int64 // to the budget of bodies
+	parked  *gate
+	turnMu  sync.Mutex // for those two, as park runs on another goroutine
+	charged int64      // to the budget of bodies
 
 	status int
 	sent   bool // the status has been passed on
@@ -63,11 +66,30 @@ func (x *exchange) admit(r *http.Request, route *route, c class) error {
 	if err := gate.enter(r.Context(), x.admission.Wait); err != nil {
 		return err
 	}
+	x.turnMu.Lock()
+	defer x.turnMu.Unlock()
 	x.turn = gate
 	return nil
 }
 
+// park gives the turn back for good. Otherwise writes that wait for a flood of
+// files to be read would keep out the ones that need not.
+func (x *exchange) park() {
+	x.turnMu.Lock()
+	defer x.turnMu.Unlock()
+	if x.turn != nil && x.turn.parked.take(1) {
+		x.turn.leave()
+		x.turn, x.parked = nil, x.turn
+	}
+}
+
 func (x *exchange) release() {
+	x.turnMu.Lock()
+	defer x.turnMu.Unlock()
+	if x.parked != nil {
+		x.parked.parked.give(1)
+		x.parked = nil
+	}
 	if x.turn != nil {
 		x.turn.leave()
 		x.turn = nil

@@ -96,6 +96,14 @@ func (s *Server) metricsRoutes() {
 			func() float64 { return float64(len(s.admission.gates[c].turns)) }))
 	}
 	m.named.MustRegister(prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "http_requests_parked", Help: "Requests that wait for changes on disk to be read, or for memory."},
+		func() (parked float64) {
+			for _, c := range []class{reading, writing, calling} {
+				parked += float64(int64(s.admission.Queued) - s.admission.gates[c].parked.free.Load())
+			}
+			return parked
+		}))
+	m.named.MustRegister(prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "http_buffered_bytes", Help: "Large request bodies and replies held in memory."},
 		func() float64 {
 			a := s.admission

@@ -167,6 +167,7 @@ func (s *Server) serve(x *exchange, r *http.Request) error {
 		if routeErr != nil {
 			return routeErr
 		}
+		id.Park = x.park
 		ctx = auth.With(ctx, id)
 	}
 	x.route = route.name
@@ -183,6 +184,9 @@ func (s *Server) serve(x *exchange, r *http.Request) error {
 		if class != uploading {
 			defer context.AfterFunc(s.draining, cancel)()
 		}
+	}
+	if class == reading || class == writing || class == calling {
+		ctx = engine.OnWait(ctx, x.park)
 	}
 	r = r.WithContext(ctx)
 	if err := x.admit(r, route, class); err != nil {

@@ -95,7 +95,8 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 				result = failure(fmt.Errorf("%s failed inside syncd; its log has the details", t.name), false)
 			}
 		}()
-		c := &call{originOf(req.Extra), ctx, s, req.Session}
+		from := originOf(req.Extra) // ctx is the session's, not this request's
+		c := &call{from, engine.OnWait(ctx, from.identity.Park), s, req.Session}
 		args, err := readArguments(schema, req.Params.Arguments)
 		if err != nil {
 			return failure(err, false), nil
