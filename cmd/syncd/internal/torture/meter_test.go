@@ -1,0 +1,125 @@
+//go:build linux
+
+package torture
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syncd/syncd/engine"
+)
+
+const mib = 1 << 20
+
+// shed reports whether a reply turns its client away for now.
+func (r reply) shed() bool {
+	return r.status == 503 && as[engine.Error](r).Code == engine.CodeOverloaded && r.header.Get("Retry-After") != ""
+}
+
+// succeed ends the test unless the request does.
+func (d *daemon) succeed(route string, body any) reply {
+	d.t.Helper()
+	r := d.do(route, body)
+	if !r.ok() {
+		d.t.Fatal(r)
+	}
+	return r
+}
+
+// refusalOn reads a reply from a connection that begin made, and its body unless it is a success.
+func (d *daemon) refusalOn(conn net.Conn) reply {
+	res, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		return reply{t: d.t, err: err}
+	}
+	var body []byte
+	if res.StatusCode != http.StatusOK {
+		body, err = io.ReadAll(res.Body)
+	}
+	return reply{t: d.t, status: res.StatusCode, header: res.Header, body: string(body), err: err}
+}
+
+// begin sends a request's head on a connection of its own, for a client that
+// then misbehaves. Its small buffer makes the daemon feel a stall soon.
+func (d *daemon) begin(route string, headers ...string) net.Conn {
+	d.t.Helper()
+	host := strings.TrimPrefix(d.url, "http://")
+	conn, err := net.DialTimeout("tcp", host, 10*time.Second)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	d.t.Cleanup(func() { conn.Close() })
+	conn.(*net.TCPConn).SetReadBuffer(64 << 10)
+	conn.SetDeadline(time.Now().Add(5 * time.Minute))
+	head := append([]string{route + " HTTP/1.1", "Host: " + host, "Authorization: Bearer " + d.token}, headers...)
+	io.WriteString(conn, strings.Join(head, "\r\n")+"\r\n\r\n")
+	return conn
+}
+
+// gauges returns each metric without its prefix, summed over its labels.
+func (d *daemon) gauges() map[string]float64 {
+	d.t.Helper()
+	gauges := map[string]float64{}
+	for line := range strings.Lines(d.succeed("GET /metrics", nil).body) {
+		if line, ok := strings.CutPrefix(strings.TrimSpace(line), "syncd_"); ok {
+			value, _ := strconv.ParseFloat(line[strings.LastIndexByte(line, ' ')+1:], 64)
+			gauges[line[:strings.IndexAny(line, "{ ")]] += value
+		}
+	}
+	return gauges
+}
+
+// peak returns the most memory that the daemon has ever had resident, in MiB.
+func (d *daemon) peak() int {
+	d.t.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.pid()))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kib int
+	if _, scanErr := fmt.Sscan(rest, &kib); scanErr != nil {
+		d.t.Fatal(err, scanErr)
+	}
+	return kib >> 10
+}
+
+func (d *daemon) mustStayUnder(mebibytes int) {
+	d.t.Helper()
+	peak := d.peak()
+	if d.t.Logf("peak memory %d MiB", peak); peak > mebibytes {
+		d.t.Errorf("memory reached %d MiB, and the cap is %d", peak, mebibytes)
+	}
+}
+
+// cpu returns how long the daemon's threads have run.
+func (d *daemon) cpu() (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", d.pid()))
+	for _, thread := range threads {
+		var ran time.Duration
+		data, _ := os.ReadFile(thread)
+		fmt.Sscan(string(data), &ran)
+		total += ran
+	}
+	return total
+}
+
+// prose returns about size bytes of lines, in words of which a few are common.
+func prose(r *rand.Rand, size int) string {
+	words := rand.NewZipf(r, 1.1, 2, 20_000)
+	var b strings.Builder
+	for n := 1; b.Len() < size; n++ {
+		b.WriteString("w" + strconv.FormatUint(words.Uint64(), 26))
+		if n%12 == 0 {
+			b.WriteString(".\n")
+		}
+		b.WriteByte(' ')
+	}
+	return strings.ReplaceAll(b.String(), "\n ", "\n") + "\n"
+}
