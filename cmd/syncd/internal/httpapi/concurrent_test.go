@@ -64,15 +64,24 @@ func TestWritesAtOnceAreAllStoredAndFound(t *testing.T) {
 }
 
 func TestOneTitleAtOnceHasOneWinner(t *testing.T) {
-	s := daemontest.Start(t, nil)
-	var winners atomic.Int32
-	atOnce(25, func(i int) {
+	b := daemontest.NewBarrier()
+	s := daemontest.Start(t, nil, daemontest.Intercept(b.Intercept))
+	var winners, answered atomic.Int32
+	create := func(i int) {
+		defer answered.Add(1)
 		text := fmt.Sprintf("from %d.", i)
 		if reply := s.Do("POST /v1/notes", files{"title": "Same", "content": text}); reply.Status != 201 {
 			reply.WantProblem(409, engine.CodeNoteExists)
 		} else if winners.Add(1); !strings.Contains(s.ReadFile("Same.md"), text) {
 			t.Error("the file is not the winner's")
 		}
+	}
+	// One has found the name free, and is held until all the others have come.
+	b.Hold("rename", func() { atOnce(25, create) }, func() {
+		eventually(t, "25 creates", func() bool {
+			others := 25 - answered.Load()
+			return metric(s, `http_requests_running{class="write"}`) == fmt.Sprint(others)
+		})
 	})
 	if winners.Load() != 1 {
 		t.Errorf("%d winners", winners.Load())
@@ -81,12 +90,15 @@ func TestOneTitleAtOnceHasOneWinner(t *testing.T) {
 }
 
 func TestOneSlugAtOnceGetsSuffixesThatSurviveARebuild(t *testing.T) {
-	s := daemontest.Start(t, nil)
+	b := daemontest.NewBarrier()
+	s := daemontest.Start(t, nil, daemontest.Intercept(b.Intercept))
 	names := []string{"rain gauge", "rain-gauge", "rain_gauge", "rainGauge"}
 	links := make([]string, len(names))
-	atOnce(len(names), func(i int) {
+	create := func(i int) {
 		links[i] = daemontest.As[engine.Result](s.Do("POST /v1/notes", files{"title": names[i]}).Want(201)).Permalink
-	})
+	}
+	// The first has picked its permalink, but has no file yet to show it.
+	b.Hold("rename", func() { create(0) }, func() { atOnce(len(names)-1, func(i int) { create(i + 1) }) })
 	if got := strings.Join(slices.Sorted(slices.Values(links)), " "); got != "rain-gauge rain-gauge-1 rain-gauge-2 rain-gauge-3" {
 		t.Error(got)
 	}
@@ -123,6 +135,9 @@ func TestReadsInsideAnOverwriteAreWhole(t *testing.T) {
 			}
 			if got := search(s, fmt.Sprintf("v%dv", i)); got.Total != 1 {
 				t.Errorf("at %s the old version is not found", point)
+			}
+			if i < 2 { // once the file has changed, a read waits for the commit
+				reads.Wait()
 			}
 		})
 		reads.Wait()
