@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// A file that has vanished, or been emptied, is often in the middle of a save
+	// A file that has vanished, or is newly empty, is often in the middle of a save
 	// or a move. It is looked at again after holdBack, or later if a scan that may
 	// find its new name is running, but no later than holdBackMost.
 	holdBack     = 120 * time.Millisecond
@@ -44,9 +44,10 @@ type reconciler struct {
 	pending      queue.Pending
 	looks, scans *queue.Queue[hint]
 	scanned      chan struct{} // closed when the first scan is in
-	firstScan    sync.Once
-	found        atomic.Int64 // files that scans have come across
-	scanTook     atomic.Int64 // the last walk of the whole vault
+	ending       atomic.Bool   // the first scan is waiting for its looks
+	misses       atomic.Uint64 // looks that learned nothing
+	found        atomic.Int64  // files that scans have come across
+	scanTook     atomic.Int64  // the last walk of the whole vault
 	retries      atomic.Uint64
 
 	mu       sync.Mutex
@@ -135,6 +136,7 @@ func (r *reconciler) look(path string, h hint, bulk bool) {
 		err = e.checkPresence() // an unmounted vault looks like many deletions
 	}
 	if err != nil {
+		r.misses.Add(1)
 		r.learnedNothing(err)
 		r.finish(h)
 		return
@@ -146,8 +148,9 @@ func (r *reconciler) look(path string, h hint, bulk bool) {
 	if s.entry != nil && s.entry.Kind == catalog.Unreadable && !errors.Is(s.cause, fs.ErrPermission) && s.news(latest) {
 		r.learnedNothing(s.cause) // the fault may pass
 	}
+	justMade := latest == nil && s.entry != nil && s.entry.IsFile() && s.entry.Stat.Size == 0 && e.history.Scanned()
 	switch {
-	case !h.final && (s.midSave(latest) || s.entry == nil && h.force):
+	case !h.final && (s.midSave(latest) || justMade || s.entry == nil && h.force):
 		r.hold(path, h)
 	case !s.news(latest) && !h.thorough:
 		r.finish(h)

@@ -3,8 +3,10 @@ package engine
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -61,6 +63,11 @@ func TestOutsideChangesAreLoggedAsWhatTheyWere(t *testing.T) {
 			v.must(v.presence.flush(v.t.Context()))
 			v.write("n.md", "new")
 		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
+		{"create, then write", func(v *testVault) {
+			v.write("o.md", "")
+			v.lookOnce("o.md")
+			v.write("o.md", "new")
+		}, []string{"created o.md disk"}, []string{"n.md", "o.md", "y1/may/a.md"}},
 		{"touch", func(v *testVault) {
 			v.must(os.Chtimes(v.abs("n.md"), time.Time{}, time.Unix(1e9, 0)))
 		}, nil, []string{"n.md", "y1/may/a.md"}},
@@ -218,4 +225,74 @@ func TestAScopedSyncNamesNoHiddenFileThatFailed(t *testing.T) {
 			t.Errorf("%+v got %v", *caller, err)
 		}
 	}
+}
+
+// lookOnce does on the test's goroutine what an event for the path would.
+func (v *testVault) lookOnce(path string) {
+	v.reconciler.look(path, hint{ticket: v.reconciler.pending.Start()}, false)
+}
+
+func TestAFileThatBreaksTheParserStopsNothingElse(t *testing.T) {
+	var broken atomic.Bool
+	v := newVault(t, map[string]string{"a.md": "1"}, func(o *Options) {
+		o.Intercept = func(at string) error {
+			if at == "parse" && broken.Load() {
+				panic("injected")
+			}
+			return nil
+		}
+	})
+	broken.Store(true)
+	v.write("a.md", "2")
+	v.settle()
+	problems, err := v.Problems(t.Context(), owner, ProblemsRequest{Kind: "unreadable"})
+	if err != nil || problems.Total != 1 {
+		t.Fatalf("%+v, %v", problems, err)
+	}
+	broken.Store(false)
+	v.lookOnce("a.md")
+	v.settle()
+	wantStrings(t, v.versions("a"), "2", "1")
+}
+
+func TestAFirstScanThatLostTheVaultIsNotOver(t *testing.T) {
+	files := map[string]string{}
+	for i := range 100 {
+		files[fmt.Sprint(i, ".md")] = fmt.Sprint(i)
+	}
+	parsing, proceed := make(chan struct{}, len(files)), make(chan struct{})
+	v := layVault(t, files, func(o *Options) {
+		o.NoWatch = true
+		o.Intercept = func(at string) error {
+			if at == "parse" {
+				parsing <- struct{}{}
+				<-proceed
+			}
+			return nil
+		}
+	})
+	var err error
+	v.Engine, err = open(v.options, v.seams)
+	v.must(err)
+	for <-parsing; !v.reconciler.ending.Load(); { // until the walk is over, with every worker held
+		runtime.Gosched()
+	}
+	v.must(os.Rename(v.dir, v.dir+"-away"))
+	close(proceed)
+	for v.reconciler.ending.Load() && v.Status(owner).Scan != nil {
+		runtime.Gosched()
+	}
+	v.must(os.Rename(v.dir+"-away", v.dir))
+	v.sync()
+	if v.do(owner, Undo{By: ByDisk}); len(v.disk()) != len(files) {
+		t.Fatalf("an undo left %d of the vault's first files", len(v.disk()))
+	}
+}
+
+func TestAnOriginalRanksAboveItsConflictCopy(t *testing.T) {
+	const text = "---\ntitle: Kiln\n---\nglaze\n"
+	v := newVault(t, map[string]string{"n (conflicted copy).md": text, "n.md": text})
+	found, err := v.Search(t.Context(), owner, SearchRequest{Query: "[title]"})
+	v.must(err)
+	wantStrings(t, mapped(found.Hits, func(h Hit) string { return h.Path }), "n.md", "n (conflicted copy).md")
 }

@@ -91,17 +91,17 @@ func (r *reconciler) scan(dir string, h hint, _ bool) {
 		}
 		e.watch()
 	}
-	start := time.Now()
+	start, misses := time.Now(), r.misses.Load()
 	if err := r.compare(dir, h); err != nil {
 		r.learnedNothing(err)
 		return
 	}
 	if dir == "" {
 		r.scanTook.Store(int64(time.Since(start)))
-		r.firstScan.Do(func() {
+		if r.ending.CompareAndSwap(false, true) {
 			done := r.pending.Done()
-			e.running.Go(func() { r.endFirstScan(done) })
-		})
+			e.running.Go(func() { r.endFirstScan(done, misses) })
+		}
 	}
 }
 
@@ -199,12 +199,20 @@ func (l listing) visit(path string) *catalog.Entry {
 	return l.entries[i]
 }
 
-func (r *reconciler) endFirstScan(done <-chan struct{}) {
+// endFirstScan leaves the ending to a later scan if this one missed files. They
+// would be logged as new when they were found, and an undo would delete them.
+func (r *reconciler) endFirstScan(done <-chan struct{}, misses uint64) {
 	e := r.e
-	if e.await(e.ctx, done) != nil || e.committer.do(e.ctx, (*committer).endFirstScan) != nil {
+	if e.await(e.ctx, done) != nil {
 		return
 	}
-	close(r.scanned)
+	if r.misses.Load() != misses {
+		if r.ending.Store(false); r.trouble() == nil { // else a retry is coming
+			r.scanTree("", hint{thorough: true})
+		}
+	} else if e.committer.do(e.ctx, (*committer).endFirstScan) == nil {
+		close(r.scanned)
+	}
 }
 
 func (c Caller) mayManage(what string) error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"strings"
@@ -137,18 +138,36 @@ func (e *Engine) examine(path string, latest *catalog.Entry, force bool) (*sight
 		same := *latest
 		s.entry, s.sameBytes = &same, true
 	default:
-		var n *note.Note
-		if s.data != nil {
-			n = parse(path, s.data)
+		if err := e.digest(s, hash); err != nil {
+			e.log.Error("cannot index a file", "path", path, "error", err)
+			return &sighting{path: path, force: force, cause: err, entry: faulty(path, catalog.Unreadable, info)}, nil
 		}
-		s.entry = describe(path, hash, n)
-		s.derive(n)
 	}
 	s.entry.Stat = catalog.Stat(info.Stat)
 	if s.entry.Flags &^= catalog.Racy; racy(info.Stat, readAt) {
 		s.entry.Flags |= catalog.Racy
 	}
 	return s, nil
+}
+
+// digest parses and analyses what s read. A panic over one file is an error, or
+// that file would stop the daemon at every start.
+func (e *Engine) digest(s *sighting, hash history.Hash) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%q cannot be parsed, which is a fault in syncd: %v", s.path, r)
+		}
+	}()
+	if err := e.pause("parse"); err != nil {
+		return err
+	}
+	var n *note.Note
+	if s.data != nil {
+		n = parse(s.path, s.data)
+	}
+	s.entry = describe(s.path, hash, n)
+	s.derive(n)
+	return nil
 }
 
 // readFile hashes a file, and keeps its bytes in s if they are to be parsed.

@@ -46,7 +46,9 @@ type row struct {
 func (o Order) compare(a, b *row) (c int) {
 	switch o.by {
 	case "":
-		c = cmp.Compare(b.Score, a.Score)
+		if c = cmp.Compare(b.Score, a.Score); c == 0 && a.entry.ConflictCopy() != b.entry.ConflictCopy() {
+			return trueFirst(b.entry.ConflictCopy())
+		}
 	case "modified":
 		c = cmp.Compare(b.entry.Stat.Mtime, a.entry.Stat.Mtime)
 	case "size":
