@@ -60,7 +60,10 @@ func (m machines) converge() {
 		for i, s := range m.replicators {
 			s.call("POST /rest/db/scan?folder=vault")
 			files[i] = filesUnder(m.t, m.daemons[i].vault)
-			maps.DeleteFunc(files[i], func(path, _ string) bool { return strings.HasPrefix(path, ".stfolder") })
+			// Syncthing keeps the temp file of a pull that failed, for a day.
+			maps.DeleteFunc(files[i], func(path, _ string) bool {
+				return strings.HasPrefix(path, ".stfolder") || strings.Contains(path, ".syncthing.") && !strings.Contains(path, ".syncthing.syncd-")
+			})
 		}
 		for i := range files {
 			for path, content := range files[i] {
