@@ -24,6 +24,7 @@ type crowd struct {
 	name    string
 	clients int
 	mayShed bool
+	backOff time.Duration // a client rests this many times as long as it waited
 	request func(r *rand.Rand, client, n int) (route string, body any)
 
 	served, shed atomic.Int64
@@ -32,12 +33,13 @@ type crowd struct {
 }
 
 func (c *crowd) run(ctx context.Context, d *daemon, r *rand.Rand, client int) {
-	for n := 0; n < 2000 && ctx.Err() == nil; {
+	for n := 0; n < 3000 && ctx.Err() == nil; {
 		route, body := c.request(r, client, n)
 		start := time.Now()
 		a := d.do(route, body)
+		took := time.Since(start)
 		c.mu.Lock()
-		c.slowest = max(c.slowest, time.Since(start))
+		c.slowest = max(c.slowest, took)
 		c.mu.Unlock()
 		switch {
 		case a.ok():
@@ -50,7 +52,7 @@ func (c *crowd) run(ctx context.Context, d *daemon, r *rand.Rand, client int) {
 			return
 		}
 		select {
-		case <-time.After(time.Duration(100+r.IntN(sized(400, 2000))) * time.Millisecond):
+		case <-time.After(c.backOff*took + time.Duration(100+r.IntN(sized(400, 1000)))*time.Millisecond):
 		case <-ctx.Done():
 		}
 	}
@@ -103,12 +105,13 @@ func TestLoadOfClientsDuringAFloodOfFiles(t *testing.T) {
 	creates := &crowd{name: "creates", clients: 80, mayShed: true, request: func(_ *rand.Rand, client, n int) (string, any) {
 		return "POST /v1/notes", fmt.Sprintf(`{"title":"made %d %d","folder":"made","content":"new"}`, client, n)
 	}}
-	queries := &crowd{name: "queries", clients: 50, mayShed: true, request: func(r *rand.Rand, _, _ int) (string, any) {
+	// Queries and indexing share the cores, so on a busy machine these would make the flood last.
+	queries := &crowd{name: "queries", clients: 50, backOff: 15, mayShed: true, request: func(r *rand.Rand, _, _ int) (string, any) {
 		return []string{"GET /v1/search?q=w1", "GET /v1/search?q=w2+w3a", "GET /v1/notes", "GET /v1/tags", "GET /v1/notes/logs/0.md"}[r.IntN(5)], nil
 	}}
 	crowds := []*crowd{appends, creates, queries}
 
-	ctx, stop := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, stop := context.WithTimeout(t.Context(), 10*time.Minute)
 	var clients sync.WaitGroup
 	defer clients.Wait()
 	defer stop()

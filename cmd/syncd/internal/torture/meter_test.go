@@ -59,7 +59,7 @@ func (d *daemon) begin(route string, headers ...string) net.Conn {
 	}
 	d.t.Cleanup(func() { conn.Close() })
 	conn.(*net.TCPConn).SetReadBuffer(64 << 10)
-	conn.SetDeadline(time.Now().Add(5 * time.Minute))
+	conn.SetDeadline(time.Now().Add(10 * time.Minute))
 	head := append([]string{route + " HTTP/1.1", "Host: " + host, "Authorization: Bearer " + d.token}, headers...)
 	io.WriteString(conn, strings.Join(head, "\r\n")+"\r\n\r\n")
 	return conn
