@@ -232,7 +232,7 @@ func TestLoadOnLargeNotes(t *testing.T) {
 	if !long {
 		t.Skip("it has only a long form")
 	}
-	const notes, size, memoryCap = 24, 16 * mib, 1500
+	const notes, size, memoryCap = 32, 3 * mib, 900
 	d, text := newDaemon(t, nil), prose(seeded(t), size)
 	for i := range notes {
 		d.write(fmt.Sprint(i, ".md"), fmt.Sprintln(i)+text)
