@@ -15,6 +15,13 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func wantRefusal(t *testing.T, cfg config.Config, words string) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -48,7 +55,7 @@ func TestVaultsComeAndGoAndFailAlone(t *testing.T) {
 	s.Do("PUT /v1/notes/n.md?vault=more", "").Want(201)
 	s.Do("DELETE /v1/vaults/more", nil).Want(200)
 	s.Do("GET /v1/status?vault=more", nil).WantProblem(404, engine.CodeNotFound)
-	os.Mkdir(late, 0o755)
+	must(t, os.Mkdir(late, 0o755))
 	for start := time.Now(); s.Do("GET /v1/status?vault=late", nil).Status != 200; time.Sleep(20 * time.Millisecond) {
 		if time.Since(start) > time.Minute {
 			t.Fatal("the vault was not tried again")
@@ -62,9 +69,9 @@ func TestDamagedStateIsSetAsideAndNewerStateRefused(t *testing.T) {
 	s.Stop()
 	file := filepath.Join(s.State, "tokens.json")
 	data, _ := os.ReadFile(file)
-	os.WriteFile(file, []byte(strings.Replace(string(data), "secret", "secres", 1)), 0o600)
-	os.WriteFile(filepath.Join(s.State, "vaults.json"), []byte("{"), 0o600)
-	os.Truncate(filepath.Join(s.State, "token"), 8)
+	must(t, os.WriteFile(file, []byte(strings.Replace(string(data), "secret", "secres", 1)), 0o600))
+	must(t, os.WriteFile(filepath.Join(s.State, "vaults.json"), []byte("{"), 0o600))
+	must(t, os.Truncate(filepath.Join(s.State, "token"), 8))
 	s.Restart()
 	s.Do("GET /v1/status", nil, "Authorization", "Bearer "+token).Want(401)
 	warnings := func(headers ...string) string {
@@ -81,13 +88,13 @@ func TestDamagedStateIsSetAsideAndNewerStateRefused(t *testing.T) {
 		if got := warnings(); !strings.Contains(got, path) {
 			t.Errorf("the owner was not told of %s: %q", path, got)
 		}
-		os.Remove(path)
+		must(t, os.Remove(path))
 	}
 	if got := warnings(); strings.Contains(got, "damaged") {
 		t.Errorf("still warned: %q", got)
 	}
 	s.Stop()
-	os.WriteFile(file, []byte(`{"version":2}`), 0o600)
+	must(t, os.WriteFile(file, []byte(`{"version":2}`), 0o600))
 	wantRefusal(t, config.Config{Addr: "127.0.0.1:0", State: s.State}, "tokens.json has format 2")
 	if data, _ = os.ReadFile(file); string(data) != `{"version":2}` {
 		t.Error("newer state was touched")

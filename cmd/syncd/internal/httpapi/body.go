@@ -30,7 +30,7 @@ type pacedBody struct {
 
 func (b *pacedBody) Read(p []byte) (int, error) {
 	if b.due <= 0 {
-		b.x.control.SetReadDeadline(time.Now().Add(b.x.admission.Stall))
+		_ = b.x.control.SetReadDeadline(time.Now().Add(b.x.admission.Stall))
 		b.due = stride
 	}
 	n, err := b.ReadCloser.Read(p)
@@ -39,7 +39,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	case err == nil:
 		return n, nil
 	case errors.Is(err, io.EOF):
-		b.x.control.SetReadDeadline(time.Time{})
+		_ = b.x.control.SetReadDeadline(time.Time{})
 		b.due = stride
 		return n, io.EOF
 	case errors.Is(err, os.ErrDeadlineExceeded):

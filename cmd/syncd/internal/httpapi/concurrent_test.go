@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,8 +80,11 @@ func TestOneTitleAtOnceHasOneWinner(t *testing.T) {
 	// One has found the name free, and is held until all the others have come.
 	b.Hold("rename", func() { atOnce(25, create) }, func() {
 		eventually(t, "25 creates", func() bool {
-			others := 25 - answered.Load()
-			return metric(s, `http_requests_running{class="write"}`) == fmt.Sprint(others)
+			// Counted from the last stage back, so that none is counted twice.
+			done := int(answered.Load())
+			parked, _ := strconv.Atoi(metric(s, "http_requests_parked"))
+			running, _ := strconv.Atoi(metric(s, `http_requests_running{class="write"}`))
+			return done+parked+running >= 25
 		})
 	})
 	if winners.Load() != 1 {
@@ -118,7 +122,7 @@ func version(n int) string {
 func wantWhole(t *testing.T, note engine.Note) {
 	t.Helper()
 	var n int
-	fmt.Sscanf(note.Content, "- [fact] shared v%dv", &n)
+	_, _ = fmt.Sscanf(note.Content, "- [fact] shared v%dv", &n)
 	if note.Content != version(n) || len(note.Links) != 200 || note.Links[199].Target != fmt.Sprint("T", n) || len(note.Observations) != 200 {
 		t.Errorf("a mixed note: %.80q with %d links", note.Content, len(note.Links))
 	}
@@ -255,7 +259,7 @@ func TestWritesGetPastStuckReadsAndStalledBodies(t *testing.T) {
 		}
 		defer conn.Close()
 		fmt.Fprintf(conn, "PUT /v1/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: 900000\r\n\r\n", route, s.Token)
-		bufio.NewReader(conn).ReadString('\n') // the daemon now waits for the body
+		_, _ = bufio.NewReader(conn).ReadString('\n') // the daemon now waits for the body
 	}
 	b.Hold("view", func() { search(s, "x") }, func() {
 		reply := s.Do("GET /v1/tags", nil)

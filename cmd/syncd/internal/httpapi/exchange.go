@@ -41,7 +41,7 @@ func (a *admission) begin(w http.ResponseWriter, r *http.Request) *exchange {
 	x := &exchange{ResponseWriter: w, admission: a, control: *http.NewResponseController(w), route: "other"}
 	if r.ContentLength != 0 {
 		// This also bounds net/http's draining of a body that is refused unread.
-		x.control.SetReadDeadline(time.Now().Add(a.Stall))
+		_ = x.control.SetReadDeadline(time.Now().Add(a.Stall))
 	}
 	return x
 }
@@ -150,7 +150,7 @@ func (x *exchange) Write(p []byte) (n int, err error) {
 }
 
 func (x *exchange) extend() {
-	x.control.SetWriteDeadline(time.Now().Add(x.admission.Stall))
+	_ = x.control.SetWriteDeadline(time.Now().Add(x.admission.Stall))
 	x.timed = true
 }
 
@@ -161,7 +161,7 @@ func (x *exchange) FlushError() error {
 		x.failed = x.control.Flush()
 	}
 	if x.failed == nil {
-		x.control.SetWriteDeadline(time.Time{})
+		_ = x.control.SetWriteDeadline(time.Time{})
 		x.timed = false
 	}
 	return x.failed

@@ -53,7 +53,7 @@ func serveHistory(w http.ResponseWriter, r *http.Request, e *engine.Engine, c en
 			return err
 		}
 		w.Header().Set("Content-Type", textType)
-		io.WriteString(w, diff)
+		_, _ = io.WriteString(w, diff)
 	default:
 		versions, err := e.History(r.Context(), c, engine.HistoryRequest{Page: in.page(), ID: in.ID})
 		if err != nil {

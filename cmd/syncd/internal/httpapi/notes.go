@@ -117,7 +117,7 @@ func readNote(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine
 		}
 		h.Set("Content-Type", contentType)
 		h.Set("Content-Length", strconv.Itoa(len(note.Bytes)))
-		w.Write(note.Bytes)
+		_, _ = w.Write(note.Bytes)
 	default:
 		writeJSON(w, http.StatusOK, jsonType, &note)
 	}

@@ -35,7 +35,7 @@ func TestAWriteThatWaitsForTheVaultGivesItsTurnBack(t *testing.T) {
 	for _, title := range []string{"one", "two"} {
 		creates.Go(func() { s.Do("POST /v1/notes", `{"title":"`+title+`"}`).Want(201) })
 	}
-	for deadline := time.Now().Add(20 * time.Second); !strings.Contains(string(s.Do("GET /metrics", nil).Body), "syncd_http_requests_parked 2"); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); !strings.Contains(s.Do("GET /metrics", nil).Body, "syncd_http_requests_parked 2"); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the creates were not parked")
 		}

@@ -187,9 +187,13 @@ func TestWritesRespectNamesAndTheDisk(t *testing.T) {
 func TestVimsSaveIsOneUpdate(t *testing.T) {
 	s := daemontest.Start(t, files{"n.md": "old"})
 	since, path := read(s, "n").Revision, filepath.Join(s.Dir, "n.md")
-	os.Rename(path, path+"~")
+	if err := os.Rename(path, path+"~"); err != nil {
+		t.Fatal(err)
+	}
 	s.WriteFile("n.md", "heron")
-	os.Remove(path + "~")
+	if err := os.Remove(path + "~"); err != nil {
+		t.Fatal(err)
+	}
 	eventually(t, "the save", func() bool { return search(s, "heron").Total == 1 })
 	for _, change := range daemontest.As[engine.ChangeList](s.Do(fmt.Sprint("GET /v1/changes?since=", since), nil).Want(200)).Changes {
 		if change.Kind != "updated" || change.Path != "n.md" {

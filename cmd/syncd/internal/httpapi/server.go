@@ -112,7 +112,7 @@ func (s *Server) describeSelf() {
 		data, err := document()
 		if err == nil {
 			w.Header().Set("Content-Type", jsonType)
-			w.Write(data)
+			_, _ = w.Write(data)
 		}
 		return err
 	})

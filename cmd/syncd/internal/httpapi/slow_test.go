@@ -25,7 +25,7 @@ const socketBuffer = 32 << 10
 func startNarrow(t *testing.T, vault files, limits httpapi.Limits) *daemontest.Server {
 	t.Helper()
 	s := daemontest.Start(t, vault, func(_ *config.Config, o *daemon.Options) {
-		o.Limits, o.Accepted = limits, func(conn net.Conn) { conn.(*net.TCPConn).SetWriteBuffer(socketBuffer) }
+		o.Limits, o.Accepted = limits, func(conn net.Conn) { _ = conn.(*net.TCPConn).SetWriteBuffer(socketBuffer) }
 	})
 	s.Client.CloseIdleConnections()
 	s.Client.Transport = &http.Transport{DialContext: func(ctx context.Context, network, addr string) (net.Conn, error) {

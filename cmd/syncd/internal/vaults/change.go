@@ -1,6 +1,7 @@
 package vaults
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -32,8 +33,7 @@ func (s *Set) Add(name, dir string) (Info, error) {
 		return Info{}, err
 	}
 	if err := s.save(append(s.addedBut(m), config.Vault{Name: m.name, Path: m.path})); err != nil {
-		s.stop(m)
-		return Info{}, err
+		return Info{}, errors.Join(err, s.stop(m))
 	}
 	close(m.tried)
 	s.mu.Lock()
