@@ -138,17 +138,17 @@ func (v *testVault) do(c Caller, w Write) Result {
 }
 
 // refuse makes a write that must fail with a code.
-func (v *testVault) refuse(code Code, c Caller, w Write) *Error {
+func (v *testVault) refuse(code Code, c Caller, w Write) Error {
 	v.t.Helper()
 	_, err := v.Write(v.t.Context(), c, w, WriteOptions{})
 	return wantCode(v.t, err, code)
 }
 
-func wantCode(t *testing.T, err error, code Code) *Error {
+func wantCode(t *testing.T, err error, code Code) Error {
 	t.Helper()
 	var refusal *Error
 	if !errors.As(err, &refusal) || refusal.Code != code || strings.TrimSpace(refusal.Detail) == "" {
 		t.Fatalf("got %#v, want an error with the code %s", err, code)
 	}
-	return refusal
+	return *refusal
 }

@@ -81,7 +81,7 @@ func (r *reconciler) start() {
 	}
 	r.e.running.Go(func() { r.scans.Work(r.scan) })
 	r.e.running.Go(r.releaseHeld)
-	r.e.presence.lose(errNotYetSeen)
+	_ = r.e.presence.lose(errNotYetSeen)
 	_ = r.e.checkPresence() // finds the vault, which starts the first scan
 }
 

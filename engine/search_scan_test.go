@@ -159,7 +159,7 @@ func scanText(rnd *rand.Rand, forms bool) (string, func(text string) bool) {
 		prefix := scanPick(rnd, "r", "runn", "hopi", "mos", "caf", "dep", "maxd", "stras")
 		return prefix + "*", sequence(func(token string) bool { return strings.HasPrefix(scanFolded(token), prefix) })
 	case 3:
-		typo := scanPick(rnd, "mosz", "fren", "runing", "hpe", "srtase")
+		typo := scanPick(rnd, "mosz", "fren", "runnin", "hpe", "srtase")
 		return typo + "~", sequence(func(token string) bool { return scanNear([]rune(typo), []rune(scanFolded(token)), 1+len(typo)/6) })
 	case 4:
 		pattern := scanPick(rnd, `run+er`, `^fern`, `mos[st]$`, `\bhop\b`, `caf[^e]`, `(fern|the) \w+,`, `図.館`, `\d\d-\pL`)

@@ -192,7 +192,7 @@ type versionReader struct {
 func (r *versionReader) Read(p []byte) (int, error) {
 	n, err := r.dec.Read(p)
 	r.sum.Write(p[:n])
-	if err != nil && (err != io.EOF || !bytes.Equal(r.sum.Sum(nil), r.want[:])) {
+	if err != nil && (!errors.Is(err, io.EOF) || !bytes.Equal(r.sum.Sum(nil), r.want[:])) {
 		return 0, fmt.Errorf("%w: version %x cannot be read back", ErrDamaged, r.want[:6])
 	}
 	return n, err
