@@ -259,7 +259,10 @@ func (c *committer) write(l *ledger, group []*submission) (logErr, failure error
 		}
 	}
 	c.logFailing.Store(logErr != nil)
-	return logErr, errors.Join(logErr, storeErr, <-indexed)
+	if failure = errors.Join(logErr, storeErr, <-indexed); failure != nil {
+		failure = errors.Join(failure, st.missing())
+	}
+	return logErr, failure
 }
 
 // account notes what the stores have missed, or have caught up on.

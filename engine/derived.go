@@ -38,6 +38,16 @@ type stores struct {
 	retired atomic.Bool // its folder goes when it closes
 }
 
+// missing reports a store whose folder has been deleted, which no retry would mend.
+func (st *stores) missing() error {
+	for _, store := range [...]string{"badger", "bluge"} {
+		if _, err := os.Stat(filepath.Join(st.dir, store)); errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("%w: %w", kv.ErrDamaged, err)
+		}
+	}
+	return nil
+}
+
 func (c *committer) generationDir(number int) string {
 	return filepath.Join(c.e.opts.StateDir, "derived", fmt.Sprintf("%s%s-%d", generationPrefix, c.e.history.Epoch(), number))
 }

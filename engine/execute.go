@@ -96,6 +96,9 @@ func (s *step) source(f *file) string { return s.from + f.path[len(s.path):] }
 // the intent if there is to be one. It returns the new versions, for the log.
 func (p *plan) safeguard(intent *history.Intent, guarded bool) (fresh []history.Packed, err error) {
 	h := p.e.history
+	if err := p.e.anchorHistory(); err != nil {
+		return nil, err
+	}
 	var doomed []*file
 	err = h.View(func(t *history.Tx) error {
 		for _, s := range p.steps {

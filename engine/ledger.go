@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -297,7 +298,7 @@ func (l *ledger) record(group []*submission) error {
 	if len(l.changes)+len(l.formers)+len(l.versions) == 0 && !l.extras && !l.probe && !scanned {
 		return nil
 	}
-	if err := l.c.e.pause("log"); err != nil {
+	if err := errors.Join(l.c.e.pause("log"), l.c.e.anchorHistory()); err != nil {
 		return err
 	}
 	return h.Update(func(t *history.Tx) error {

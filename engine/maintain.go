@@ -93,6 +93,15 @@ func (e *Engine) prune(r history.Retention, passed time.Duration) {
 	}
 }
 
+// anchorHistory comes before anything that counts on history's being durable.
+func (e *Engine) anchorHistory() error {
+	restored, err := e.history.Anchor()
+	if restored && err == nil {
+		e.log.Warn("history's file was deleted while it was in use, and has been put back; stop syncd before removing its state")
+	}
+	return err
+}
+
 // rescue is the vault's Keep: it makes displaced bytes durable in history.
 func (e *Engine) rescue(path string, content io.Reader) error {
 	packed, err := e.history.PackFrom(content)

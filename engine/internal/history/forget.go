@@ -79,8 +79,5 @@ func (s *Store) rewrite() error {
 		return err
 	}
 	renamed := rename(fresh, s.file())
-	if db, err = openBolt(s.file()); err == nil {
-		s.db = db
-	}
-	return errors.Join(renamed, err)
+	return errors.Join(renamed, s.openFile())
 }

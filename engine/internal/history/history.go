@@ -49,8 +49,9 @@ type Store struct {
 	state   atomic.Pointer[state] // as of the last update
 	damaged atomic.Bool
 
-	swap sync.RWMutex // held exclusively to replace db
-	db   *bolt.DB
+	swap   sync.RWMutex // held exclusively to replace db
+	db     *bolt.DB
+	opened os.FileInfo
 
 	writing sync.Mutex
 	mu      sync.Mutex
@@ -83,9 +84,18 @@ func Open(stateDir string, now time.Time) (*Store, error) {
 
 func (s *Store) file() string { return filepath.Join(s.dir, "history.db") }
 
-func (s *Store) openFile() (err error) {
-	s.db, err = openBolt(s.file())
-	return err
+func (s *Store) openFile() error {
+	db, err := openBolt(s.file())
+	if err != nil {
+		return err
+	}
+	opened, err := os.Stat(s.file())
+	if err != nil {
+		return errors.Join(err, db.Close())
+	}
+	os.SameFile(opened, opened) // Windows reads a file's identity only when first asked
+	s.db, s.opened = db, opened
+	return nil
 }
 
 func openBolt(path string) (*bolt.DB, error) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -163,4 +164,31 @@ func (s specimen) survive(d *daemon, path, content string, remains bool) {
 		t.Error("the next start finds more to mend")
 	}
 	d.agree()
+}
+
+func TestDamageByDeletionWhileRunning(t *testing.T) {
+	t.Parallel()
+	for _, victim := range []string{"derived", "history", "."} {
+		t.Run(victim, func(t *testing.T) {
+			t.Parallel()
+			d := serve(t, numberedNotes(20))
+			texts := []string{"first\n", "second\n", "third\n"}
+			d.do("PUT /v1/notes/a.md", texts[0]).want(http.StatusCreated)
+			eventually(t, func() error { return os.RemoveAll(filepath.Join(d.vaultState(), victim)) })
+			for _, text := range texts[1:] {
+				d.do("PUT /v1/notes/a.md", text).want(http.StatusOK)
+			}
+			d.recovered()
+			d.found("common", 20)
+			revision := d.status().Revision
+			d.kill()
+			d.start()
+			if s := d.ready(); s.Revision != revision {
+				t.Errorf("the revision went from %d to %d", revision, s.Revision)
+			}
+			for _, text := range texts {
+				d.do("GET /v1/history/a.md?hash="+hashOf(text), nil).want(http.StatusOK)
+			}
+		})
+	}
 }
