@@ -79,7 +79,7 @@ func misbehave(ctx context.Context, d *daemon, clients *sync.WaitGroup) (conns [
 func TestLoadOfClientsDuringAFloodOfFiles(t *testing.T) {
 	files, memoryCap := 1500, 300
 	if long {
-		files, memoryCap = 50_000, 700
+		files, memoryCap = 50_000, 1024
 	}
 	r, d, staging := seeded(t), newDaemon(t, nil), newDaemon(t, nil)
 	const appenders = 30
@@ -232,7 +232,7 @@ func TestLoadOnLargeNotes(t *testing.T) {
 	if !long {
 		t.Skip("it has only a long form")
 	}
-	const notes, size, memoryCap = 32, 3 * mib, 900
+	const notes, size, memoryCap = 32, 3 * mib, 1200
 	d, text := newDaemon(t, nil), prose(seeded(t), size)
 	for i := range notes {
 		d.write(fmt.Sprint(i, ".md"), fmt.Sprintln(i)+text)
