@@ -112,7 +112,7 @@ func TestRefusalsSayHowToGetItRight(t *testing.T) {
 		{"---\na: b\n---\n", Op{Op: "replace", Find: "b", Content: "b: c"}, "bad_frontmatter", "set_property", 0},
 		{"+++\na = 1\n+++\n", set("a", "null"), "bad_frontmatter", "TOML", 0},
 		{"+++\n[t]\na = 1\n+++\n", unset("t"), "bad_frontmatter", "tables", 0},
-		{"x", set("a", `"`+strings.Repeat("x", 1<<20+1)+`"`), "bad_frontmatter", "would break", 0},
+		{"x", set("a", `"`+strings.Repeat("x", 1<<20+1)+`"`), "too_large", "larger than 1 MiB", 0},
 		{"x", set("a", ""), "invalid_request", "missing", 0},
 		{"x", set("a", strings.Repeat("[", 99)+strings.Repeat("]", 99)), "invalid_request", "nested", 0},
 		{"# Shed\n## Tools #wip\nsaw\n", in("replace_section", "Tool", "x"), "section_not_found", `"## Tools #wip"`, 2},
