@@ -101,12 +101,21 @@ func (p *parser) problem(kind string, line int, message string) {
 // add appends a fact found at offset to its list, unless that is full.
 func add[T any](p *parser, list *[]T, offset int, fact T) {
 	if len(*list) < maxFacts {
-		*list = append(*list, fact)
+		*list = append(roomy(*list), fact)
 	} else if !p.overflowed {
 		p.overflowed = true
 		p.problem("too_large", p.lines.at(offset), fmt.Sprintf(
 			"the note has over %d links, tags, tasks, headings or blocks, and the rest of that kind are read as plain text; split it", maxFacts))
 	}
+}
+
+// roomy doubles a full list. append grows a long one by a quarter, which in all
+// allocates five times its size.
+func roomy[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }
 
 // collectTags adds the body's tags to the frontmatter's, and drops repeats.

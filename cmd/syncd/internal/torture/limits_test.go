@@ -181,7 +181,7 @@ func TestLoadLimitsAreApproachedLinearly(t *testing.T) {
 		timeGrew, memoryGrew := float64(moreCPU)/float64(cpu), moreAllocated/allocated
 		t.Logf("%d to %d %s: CPU x%.1f (%v), allocation x%.1f (%.1f MiB)", c.usual, 10*c.usual, c.name, timeGrew, moreCPU.Round(100*time.Microsecond), memoryGrew, moreAllocated/mib)
 		// Buffers grow in steps and caches run out, so linear work does not measure
-		// exactly 10, and has measured 19. Quadratic work measures 100.
+		// exactly 10, and has measured 14. Quadratic work measures 100.
 		if memoryGrew > 30 || long && timeGrew > 30 {
 			t.Errorf("the cost of %s grows faster than their number", c.name)
 		}
