@@ -62,7 +62,7 @@ func (c *crowd) run(ctx context.Context, d *daemon, r *rand.Rand, client int) {
 func misbehave(ctx context.Context, d *daemon, clients *sync.WaitGroup) (conns []net.Conn) {
 	for i := range 10 {
 		upload := d.begin(fmt.Sprintf("PUT /v1/notes/stalled/%d.md", i), "Content-Length: 100000")
-		io.WriteString(upload, "never finished")
+		_, _ = io.WriteString(upload, "never finished")
 		slow := d.begin("GET /v1/files/large.bin")
 		clients.Go(func() {
 			for buf := make([]byte, 1024); ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
@@ -193,7 +193,7 @@ func TestLoadInExcessIsShed(t *testing.T) {
 			for i := range c.clients {
 				conn := d.begin(strings.Replace(c.route, "%d", fmt.Sprint(i), 1), c.header)
 				conns = append(conns, conn)
-				clients.Go(func() { conn.Write(part) })
+				clients.Go(func() { _, _ = conn.Write(part) })
 				clients.Go(func() {
 					if d.refusalOn(conn).shed() {
 						shed.Add(1)

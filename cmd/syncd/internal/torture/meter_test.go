@@ -58,10 +58,10 @@ func (d *daemon) begin(route string, headers ...string) net.Conn {
 		d.t.Fatal(err)
 	}
 	d.t.Cleanup(func() { conn.Close() })
-	conn.(*net.TCPConn).SetReadBuffer(64 << 10)
-	conn.SetDeadline(time.Now().Add(10 * time.Minute))
+	_ = conn.(*net.TCPConn).SetReadBuffer(64 << 10)
+	_ = conn.SetDeadline(time.Now().Add(10 * time.Minute))
 	head := append([]string{route + " HTTP/1.1", "Host: " + host, "Authorization: Bearer " + d.token}, headers...)
-	io.WriteString(conn, strings.Join(head, "\r\n")+"\r\n\r\n")
+	_, _ = io.WriteString(conn, strings.Join(head, "\r\n")+"\r\n\r\n")
 	return conn
 }
 
@@ -104,7 +104,7 @@ func (d *daemon) cpu() (total time.Duration) {
 	for _, thread := range threads {
 		var ran time.Duration
 		data, _ := os.ReadFile(thread)
-		fmt.Sscan(string(data), &ran)
+		_, _ = fmt.Sscan(string(data), &ran)
 		total += ran
 	}
 	return total

@@ -43,7 +43,7 @@ func soakStep(d *daemon, r *rand.Rand, notes, n int) {
 			route, header, sent = "PUT /v1/files/abandoned.bin", "Content-Length: 1000000", 200_000
 		}
 		conn := d.begin(route, header)
-		conn.Write(make([]byte, sent))
+		_, _ = conn.Write(make([]byte, sent))
 		conn.Close()
 	case 8:
 		d.succeed("GET /v1/notes/"+path, nil)

@@ -225,7 +225,7 @@ func TestTwoMachinesEndAlike(t *testing.T) {
 func (m machines) scanWhileFrozen(temp string) bool {
 	d, s := m.daemons[0], m.replicators[0]
 	must(m.t, d.cmd.Process.Signal(syscall.SIGSTOP))
-	defer d.cmd.Process.Signal(syscall.SIGCONT)
+	defer func() { _ = d.cmd.Process.Signal(syscall.SIGCONT) }()
 	s.call("POST /rest/db/scan?folder=vault")
 	offered := s.call("GET /rest/db/browse?folder=vault")
 	if !strings.Contains(offered, "Plan.md") || strings.Contains(offered, ".tmp") {
