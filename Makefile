@@ -1,6 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LINT_VERSION := v2.15.0
-LINT ?= golangci-lint
 FUZZTIME ?= 10m
 
 .PHONY: build demo test check lint fmt vet fuzz bench dist
@@ -32,9 +31,9 @@ vet:
 	GOOS=windows go vet ./...
 
 lint:
-	@$(LINT) version --short 2>/dev/null | grep -qx '$(LINT_VERSION:v%=%)' || \
+	@golangci-lint version --short 2>/dev/null | grep -qx '$(LINT_VERSION:v%=%)' || \
 		{ echo 'run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)'; exit 1; }
-	$(LINT) run ./...
+	golangci-lint run ./...
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/note
