@@ -16,7 +16,7 @@ import (
 
 func TestCleanGivesTheReason(t *testing.T) {
 	for path, reason := range map[string]string{
-		"": "empty", "/etc/x": "absolute", "a/../b": `".."`, "..": `".."`, "./a": `"."`, "a//b": "doubled", "a/": "trailing",
+		"": "empty", "/etc/x": "starts with a slash", "a/../b": `".."`, "..": `".."`, "./a": `"."`, "a//b": "doubled", "a/": "trailing",
 		"a\x00b": "NUL", strings.Repeat("x", 256): "255", strings.Repeat("x/", 3000) + "y": "4096",
 	} {
 		_, err := vault.Clean(path)
