@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.12.2
 FUZZTIME ?= 10m
 
 .PHONY: build demo test check lint fmt vet fuzz bench dist
@@ -25,13 +25,14 @@ check: fmt vet lint test
 fmt:
 	@files=$$(gofmt -l .); test -z "$$files" || { echo "run gofmt -w on: $$files"; exit 1; }
 
+# Only two packages have files that macOS builds and Linux does not.
 vet:
 	go vet -tags torture ./...
-	GOOS=darwin go vet ./...
+	GOOS=darwin go vet ./watcher ./engine/internal/vault
 	GOOS=windows go vet ./...
 
 lint:
-	@golangci-lint version --short 2>/dev/null | grep -qx '$(LINT_VERSION:v%=%)' || \
+	@command -v golangci-lint >/dev/null || \
 		{ echo 'run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)'; exit 1; }
 	golangci-lint run ./...
 
