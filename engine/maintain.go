@@ -51,6 +51,7 @@ func (e *Engine) maintain() {
 	swept, pruned := time.Now(), time.Now()
 	pruneIn, pruneAbove := 5*time.Minute, retention.MaxBytes
 	var retry <-chan time.Time
+	scanned, compactSoon := e.reconciler.scanned, false
 	for {
 		select {
 		case <-e.ctx.Done():
@@ -60,6 +61,9 @@ func (e *Engine) maintain() {
 			continue
 		case <-retry:
 			e.reconciler.retry()
+			continue
+		case <-scanned:
+			scanned, compactSoon = nil, true
 			continue
 		case <-tick.C:
 		}
@@ -73,6 +77,11 @@ func (e *Engine) maintain() {
 			if !e.opts.NoWatch {
 				e.reconciler.scanTree("", hint{})
 			}
+			compactSoon = true
+		}
+		// A scan leaves many tables, and each makes a read a little slower.
+		if compactSoon && scanned == nil {
+			compactSoon = false
 			e.committer.maintain()
 		}
 		if time.Since(pruned) > pruneIn || e.history.Bytes() > pruneAbove {

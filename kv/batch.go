@@ -13,12 +13,13 @@ const entryOverhead = 24
 // batch writes any amount in order, as a series of transactions. The first
 // error sticks, and commit returns it. The database's lock is held throughout.
 type batch struct {
-	d     *database
-	txn   *badger.Txn
-	size  int
-	count int
-	arena []byte // keys and values, which Badger refers to until the commit
-	err   error
+	d       *database
+	txn     *badger.Txn
+	size    int
+	count   int
+	deleted bool
+	arena   []byte // keys and values, which Badger refers to until the commit
+	err     error
 }
 
 // together makes sure that the next few writes, of size bytes in all, share a
@@ -63,7 +64,7 @@ func (b *batch) setSealed(key, value []byte) {
 
 func (b *batch) delete(key []byte) {
 	if b.begin(len(key)) {
-		b.err = b.txn.Delete(bytes.Clone(key))
+		b.err, b.deleted = b.txn.Delete(bytes.Clone(key)), true
 	}
 }
 
@@ -75,6 +76,7 @@ func (b *batch) commit() error {
 		return b.err
 	}
 	d := b.d
+	deleted := b.deleted
 	b.delete(txnKey(d.lastTxn))
 	b.set(txnKey(d.lastTxn+1), nil)
 	if b.err == nil {
@@ -87,8 +89,8 @@ func (b *batch) commit() error {
 	b.txn.Discard()
 	if b.err == nil {
 		d.lastTxn++
-		d.wrote(int64(b.size))
+		d.wrote(int64(b.size), deleted)
 	}
-	b.txn, b.size, b.count, b.arena = nil, 0, 0, b.arena[:0]
+	b.txn, b.size, b.count, b.deleted, b.arena = nil, 0, 0, false, b.arena[:0]
 	return b.err
 }

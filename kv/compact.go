@@ -8,14 +8,20 @@ type compaction struct {
 	done chan struct{}
 }
 
-// wrote notes a commit, and now and then considers compacting. The bar is
-// high, so that a first scan, which leaves no garbage, seldom pays for it.
-func (d *database) wrote(n int64) {
-	d.written += n
-	if d.written-d.looked >= memTableSize {
-		d.looked = d.written
-		d.compactIf(16, 1)
+// wrote notes a commit, and now and then considers compacting. A first scan
+// leaves no garbage, and would only rewrite its own work again and again, so
+// writes that delete nothing have a far higher bar.
+func (d *database) wrote(n int64, deleted bool) {
+	d.written, d.wasteful = d.written+n, d.wasteful || deleted
+	if d.written-d.looked < memTableSize {
+		return
 	}
+	if d.wasteful {
+		d.compactIf(16, 1)
+	} else {
+		d.compactIf(512, 1)
+	}
+	d.looked, d.wasteful = d.written, false
 }
 
 // maintain compacts at a lower bar, and waits for it.

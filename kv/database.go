@@ -40,6 +40,7 @@ type database struct {
 	lastTxn    uint64
 	written    int64 // bytes since opening, counting a replayed log
 	looked     int64 // written, when compaction was last considered
+	wasteful   bool  // something has been deleted since
 	compaction *compaction
 }
 
@@ -53,6 +54,7 @@ func badgerOptions(dir string) badger.Options {
 	o.NumMemtables = 1
 	o.Compression = options.None
 	o.BlockCacheSize = 0
+	o.BloomFalsePositive = 0.0005 // a look-up asks every table that is not yet compacted
 	o.ValueThreshold = txnSize
 	o.ValueLogFileSize = 1 << 20
 	o.NumCompactors = 0
@@ -64,7 +66,7 @@ func badgerOptions(dir string) badger.Options {
 
 func openDatabase(dir string, version int, free func(string) (uint64, error)) (_ *database, err error) {
 	d := &database{dir: dir, free: free, lock: flock.New(filepath.Join(dir, "LOCK"))}
-	d.looked = -memTableSize // the first write looks, for each short run leaves a table
+	d.looked, d.wasteful = -memTableSize, true // the first write looks, for each short run leaves a table
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, classify(err)
 	}

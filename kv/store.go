@@ -1,6 +1,7 @@
 package kv
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 )
@@ -121,18 +122,25 @@ func (s *Store) put(b *batch, p Put) {
 // putPieces writes all of a large value but its first piece, which it returns.
 // Every piece is full but the last, which may be empty.
 func (s *Store) putPieces(b *batch, k docKey, value []byte) (first []byte, further int) {
-	sealed := seal(make([]byte, 0, len(value)+crc32.Size), k[:], value)
-	further = len(sealed) / pieceSize
+	// Only the end is copied, to take the checksum.
+	split := len(value) / pieceSize * pieceSize
+	end := binary.BigEndian.AppendUint32(bytes.Clone(value[split:]), checksum(k[:], value))
+	piece := func(n int) []byte {
+		from := end[max(0, n*pieceSize-split):]
+		if n*pieceSize < split {
+			from = value[n*pieceSize:]
+		}
+		return from[:min(len(from), pieceSize)]
+	}
+	further = (split + len(end)) / pieceSize
 	s.pieces[k] = max(s.pieces[k], further)
 	b.together(0)
 	b.set(k.piecesKey(), binary.BigEndian.AppendUint32(nil, uint32(s.pieces[k])))
 	for n := range further {
-		piece := sealed[(n+1)*pieceSize:]
-		piece = piece[:min(len(piece), pieceSize)]
-		b.together(len(piece))
-		b.set(k.pieceKey(n), piece)
+		b.together(len(piece(n + 1)))
+		b.set(k.pieceKey(n), piece(n+1))
 	}
-	return sealed[:pieceSize], further
+	return piece(0), further
 }
 
 // trimPieces removes all but the first keep further pieces of a value.
