@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,6 +95,7 @@ func describe(path string, hash history.Hash, n *note.Note) *catalog.Entry {
 		}
 	}
 	// The copies keep the catalog from holding on to the note's whole text.
+	e.Tags = slices.Grow(e.Tags, len(n.Tags))
 	for _, tag := range n.Tags {
 		e.Tags = append(e.Tags, strings.Clone(tag))
 	}

@@ -12,12 +12,12 @@ import (
 // buildSegment inverts documents: it numbers their terms, sorts those, and deals
 // the postings out to them.
 func buildSegment(docs []*document) (*flatSegment, error) {
-	total := 0
+	total, longest := 0, 0
 	for _, d := range docs {
-		total += len(d.Terms)
+		total, longest = total+len(d.Terms), max(longest, len(d.Terms))
 	}
 	var e encoder
-	terms := newTermTable(min(total, 1<<14))
+	terms := newTermTable(max(longest, min(total, 1<<14)))
 	ids := make([]uint32, 0, total)
 	for _, d := range docs {
 		e.addDocument(d.Doc, d.Length)
@@ -69,7 +69,7 @@ type tableTerm struct {
 }
 
 func newTermTable(expect int) *termTable {
-	return &termTable{seed: maphash.MakeSeed(), cells: make([]uint32, 4<<bits.Len(uint(expect))),
+	return &termTable{seed: maphash.MakeSeed(), cells: make([]uint32, 2<<bits.Len(uint(expect))),
 		terms: make([]tableTerm, 0, expect)}
 }
 
@@ -82,6 +82,9 @@ func (t *termTable) count(text string) uint32 {
 			term.count++
 			return id
 		}
+	}
+	if len(t.terms) == cap(t.terms) { // append would add only a quarter
+		t.terms = slices.Grow(t.terms, len(t.terms))
 	}
 	t.terms = append(t.terms, tableTerm{text, hash, 1})
 	t.cells[at] = uint32(len(t.terms))

@@ -67,7 +67,7 @@ func (m *merger) WriteTo(w io.Writer, cancel chan struct{}) (int64, error) {
 func (m *merger) renumber(e *encoder) []*mergeSource {
 	var sources []*mergeSource
 	m.numbers = nil
-	postings, texts := 0, 0
+	postings, texts, terms := 0, 0, 0
 	for i, seg := range m.segments {
 		s := &mergeSource{flatSegment: seg.(*flatSegment), numbers: make([]uint64, seg.Count())}
 		for n := range s.numbers {
@@ -82,9 +82,10 @@ func (m *merger) renumber(e *encoder) []*mergeSource {
 			s.current = s.text(0)
 			sources = append(sources, s)
 		}
-		postings, texts = postings+len(s.postings), texts+len(s.texts)
+		postings, texts, terms = postings+len(s.postings), texts+len(s.texts), terms+s.terms()
 	}
 	e.s.postings, e.s.texts = make([]byte, 0, postings+postings/8), make([]byte, 0, texts)
+	e.s.postingEnds, e.s.textEnds = make(column, 0, 4*terms), make(column, 0, 4*terms)
 	return sources
 }
 

@@ -31,6 +31,12 @@ var packer = sync.OnceValue(func() *zstd.Encoder {
 	return enc
 })
 
+// filePackers are reused because each holds 2 MiB.
+var filePackers = sync.Pool{New: func() any {
+	enc, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+	return enc
+}}
+
 // Packed is a version compressed and ready for [Tx.Put].
 type Packed struct {
 	Hash   Hash
@@ -73,10 +79,9 @@ func (s *Store) packFile(r io.Reader) (p Packed, err error) {
 	}
 	defer os.Remove(f.Name())
 	defer f.Close()
-	enc, err := zstd.NewWriter(f, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-	if err != nil {
-		return p, err
-	}
+	enc := filePackers.Get().(*zstd.Encoder)
+	defer filePackers.Put(enc)
+	enc.Reset(f)
 	sum := sha256.New()
 	p.Size, err = io.Copy(enc, io.TeeReader(r, sum))
 	if err = errors.Join(err, enc.Close()); err != nil {

@@ -76,7 +76,7 @@ func (b *blockScanner) closeLeaf() {
 func (b *blockScanner) addInline(s Span, item bool) {
 	// Every link, tag, task and observation has one of these two characters.
 	if text := s.of(b.text); strings.IndexByte(text, '[') >= 0 || strings.IndexByte(text, '#') >= 0 {
-		b.inlines = append(roomy(b.inlines), inline{s, item})
+		b.inlines = append(roomy(b.inlines, s.Start, len(b.text)), inline{s, item})
 	}
 }
 

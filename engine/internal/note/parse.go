@@ -101,7 +101,7 @@ func (p *parser) problem(kind string, line int, message string) {
 // add appends a fact found at offset to its list, unless that is full.
 func add[T any](p *parser, list *[]T, offset int, fact T) {
 	if len(*list) < maxFacts {
-		*list = append(roomy(*list), fact)
+		*list = append(roomy(*list, offset, len(p.text)), fact)
 	} else if !p.overflowed {
 		p.overflowed = true
 		p.problem("too_large", p.lines.at(offset), fmt.Sprintf(
@@ -109,13 +109,16 @@ func add[T any](p *parser, list *[]T, offset int, fact T) {
 	}
 }
 
-// roomy doubles a full list. append grows a long one by a quarter, which in all
+// roomy grows a full list to what the whole text would need at the rate so far,
+// but at most eightfold. append grows a long one by a quarter, which in all
 // allocates five times its size.
-func roomy[T any](list []T) []T {
-	if len(list) < cap(list) {
+func roomy[T any](list []T, read, whole int) []T {
+	const few = 16 // too few to show a rate
+	if len(list) < cap(list) || len(list) < few {
 		return list
 	}
-	return slices.Grow(list, len(list))
+	rest := float64(whole-read) / float64(read+1)
+	return slices.Grow(list, int(float64(len(list))*min(rest+0.25, 7)))
 }
 
 // collectTags adds the body's tags to the frontmatter's, and drops repeats.
@@ -124,7 +127,8 @@ func (p *parser) collectTags() {
 	if len(n.Tags)+len(n.BodyTags) == 0 {
 		return
 	}
-	tags, seen := []string(nil), map[string]bool{}
+	most := len(n.Tags) + len(n.BodyTags)
+	tags, seen := make([]string, 0, most), make(map[string]bool, most)
 	keep := func(tag string) {
 		if key := name.Fold(tag); !seen[key] {
 			seen[key] = true

@@ -3,6 +3,7 @@ package note
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -66,7 +67,7 @@ func (r *propertyReader) fields(n *yaml.Node, at place) Properties {
 		return nil
 	}
 	fields := make(Properties, 0, len(n.Content)/2)
-	seen := map[string]bool{}
+	seen := make(map[string]bool, len(n.Content)/2)
 	for i := 0; i+1 < len(n.Content) && r.err == nil; i += 2 {
 		key := n.Content[i]
 		if key.Kind != yaml.ScalarNode {
@@ -107,7 +108,7 @@ func (r *propertyReader) value(n *yaml.Node, at place) Value {
 		return Value{Kind: Map, Fields: r.fields(n, at)}
 	case yaml.SequenceNode:
 		r.bareLink(n, at)
-		list := Value{Kind: List}
+		list := Value{Kind: List, Items: slices.Grow([]Value(nil), len(n.Content))}
 		for _, item := range n.Content {
 			if list.Items = append(list.Items, r.value(item, at)); r.err != nil {
 				break

@@ -2,6 +2,7 @@ package note
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -33,7 +34,7 @@ type recordWriter struct {
 
 // AppendRecord appends the note's text and facts to buf, for [FromRecord].
 func (n *Note) AppendRecord(buf []byte) []byte {
-	w := recordWriter{buf: slices.Grow(buf, len(n.Text)+len(n.Text)/8+128), base: len(buf), text: n.Text}
+	w := recordWriter{buf: slices.Grow(buf, n.recordSize()), base: len(buf), text: n.Text}
 	w.buf = append(w.buf, RecordVersion, byte(n.Encoding), flag(n.Canvas))
 	w.textAt = w.literal(n.SearchText())
 	w.section(func() { w.properties(n.Properties) })
@@ -75,6 +76,21 @@ func (n *Note) AppendRecord(buf []byte) []byte {
 		w.strings(p.Kind, p.Message)
 	}
 	return w.buf
+}
+
+// recordSize estimates a record's size, seldom too low.
+func (n *Note) recordSize() int {
+	number := 1 + bits.Len(uint(len(n.Text)))/7 // the size of an offset
+	size := len(n.Text) + len(n.canvasText) + 2*n.Frontmatter.End + 64 +
+		len(n.Links)*(5*number+8) + len(n.Blocks)*(2*number+3) + len(n.BodyTags)*(2*number+1) +
+		len(n.Tasks)*(3*number+2) + len(n.Observations)*(5*number+8)
+	for _, h := range n.Headings {
+		size += len(h.Text) + 2*number + 3
+	}
+	for _, tag := range n.Tags {
+		size += len(tag) + 2
+	}
+	return size
 }
 
 // section puts what write appends after its length. Strings in it must be literals.

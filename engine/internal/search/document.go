@@ -114,6 +114,9 @@ func (b *builder) add(key []byte, hash, place uint32) int {
 	known := b.vocabulary.find(key, hash)
 	if known.document != b.vocabulary.document {
 		known.document, known.index = b.vocabulary.document, int32(len(b.terms))
+		if len(b.terms) == cap(b.terms) { // append would add only a quarter
+			b.terms = slices.Grow(b.terms, len(b.terms))
+		}
 		b.terms = append(b.terms, index.Term{Text: known.term()})
 	}
 	t := &b.terms[known.index]

@@ -1,5 +1,7 @@
 package search
 
+import "slices"
+
 // maxVocabulary is how many words are carried from one note to the next.
 const maxVocabulary = 1 << 15
 
@@ -32,7 +34,7 @@ func newVocabulary() *vocabulary { return &vocabulary{slots: make([]int32, 1<<10
 func (v *vocabulary) nextDocument() {
 	v.document++
 	switch {
-	case len(v.words) > 4*maxVocabulary || v.document == 0:
+	case len(v.words) > 16*maxVocabulary || v.document == 0:
 		*v = *newVocabulary()
 		v.document = 1
 	case len(v.words) > maxVocabulary:
@@ -64,6 +66,7 @@ func (v *vocabulary) find(key []byte, hash uint32) *knownWord {
 
 func (v *vocabulary) grow() {
 	v.slots = make([]int32, 2*len(v.slots))
+	v.words = slices.Grow(v.words, len(v.slots)/2+1-len(v.words))
 	mask := uint32(len(v.slots) - 1)
 	for n := range v.words {
 		i := v.words[n].hash & mask
