@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/queue"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -29,9 +27,13 @@ type Engine struct {
 	// gate is shared by whoever is in a lane, and held alone by a write that
 	// touches several files. It is taken before a lane.
 	gate  sync.RWMutex
-	lanes queue.Lanes         // by folded path
-	keys  queue.Lanes         // by idempotency key
-	room  *semaphore.Weighted // in memory, for large notes
+	lanes queue.Lanes // by folded path
+	keys  queue.Lanes // by idempotency key
+
+	// noteRoom is for reading or writing one note, and is waited for outside every
+	// lane and the gate. Whoever is in queryRoom waits for nothing, so it can be
+	// waited for anywhere.
+	noteRoom, queryRoom room
 
 	working    working
 	views      views
@@ -59,7 +61,7 @@ type seams struct {
 func Open(opts Options) (*Engine, error) { return open(opts, seams{}) }
 
 func open(opts Options, s seams) (e *Engine, err error) {
-	e = &Engine{opts: opts, log: opts.Log, now: s.now, room: semaphore.NewWeighted(roomBytes)}
+	e = &Engine{opts: opts, log: opts.Log, now: s.now, noteRoom: newRoom(), queryRoom: newRoom()}
 	if e.now == nil {
 		e.now = time.Now
 	}

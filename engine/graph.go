@@ -165,7 +165,7 @@ func (w *graphWalk) arrowsFrom(ctx context.Context, from *catalog.Entry) ([]arro
 	if known || !from.Is(catalog.HasLinks) {
 		return arrows, nil
 	}
-	err := w.eachNote(ctx, []*catalog.Entry{from}, func(_ *catalog.Entry, n *note.Note) error {
+	err := w.withNote(ctx, from, func(n *note.Note) error {
 		seen := map[arrow]bool{}
 		for _, link := range n.Links {
 			if a := (arrow{w.leadsTo(from, link), link.Type}); a.to != nil && a.to != from && !seen[a] {

@@ -89,6 +89,11 @@ func (e *Engine) OpenVersion(ctx context.Context, c Caller, id, hash string) (io
 	if err != nil {
 		return nil, err
 	}
+	leave, err := e.noteRoom.take(ctx, v.Size)
+	if err != nil {
+		return nil, e.failed(err)
+	}
+	defer leave()
 	content, err := r.openVersion(p, v)
 	return content, e.failed(err)
 }
@@ -141,22 +146,38 @@ func (e *Engine) Diff(ctx context.Context, c Caller, id, from, to string) (strin
 			from = hashText(p.versions[at+1].Hash)
 		}
 	}
-	var texts [2]string
+	diff, err := r.diff(ctx, p, from, to)
+	return diff, e.failed(err)
+}
+
+// diff takes an empty hash for no text.
+func (r *reading) diff(ctx context.Context, p past, from, to string) (_ string, err error) {
+	var sides [2]pastVersion
 	for i, hash := range [...]string{from, to} {
 		if hash == "" {
 			continue
 		}
-		if texts[i], err = r.versionText(p, hash); err != nil {
-			return "", e.failed(err)
+		if sides[i], err = p.version(hash); err != nil {
+			return "", err
+		}
+	}
+	leave, err := r.e.noteRoom.take(ctx, sides[0].Size+sides[1].Size)
+	if err != nil {
+		return "", err
+	}
+	defer leave()
+	var texts [2]string
+	for i, v := range sides {
+		if texts[i], err = r.versionText(p, v); err != nil {
+			return "", err
 		}
 	}
 	return merge.Diff("a/"+p.path, "b/"+p.path, texts[0], texts[1]), nil
 }
 
-func (r *reading) versionText(p past, hash string) (string, error) {
-	v, err := p.version(hash)
-	if err != nil {
-		return "", err
+func (r *reading) versionText(p past, v pastVersion) (string, error) {
+	if v.Size == 0 {
+		return "", nil
 	}
 	if v.Size > MaxNoteSize {
 		return "", vault.ErrTooLarge

@@ -41,18 +41,16 @@ func (e *Engine) Links(ctx context.Context, c Caller, id string) (LinkList, erro
 	if err != nil {
 		return LinkList{}, e.failed(err)
 	}
-	n, err := r.Note(entry)
-	if err != nil {
-		return LinkList{}, e.failed(err)
-	}
-	list := LinkList{Snapshot: r.snapshot(), Path: entry.Path, Outgoing: make([]Link, len(n.Links))}
-	for i, link := range n.Links {
-		list.Outgoing[i] = r.link(entry, link)
-	}
+	list := LinkList{Snapshot: r.snapshot(), Path: entry.Path}
 	if list.Incoming, err = r.backlinks(ctx, entry); err != nil {
 		return LinkList{}, e.failed(err)
 	}
-	return list, nil
+	// These come last, as their strings hold the whole note in memory.
+	err = r.withNote(ctx, entry, func(n *note.Note) error {
+		list.Outgoing = mapped(n.Links, func(link note.Link) Link { return r.link(entry, link) })
+		return nil
+	})
+	return list, e.failed(err)
 }
 
 func (r *reading) backlinks(ctx context.Context, to *catalog.Entry) ([]Backlink, error) {
@@ -97,35 +95,6 @@ func (r *reading) possibleSources(to *catalog.Entry) ([]*catalog.Entry, error) {
 func (r *reading) leadsTo(from *catalog.Entry, link note.Link) *catalog.Entry {
 	if to := r.Catalog.Resolve(from, link); to != nil && r.scope.sees(to) {
 		return to
-	}
-	return nil
-}
-
-// entriesWith returns the entries in scope that have a flag, in path order.
-func (r *reading) entriesWith(flag catalog.Flags) []*catalog.Entry {
-	var entries []*catalog.Entry
-	for entry := range r.Catalog.All() {
-		if entry.Is(flag) && r.scope.sees(entry) {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
-}
-
-// eachNote loads the entries' notes one at a time. A string that visit keeps
-// holds all of its note in memory, unless it is cloned.
-func (r *reading) eachNote(ctx context.Context, entries []*catalog.Entry, visit func(*catalog.Entry, *note.Note) error) error {
-	for _, entry := range entries {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		n, err := r.Note(entry)
-		if err != nil {
-			return err
-		}
-		if err := visit(entry, n); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
 )
 
@@ -34,7 +35,7 @@ func (e *Engine) rerank(ctx context.Context, r *reading, s *search.Search, hits 
 	var documents []string
 	for i, d := range details {
 		if e.models.sendable.sees(d.Entry) && !e.vault.Skipped(d.Entry.Path, false) {
-			document, err := r.rerankText(best[i], d)
+			document, err := r.rerankText(ctx, best[i], d)
 			if err != nil {
 				return err
 			}
@@ -79,14 +80,14 @@ func (e *Engine) rerank(ctx context.Context, r *reading, s *search.Search, hits 
 }
 
 // rerankText is a hit's title, and its nearest passage or else its snippets.
-func (r *reading) rerankText(hit search.Hit, d search.Detail) (string, error) {
+func (r *reading) rerankText(ctx context.Context, hit search.Hit, d search.Detail) (string, error) {
 	text := d.Entry.Title()
 	if hit.Passage.End > hit.Passage.Start {
-		n, err := r.Note(d.Entry)
-		if err != nil {
-			return "", err
-		}
-		return text + "\n" + n.SearchText()[hit.Passage.Start:hit.Passage.End], nil
+		err := r.withNote(ctx, d.Entry, func(n *note.Note) error {
+			text += "\n" + n.SearchText()[hit.Passage.Start:hit.Passage.End]
+			return nil
+		})
+		return text, err
 	}
 	for _, snippet := range d.Snippets {
 		text += "\n" + snippet.Text

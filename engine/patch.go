@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // Op is one step of a patch. Which fields count depends on Op.
@@ -64,7 +66,7 @@ func (p *plan) patch(old *file, ops []Op) (Result, error) {
 	if old.exists() && old.data == nil {
 		return Result{}, errTooLarge(old.path)
 	}
-	data, err := edit.Apply(old.data, mapped(ops, func(op Op) edit.Op { return edit.Op(op) }))
+	data, err := edit.ApplyParsed(old.data, cmp.Or(old.note(), &note.Note{}), mapped(ops, func(op Op) edit.Op { return edit.Op(op) }))
 	if err != nil {
 		return Result{}, err
 	}

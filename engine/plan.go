@@ -27,6 +27,7 @@ type plan struct {
 	lastStep map[string]*step
 	write    int // the one being planned
 	results  []Result
+	held     int // bytes of text that it has read or made
 
 	lane    string
 	leave   []func()
@@ -43,7 +44,9 @@ type file struct {
 	origin string          // where on disk it was read, if it was
 	packed *history.Packed // if it was uploaded
 	isDir  bool
-	parsed *note.Note
+
+	parsed    *note.Note
+	described *catalog.Entry
 }
 
 func newFile(path string, data []byte) *file {
@@ -71,9 +74,12 @@ func (f *file) text() string {
 }
 
 func (f *file) entry() *catalog.Entry {
-	e := describe(f.path, f.hash, f.note())
-	e.Stat.Size = f.size
-	return e
+	if f.described == nil || f.described.Path != f.path { // a move copies a file to its new path
+		f.described = describe(f.path, f.hash, f.note())
+		f.described.Stat.Size = f.size
+	}
+	e := *f.described
+	return &e
 }
 
 // A step is one change to the vault: old becomes next at path, or, with from
@@ -207,7 +213,7 @@ func (p *plan) load(path string) (*file, error) {
 		p.track(f, nil)
 	}
 	p.files[path] = f
-	return f, nil
+	return f, p.hold(f)
 }
 
 // track makes the plan's catalog say that f is at its path. It takes its id

@@ -67,11 +67,13 @@ func (r *reading) propertiesOf(ctx context.Context, entry *catalog.Entry) (prope
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	err = r.Store.Record(entry.Doc, func(record []byte) error {
-		if properties, err = note.RecordProperties(record); err != nil {
-			return fmt.Errorf("%w: %w", kv.ErrDamaged, err)
-		}
-		return nil
+	err = r.glance(ctx, entry, func() error {
+		return r.Store.Record(entry.Doc, func(record []byte) error {
+			if properties, err = note.RecordProperties(record); err != nil {
+				return fmt.Errorf("%w: %w", kv.ErrDamaged, err)
+			}
+			return nil
+		})
 	})
 	return properties, err
 }

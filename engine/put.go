@@ -73,6 +73,9 @@ func (w Put) merged(p *plan, current *file) ([]byte, error) {
 		return nil, history.ErrGone
 	}
 	base, err := p.version(current.path, version.Version)
+	if startsAgain(err) {
+		return nil, err
+	}
 	if err != nil || base.data == nil {
 		return nil, errors.Join(err, history.ErrGone)
 	}

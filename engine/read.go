@@ -37,7 +37,7 @@ func (e *Engine) Read(ctx context.Context, c Caller, req ReadRequest) (Note, err
 	if entry.Is(catalog.TooLarge) {
 		return Note{}, errTooLarge(entry.Path)
 	}
-	leave, err := e.takeRoom(ctx, entry.Stat.Size)
+	leave, err := e.noteRoom.take(ctx, entry.Stat.Size)
 	if err != nil {
 		return Note{}, e.failed(err)
 	}

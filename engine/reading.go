@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/view"
 	"github.com/syncd/syncd/engine/internal/wire"
 )
@@ -121,6 +122,42 @@ func (r *reading) counts() (notes, attachments int) {
 		}
 	}
 	return notes, attachments
+}
+
+// entriesWith returns the entries in scope that have a flag, in path order.
+func (r *reading) entriesWith(flag catalog.Flags) []*catalog.Entry {
+	var entries []*catalog.Entry
+	for entry := range r.Catalog.All() {
+		if entry.Is(flag) && r.scope.sees(entry) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// withNote loads an entry's note for visit. A string that visit keeps holds all of
+// the note in memory, unless it is cloned.
+func (r *reading) withNote(ctx context.Context, entry *catalog.Entry, visit func(*note.Note) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return r.glance(ctx, entry, func() error {
+		n, err := r.Note(entry)
+		if err != nil {
+			return err
+		}
+		return visit(n)
+	})
+}
+
+// eachNote is withNote for each entry in turn.
+func (r *reading) eachNote(ctx context.Context, entries []*catalog.Entry, visit func(*catalog.Entry, *note.Note) error) error {
+	for _, entry := range entries {
+		if err := r.withNote(ctx, entry, func(n *note.Note) error { return visit(entry, n) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *reading) summary(e *catalog.Entry) Summary {

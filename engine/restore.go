@@ -76,6 +76,9 @@ func (p *plan) past(path string) (past, error) {
 // version returns a kept version as a file at path.
 func (p *plan) version(path string, v history.Version) (*file, error) {
 	if kindOf(path) != catalog.Attachment && v.Size <= MaxNoteSize {
+		if err := p.needRoom(v.Size); err != nil {
+			return nil, err
+		}
 		data, err := p.e.history.ReadVersion(v.Hash)
 		return newFile(path, data), err
 	}

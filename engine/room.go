@@ -3,21 +3,36 @@ package engine
 import (
 	"context"
 	"errors"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
 )
 
-// Working on a note takes ten times its size or more, and a request of a few
-// bytes can name the largest. So calls on notes over largeNote share room for
-// roomBytes of them. Room is waited for outside every lane and the gate.
 const (
+	// largeNote is the size above which a note needs room.
 	largeNote = 512 << 10
 	roomBytes = MaxNoteSize
+	// maxHeld is how much text a batch or a bulk edit may read and write in all.
+	// It holds every version that it makes until the last is on disk.
+	maxHeld = 4 * MaxNoteSize
 )
+
+// A room is memory for roomBytes of large notes. Working on a note takes several
+// times its size, and a request of a few bytes can name the largest.
+type room struct{ *semaphore.Weighted }
+
+func newRoom() room { return room{semaphore.NewWeighted(roomBytes)} }
 
 // errNeedsRoom stops a plan, which has set its call's wantsRoom.
 var errNeedsRoom = errors.New("the write needs room for a large note")
 
-// takeRoom waits until a note of this size may be held in memory.
-func (e *Engine) takeRoom(ctx context.Context, size int64) (leave func(), err error) {
+func errCrowded() error {
+	return errorf(CodeOverloaded, "other large notes are being read or written, and there is memory for few at once; try again shortly")
+}
+
+// take waits until a note of this size may be held in memory.
+func (r room) take(ctx context.Context, size int64) (leave func(), err error) {
 	if size <= largeNote {
 		return func() {}, nil
 	}
@@ -25,13 +40,27 @@ func (e *Engine) takeRoom(ctx context.Context, size int64) (leave func(), err er
 	bounded, cancel := context.WithTimeout(ctx, settleMost)
 	defer cancel()
 	size = min(size, roomBytes)
-	if e.room.Acquire(bounded, size) == nil {
-		return func() { e.room.Release(size) }, nil
+	if r.Acquire(bounded, size) == nil {
+		return func() { r.Release(size) }, nil
 	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	// A search's own time limit would blame the query.
+	if ctx.Err() != nil && errors.Is(context.Cause(ctx), ctx.Err()) {
+		return nil, ctx.Err()
 	}
-	return nil, errorf(CodeOverloaded, "other large notes are being read or written, and there is memory for few at once; try again shortly")
+	return nil, errCrowded()
+}
+
+// glance runs look once there is room for a query to load an entry's record.
+// look must not wait, nor glance at another.
+func (r *reading) glance(ctx context.Context, entry *catalog.Entry, look func() error) error {
+	if entry.HasRecord() {
+		leave, err := r.e.queryRoom.take(ctx, entry.Stat.Size)
+		if err != nil {
+			return err
+		}
+		defer leave()
+	}
+	return look()
 }
 
 // needRoom is asked before a note is parsed. A call that is alone needs none.
@@ -41,4 +70,14 @@ func (p *plan) needRoom(size int64) error {
 	}
 	p.wantsRoom = size
 	return errNeedsRoom
+}
+
+// hold counts a file's text against maxHeld. A move, a folder's deletion, an undo
+// and a tag's renaming have no limit, since they cannot be asked for in parts.
+func (p *plan) hold(f *file) error {
+	p.held += len(f.data)
+	if _, bulk := p.writes[0].(PatchWhere); p.held <= maxHeld || !bulk && len(p.writes) == 1 {
+		return nil
+	}
+	return errorf(CodeTooLarge, "a batch or a bulk edit may read and write %d MiB of notes in all; split it, or narrow its query", maxHeld>>20)
 }

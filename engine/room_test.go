@@ -3,8 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/syncd/syncd/engine/internal/search"
 )
 
 func TestLargeNotesWaitForRoomAndSmallOnesDoNot(t *testing.T) {
@@ -22,11 +25,15 @@ func TestLargeNotesWaitForRoomAndSmallOnesDoNot(t *testing.T) {
 			_, err := v.Read(ctx, Caller{}, ReadRequest{ID: "large.md"})
 			return err
 		},
+		"diff": func(ctx context.Context) error {
+			_, err := v.Diff(ctx, Caller{}, "large.md", "", "")
+			return err
+		},
 		"patch":  writing(Patch{ID: "large.md", Ops: more}),
 		"put":    writing(Put{Path: "put.md", Content: []byte(large)}),
 		"create": writing(Create{Title: "created", Content: large}),
 	} {
-		leave, err := v.takeRoom(t.Context(), roomBytes)
+		leave, err := v.noteRoom.take(t.Context(), roomBytes)
 		v.must(err)
 		ctx, cancel := context.WithCancel(t.Context())
 		if err := call(OnWait(ctx, cancel)); !errors.Is(err, context.Canceled) {
@@ -36,7 +43,59 @@ func TestLargeNotesWaitForRoomAndSmallOnesDoNot(t *testing.T) {
 		leave()
 		v.must(call(t.Context()))
 	}
-	if !v.room.TryAcquire(roomBytes) {
+	if !v.noteRoom.TryAcquire(roomBytes) {
 		t.Error("room was not given back")
+	}
+}
+
+func TestQueriesWaitForRoomToLoadALargeNote(t *testing.T) {
+	v := newVault(t, map[string]string{
+		"large.md": "---\nkey: 1\n---\n- [ ] heron [[small]]" + strings.Repeat("\n", largeNote), "small.md": "egret",
+	})
+	for name, call := range map[string]func(context.Context) error{
+		"search": func(ctx context.Context) error {
+			return failure(v.Search(ctx, Caller{}, SearchRequest{Query: "heron"}))
+		},
+		"tasks":      func(ctx context.Context) error { return failure(v.Tasks(ctx, Caller{}, TasksRequest{})) },
+		"backlinks":  func(ctx context.Context) error { return failure(v.Links(ctx, Caller{}, "small")) },
+		"properties": func(ctx context.Context) error { return failure(v.Properties(ctx, Caller{}, Page{})) },
+	} {
+		leave, err := v.queryRoom.take(t.Context(), roomBytes)
+		v.must(err)
+		ctx, cancel := context.WithCancel(t.Context())
+		if err := call(OnWait(ctx, cancel)); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s did not wait for room: %v", name, err)
+		}
+		v.must(failure(v.Search(t.Context(), Caller{}, SearchRequest{Query: "egret"})))
+		leave()
+		v.must(call(t.Context()))
+	}
+	if !v.queryRoom.TryAcquire(roomBytes) {
+		t.Error("room was not given back")
+	}
+}
+
+func failure[T any](_ T, err error) error { return err }
+
+func TestASearchThatRunsOutOfTimeWaitingForRoomIsNotBlamed(t *testing.T) {
+	full := newRoom()
+	full.TryAcquire(roomBytes)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cancel(search.ErrTooCostly)
+	wantCode(t, failure(full.take(ctx, roomBytes)), CodeOverloaded)
+}
+
+func TestACallThatWouldHoldOrRereadTooMuchIsRefused(t *testing.T) {
+	text := strings.Repeat("x", 4<<20) + "\n"
+	v := newVault(t, map[string]string{"large.md": text})
+	more := []Op{{Op: "append", Content: "more"}}
+	patches := slices.Repeat([]Write{Patch{ID: "large.md", Ops: more}}, MaxBatch)
+	refusal := wantCode(t, failure(v.Batch(t.Context(), Caller{}, patches, WriteOptions{})), CodeTooLarge)
+	if refusal.Write == nil || *refusal.Write != 30 {
+		t.Errorf("the 32nd version of 4 MiB passes 128 MiB; got %+v", refusal)
+	}
+	v.refuse(CodeTooLarge, Caller{}, Patch{ID: "large.md", Ops: slices.Repeat(more, 128)})
+	if v.read("large.md") != text {
+		t.Error("a refused call changed the note")
 	}
 }

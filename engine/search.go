@@ -169,7 +169,7 @@ func (e *Engine) matching(ctx context.Context, r *reading, query string) ([]*cat
 }
 
 func (r *reading) searchRequest(req search.Request) search.Request {
-	if req.Now = time.Now(); r.scope != nil {
+	if req.Now, req.Glance = time.Now(), r.glance; r.scope != nil {
 		req.Sees = r.scope.sees
 	}
 	return req

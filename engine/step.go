@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func (p *plan) remove(f *file) (*step, error) { return p.replace(f, &file{path: 
 // replace plans for exactly next to take old's place. One write's replacements
 // of a file make one step.
 func (p *plan) replace(old, next *file) (*step, error) {
-	if err := p.checkReserved(old.path); err != nil {
+	if err := cmp.Or(p.checkReserved(old.path), p.hold(next)); err != nil {
 		return nil, err
 	}
 	p.files[next.path] = next

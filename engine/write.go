@@ -209,7 +209,7 @@ func (e *Engine) mayWrite(c Caller) error {
 
 // attempt plans the call against the disk as it is now, and carries it out.
 func (e *Engine) attempt(cl *call) (BatchResult, error) {
-	leave, err := e.takeRoom(cl.ctx, cl.wantsRoom)
+	leave, err := e.noteRoom.take(cl.ctx, cl.wantsRoom)
 	if err != nil {
 		return BatchResult{}, err
 	}

@@ -98,6 +98,12 @@ func (f *Finder) Find(ctx context.Context, p *Phrase, text string, yield func(st
 	}
 }
 
+// Forget lets go of the last text.
+func (f *Finder) Forget() {
+	f.scan.Reset("")
+	f.yield = nil
+}
+
 // Has reports whether p is in text.
 func (f *Finder) Has(ctx context.Context, p *Phrase, text string) bool {
 	f.Find(ctx, p, text, func(_, _ int) bool { return false })

@@ -6,7 +6,6 @@
 package edit
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,12 +59,21 @@ func Apply(data []byte, ops []Op) ([]byte, error) {
 	if len(data) > note.MaxSize {
 		return nil, tooLarge()
 	}
-	n := note.Parse(data)
-	if same, err := note.Encode(n.Text, n.Encoding); err != nil || !bytes.Equal(same, data) {
-		return nil, invalid("the note has bytes that are not text in its encoding, which an edit would change; replace the whole file instead")
-	}
+	return ApplyParsed(data, note.Parse(data), ops)
+}
+
+// maxReread bounds the work of one patch, each op of which reads the whole note.
+const maxReread = 16 * note.MaxSize
+
+// ApplyParsed is [Apply] for a caller that has parsed data already, as n.
+func ApplyParsed(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 	enc, wasSound := n.Encoding, n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
+	reread := 0
 	for i, op := range ops {
+		if reread+(len(ops)-i)*len(data) > maxReread {
+			return nil, refuse("too_large", "a patch's ops times its note's size may be %d MiB at most, and this has %d ops; send fewer at once", maxReread>>20, len(ops))
+		}
+		reread += len(data)
 		text, err := op.apply(n)
 		if err == nil && text != n.Text {
 			// After the last op only a change of the frontmatter is worth reading.

@@ -55,9 +55,10 @@ func (r *reader) note() *note.Note {
 	return r.parsed
 }
 
+// properties share no memory with the note's text, so they may be kept.
 func (r *reader) properties() note.Properties {
-	if r.parsed != nil || r.record == nil {
-		return r.note().Properties
+	if r.record == nil {
+		return nil
 	}
 	properties, err := note.RecordProperties(r.record)
 	r.fail(err)
@@ -84,18 +85,26 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 	if r.entry, err = entryOf(s.view, doc); err != nil {
 		return err
 	}
-	r.record, r.raw, r.cleaned, r.parsed = nil, "", false, nil
+	defer r.forget()
 	if !r.entry.HasRecord() {
 		fn()
 		return nil
 	}
-	return r.store.Record(doc, func(record []byte) error {
-		text, err := note.RecordText(record)
-		r.fail(err)
-		r.record, r.raw = record, unsafe.String(unsafe.SliceData(text), len(text))
-		fn()
-		return r.err
+	return s.req.Glance(r.ctx, r.entry, func() error {
+		return r.store.Record(doc, func(record []byte) error {
+			text, err := note.RecordText(record)
+			r.fail(err)
+			r.record, r.raw = record, unsafe.String(unsafe.SliceData(text), len(text))
+			fn()
+			return r.err
+		})
 	})
+}
+
+// forget lets go of a note before the wait for room for the next.
+func (r *reader) forget() {
+	r.record, r.raw, r.clean, r.cleaned, r.parsed = nil, "", "", false, nil
+	r.finder.Forget()
 }
 
 // A goroutine takes from minBatch to maxBatch notes at a time. Fewer than two
@@ -119,6 +128,7 @@ func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn
 	slices.Sort(order)
 	batch := min(max(minBatch, count/16), maxBatch)
 	var next atomic.Int64
+	var failed atomic.Pointer[error]
 	work := func() {
 		r := &reader{ctx: ctx, store: s.view.Store.Cursor()}
 		defer r.store.Close()
@@ -129,6 +139,7 @@ func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn
 					return
 				}
 				if err := r.visit(s, uint32(key>>32), func() { fn(int(uint32(key)), r) }); err != nil {
+					failed.CompareAndSwap(nil, &err)
 					stop(err)
 				}
 			}
@@ -140,6 +151,9 @@ func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn
 	}
 	work()
 	helpers.Wait()
+	if err := failed.Load(); err != nil { // even if time ran out first, in a wait for memory
+		return *err
+	}
 	// A match that was cut short looks like a miss, so this check must come last.
 	return context.Cause(ctx)
 }

@@ -93,6 +93,7 @@ func (m *marker) snippets(within note.Span) (snippets []Snippet) {
 			}
 			snippet.Heading = h.Text
 		}
+		snippet.Heading = strings.Clone(snippet.Heading)
 		snippets = append(snippets, snippet)
 	}
 	return snippets

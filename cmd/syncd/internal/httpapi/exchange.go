@@ -25,11 +25,12 @@ type exchange struct {
 	control   http.ResponseController
 	route     string
 
-	class   class
-	turn    *gate
-	parked  *gate
-	turnMu  sync.Mutex // for those two, as park runs on another goroutine
-	charged int64      // to the budget of bodies
+	class    class
+	turn     *gate
+	parked   *gate
+	turnMu   sync.Mutex // for those two, as park runs on another goroutine
+	charged  int64      // to the budget of bodies
+	promised int64      // from the budget of replies
 
 	status int
 	sent   bool // the status has been passed on
@@ -123,21 +124,37 @@ func (x *exchange) send() {
 	x.ResponseWriter.WriteHeader(x.status)
 }
 
+// expect charges for a reply of this size until it is written, and reports
+// whether there is room for it. A handler that knows the size can ask before it
+// spends memory on encoding.
+func (x *exchange) expect(size int) bool {
+	more := min(int64(size), x.admission.Bytes) - x.promised
+	if size <= small || more <= 0 {
+		return true
+	}
+	if !x.admission.replies.take(more) {
+		return false
+	}
+	x.promised += more
+	return true
+}
+
+func (x *exchange) delivered() {
+	x.admission.replies.give(x.promised)
+	x.promised = 0
+}
+
 func (x *exchange) Write(p []byte) (n int, err error) {
 	if x.failed != nil {
 		return 0, x.failed
 	}
-	if len(p) > small {
-		size := min(int64(len(p)), x.admission.Bytes)
-		if x.admission.replies.take(size) {
-			defer x.admission.replies.give(size)
-		} else if !x.sent && x.class == reading { // a write's reply must go: it has happened
-			x.status = 0
-			x.Header().Del("Content-Length")
-			x.Header().Del("Etag")
-			writeProblem(x, errOverloaded)
-			return len(p), nil
-		}
+	defer x.delivered()
+	if !x.expect(len(p)) && !x.sent && x.class == reading { // a write's reply must go: it has happened
+		x.status = 0
+		x.Header().Del("Content-Length")
+		x.Header().Del("Etag")
+		writeProblem(x, errOverloaded)
+		return len(p), nil
 	}
 	x.send()
 	for n < len(p) && x.failed == nil {
@@ -174,6 +191,7 @@ func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
 func (x *exchange) finish() {
 	x.send()
 	x.release()
+	x.delivered()
 	if !x.timed {
 		x.extend()
 	}

@@ -118,6 +118,9 @@ func readNote(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine
 		h.Set("Content-Type", contentType)
 		h.Set("Content-Length", strconv.Itoa(len(note.Bytes)))
 		_, _ = w.Write(note.Bytes)
+	case !w.(*exchange).expect(len(note.Content) + len(note.Body)):
+		h.Del("ETag")
+		return errOverloaded
 	default:
 		writeJSON(w, http.StatusOK, jsonType, &note)
 	}

@@ -79,7 +79,7 @@ func misbehave(ctx context.Context, d *daemon, clients *sync.WaitGroup) (conns [
 func TestLoadOfClientsDuringAFloodOfFiles(t *testing.T) {
 	files, memoryCap := 1500, 300
 	if long {
-		files, memoryCap = 50_000, 1024
+		files, memoryCap = 50_000, 700
 	}
 	r, d, staging := seeded(t), newDaemon(t, nil), newDaemon(t, nil)
 	const appenders = 30
@@ -232,35 +232,48 @@ func TestLoadOnLargeNotes(t *testing.T) {
 	if !long {
 		t.Skip("it has only a long form")
 	}
-	const notes, size, memoryCap = 32, 3 * mib, 1200
+	const notes, size, memoryCap = 24, 16 * mib, 1024
 	d, text := newDaemon(t, nil), prose(seeded(t), size)
 	for i := range notes {
-		d.write(fmt.Sprint(i, ".md"), fmt.Sprintln(i)+text)
+		d.write(fmt.Sprint(i, ".md"), fmt.Sprintf("- [ ] [[%d]]\n", (i+1)%notes)+text)
 	}
 	d.start()
-	d.ready()
-	t.Logf("peak memory %d MiB in the first scan", d.peak())
+	bounded := func(what string, do func()) {
+		own := d.ownPeak(do)
+		if t.Logf("%s: %d MiB of its own, %d so far with mapped files", what, own, d.peak()); own > memoryCap {
+			t.Errorf("%s: the cap is %d MiB", what, memoryCap)
+		}
+	}
+	bounded("the first scan", func() { d.ready() })
 	for _, request := range []struct {
 		route string
 		body  any
-	}{{"GET /v1/notes/%d.md", nil}, {"GET /v1/search?q=w%d", nil}, {"PATCH /v1/notes/%d.md", appendOp("more")}} {
-		var clients sync.WaitGroup
+	}{
+		{"GET /v1/notes/%d.md", nil}, {"GET /v1/search?q=w%d", nil}, {"GET /v1/tasks?offset=%d", nil},
+		{"GET /v1/links/%d.md", nil}, {"PATCH /v1/notes/%d.md", appendOp("more")},
+	} {
 		var served atomic.Int64
-		start := time.Now()
-		for i := range notes {
-			clients.Go(func() {
-				if a := d.do(fmt.Sprintf(request.route, i), request.body); a.ok() {
-					served.Add(1)
-				} else if !a.shed() {
-					t.Errorf("%s: %v", request.route, a)
-				}
-			})
-		}
-		clients.Wait()
-		t.Logf("%s: %d of %d served in %v, peak memory %d MiB", request.route, served.Load(), notes, time.Since(start).Round(time.Millisecond), d.peak())
-		if served.Load() == 0 {
+		bounded(request.route, func() {
+			var clients sync.WaitGroup
+			for i := range notes {
+				clients.Go(func() {
+					if a := d.do(fmt.Sprintf(request.route, i), request.body); a.ok() {
+						served.Add(1)
+					} else if !a.shed() {
+						t.Errorf("%s: %v", request.route, a)
+					}
+				})
+			}
+			clients.Wait()
+		})
+		if t.Logf("%d of %d were served", served.Load(), notes); served.Load() == 0 {
 			t.Errorf("%s: none was served", request.route)
 		}
 	}
-	d.mustStayUnder(memoryCap)
+	bounded("a batch", func() {
+		batch := `{"writes":[` + numbered(`{"action":"patch","id":"0.md","ops":[{"op":"append","content":"%d"}]}`, ",", engine.MaxBatch) + `]}`
+		if a := d.do("POST /v1/batch", batch); a.status != 413 || !strings.Contains(a.body, "128 MiB") {
+			t.Errorf("a batch that would hold a thousand versions of a large note got %v", a)
+		}
+	})
 }

@@ -4,6 +4,8 @@ package torture
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -13,6 +15,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/syncd/syncd/engine"
@@ -78,16 +81,41 @@ func (d *daemon) gauges() map[string]float64 {
 	return gauges
 }
 
+// memory returns a figure of the daemon's status in /proc, in MiB.
+func (d *daemon) memory(field string) (int, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.pid()))
+	_, rest, _ := strings.Cut(string(status), field+":")
+	var kib int
+	_, scanErr := fmt.Sscan(rest, &kib)
+	return kib >> 10, cmp.Or(err, scanErr)
+}
+
 // peak returns the most memory that the daemon has ever had resident, in MiB.
 func (d *daemon) peak() int {
 	d.t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.pid()))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kib int
-	if _, scanErr := fmt.Sscan(rest, &kib); scanErr != nil {
-		d.t.Fatal(err, scanErr)
-	}
-	return kib >> 10
+	peak, err := d.memory("VmHWM")
+	must(d.t, err)
+	return peak
+}
+
+// ownPeak returns the most memory, in MiB, that the daemon is seen to have during
+// do, without the mapped files that the kernel can take back.
+func (d *daemon) ownPeak(do func()) (peak int) {
+	var sampler sync.WaitGroup
+	defer sampler.Wait()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	sampler.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+			own, err := d.memory("RssAnon")
+			if peak = max(peak, own); err != nil {
+				d.t.Error(err)
+				return
+			}
+		}
+	})
+	do()
+	return
 }
 
 func (d *daemon) mustStayUnder(mebibytes int) {
