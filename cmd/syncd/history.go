@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -146,58 +144,6 @@ func newRestoreCommand(a *app) *cobra.Command {
 			Hash   string `json:"hash,omitempty"`
 			DryRun bool   `json:"dry_run"`
 		}{path, strings.Join(args[1:], ""), *dryRun}})
-	})
-	return cmd
-}
-
-type undoBody struct {
-	Revision uint64 `json:"revision,omitempty"`
-	By       string `json:"by,omitempty"`
-	Since    any    `json:"since,omitempty"` // a revision or a time
-	DryRun   bool   `json:"dry_run"`
-}
-
-func newUndoCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "undo {REVISION | --by WRITER --since WHEN}",
-		Short: "Take back one change, or all of one writer's",
-		Long: `Take back one change, or all that one writer has done since a revision or a time.
-What others have written since is kept. A change that cannot be taken back without
-losing theirs is left alone and named, and the exit status is 1.
-
-"syncd changes" lists revisions and writers. The writer "disk" is every editor.`,
-		Example: `  syncd undo 41
-  syncd undo --by librarian --since 2h --dry-run`,
-		Args:              arguments(0, 1),
-		ValidArgsFunction: cobra.NoFileCompletions,
-	}
-	var body undoBody
-	var from since
-	dryRun := a.writeFlags(cmd)
-	cmd.Flags().StringVar(&body.By, "by", "", "take back this `WRITER`'s changes")
-	cmd.Flags().Var(&from, "since", "after this revision, time (2026-04-18) or time ago (2h, 7d)")
-	cmd.MarkFlagsRequiredTogether("by", "since")
-	cmd.PreRunE = func(_ *cobra.Command, args []string) (err error) {
-		switch body.DryRun = *dryRun; {
-		case (len(args) == 0) == (body.By == ""):
-			return usagef("give either a REVISION or --by and --since; `syncd changes` lists them")
-		case len(args) > 0:
-			if body.Revision, err = strconv.ParseUint(args[0], 10, 64); err != nil || body.Revision == 0 {
-				return usagef("%q is not a revision; `syncd changes` lists them", args[0])
-			}
-		case from.time.IsZero():
-			body.Since = from.revision
-		default:
-			body.Since = from.time.Format(time.RFC3339Nano)
-		}
-		return nil
-	}
-	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
-		result, err := call(ctx, a, client.Request{Method: http.MethodPost, Path: "/v1/undo", JSON: body}, a.printResult)
-		if err == nil && len(result.Skipped) > 0 {
-			return errFinding
-		}
-		return err
 	})
 	return cmd
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -141,74 +140,4 @@ func (a *app) streamedInput(ctx context.Context) (io.Reader, error) {
 		err = errEmptyInput
 	}
 	return stream, err
-}
-
-func newMvCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "mv FROM TO",
-		Short: "Move a note, attachment or folder, and repair the links",
-		Long:  "Move a note, attachment or folder, never over another, and rewrite the links to and from it.\nIf TO is a folder, or ends in /, FROM goes into it.",
-		Example: `  syncd mv Slugs "Reference/Slugs and Snails.md" --dry-run
-  syncd mv "Bee Hotel" Archive/`,
-		Args:              arguments(2, 2),
-		ValidArgsFunction: a.completeNotes,
-	}
-	dryRun, hash := a.writeFlags(cmd), ifMatchFlag(cmd)
-	keepLinks := cmd.Flags().Bool("keep-links", false, "rewrite no link")
-	cmd.RunE = a.inVault(func(ctx context.Context, args []string) error {
-		from, err := a.place.note(args[0])
-		if err != nil {
-			return err
-		}
-		to, err := a.place.path(args[1])
-		if err != nil {
-			return err
-		}
-		if strings.HasSuffix(args[1], "/") || a.place.isFolder(to) && !strings.EqualFold(from, to) {
-			to += "/"
-		}
-		return a.write(ctx, client.Request{Method: http.MethodPost, Path: "/v1/move", Header: ifMatch(*hash), JSON: struct {
-			From        string `json:"from"`
-			To          string `json:"to"`
-			UpdateLinks bool   `json:"update_links"`
-			DryRun      bool   `json:"dry_run"`
-		}{from, to, !*keepLinks, *dryRun}})
-	})
-	return cmd
-}
-
-func newRmCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "rm NOTE...",
-		Short: "Delete notes or attachments, keeping them in history",
-		Example: `  syncd rm "Loose Ends"
-  syncd rm -r Daily --dry-run`,
-		Args:              arguments(1, -1),
-		ValidArgsFunction: a.completeNotes,
-	}
-	dryRun, hash := a.writeFlags(cmd), ifMatchFlag(cmd)
-	recursive := cmd.Flags().BoolP("recursive", "r", false, "delete a folder and the files in it")
-	cmd.RunE = a.inVault(func(ctx context.Context, args []string) (err error) {
-		// Arguments are read first: once a file is gone, its name could mean another note.
-		requests := make([]client.Request, len(args))
-		for i, arg := range args {
-			id, err := a.place.note(arg)
-			if err != nil {
-				return err
-			}
-			folder := a.place.isFolder(id)
-			if folder && !*recursive {
-				return fmt.Errorf("%q is a folder; add -r to delete the files in it", arg)
-			}
-			requests[i] = client.Request{Method: http.MethodDelete, Path: a.routeOf(id), Header: ifMatch(*hash),
-				Query: map[string]string{"folder": on(folder), "dry_run": on(*dryRun)}}
-		}
-		for _, req := range requests {
-			if err := a.write(ctx, req); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return cmd
 }
