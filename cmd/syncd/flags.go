@@ -114,3 +114,19 @@ func number[N int | uint | uint64](n N) string {
 	}
 	return fmt.Sprint(n)
 }
+
+func yesFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().BoolP("yes", "y", false, "go ahead without asking")
+}
+
+func ifMatchFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("if-match", "", "refuse unless the file still has this `HASH`")
+}
+
+// ifMatch returns the headers for --if-match.
+func ifMatch(hash string) map[string]string {
+	if hash != "" && hash != "*" {
+		hash = `"` + strings.Trim(hash, `"`) + `"`
+	}
+	return map[string]string{"If-Match": hash}
+}

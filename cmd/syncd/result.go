@@ -1,14 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/client"
 	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
@@ -60,10 +54,6 @@ func actionStyle(action string) terminal.Style {
 	return map[string]terminal.Style{"created": terminal.Green, "updated": terminal.Yellow, "moved": terminal.Cyan, "deleted": terminal.Red}[action]
 }
 
-func yesFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().BoolP("yes", "y", false, "go ahead without asking")
-}
-
 // writeMany makes a write to any number of notes. Without --yes it is a dry
 // run first, and goes on only if a person agrees.
 func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryRun bool) client.Request) error {
@@ -85,59 +75,4 @@ func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryR
 		}
 	}
 	return a.write(ctx, request(false))
-}
-
-// confirm returns nil if a person at a terminal says yes.
-func (a *app) confirm(ctx context.Context, question string) error {
-	if !terminal.Is(a.stdin) || !a.err.Terminal {
-		return errors.New("nothing was changed; add --yes to go ahead")
-	}
-	_ = a.out.Flush()
-	a.err.Printf("%s [y/N] ", terminal.Bold.Of(question))
-	_ = a.err.Flush()
-	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.stdin).ReadString('\n') })
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
-		return errors.New("nothing was changed")
-	}
-	return nil
-}
-
-// input reads all of standard input. Nothing at all is more often a failed
-// pipeline than a wish to empty a note, so it is refused.
-func (a *app) input(ctx context.Context) (string, error) {
-	if terminal.Is(a.stdin) {
-		a.hint("Type the text, then Ctrl-D on a line of its own.")
-	}
-	return interruptibly(ctx, func() (string, error) {
-		data, err := io.ReadAll(io.LimitReader(a.stdin, engine.MaxNoteSize+1))
-		switch {
-		case err != nil:
-			return "", fmt.Errorf("cannot read standard input: %w", err)
-		case len(data) == 0:
-			return "", errEmptyInput
-		case len(data) > engine.MaxNoteSize:
-			return "", fmt.Errorf("standard input is over the %s that a note may hold", humanSize(engine.MaxNoteSize))
-		}
-		return string(data), nil
-	})
-}
-
-var errEmptyInput = errors.New("standard input is empty, so nothing was written; to write nothing, give '' as the text")
-
-// interruptibly lets Ctrl-C end a read of standard input, which cannot be
-// cancelled. The read is left to the end of the process, which comes next.
-func interruptibly(ctx context.Context, read func() (string, error)) (string, error) {
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
 }

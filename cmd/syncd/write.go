@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -13,18 +10,6 @@ import (
 
 	"github.com/syncd/syncd/cmd/syncd/internal/client"
 )
-
-func ifMatchFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("if-match", "", "refuse unless the file still has this `HASH`")
-}
-
-// ifMatch returns the headers for --if-match.
-func ifMatch(hash string) map[string]string {
-	if hash != "" && hash != "*" {
-		hash = `"` + strings.Trim(hash, `"`) + `"`
-	}
-	return map[string]string{"If-Match": hash}
-}
 
 type createBody struct {
 	Title      string                     `json:"title"`
@@ -127,17 +112,4 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		return a.write(ctx, req)
 	}
 	return cmd
-}
-
-// streamedInput is input for what may not fit in memory. It waits for the first byte.
-func (a *app) streamedInput(ctx context.Context) (io.Reader, error) {
-	stream := bufio.NewReader(a.stdin)
-	_, err := interruptibly(ctx, func() (string, error) {
-		_, err := stream.Peek(1)
-		return "", err
-	})
-	if errors.Is(err, io.EOF) {
-		err = errEmptyInput
-	}
-	return stream, err
 }
