@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -90,19 +91,18 @@ func (a *app) mcpEntry(token string) (mcpEntry, error) {
 		self = linked // a package manager's link outlasts an upgrade
 	}
 	entry := mcpEntry{Command: self, Args: []string{"mcp"}}
-	if dir := (&mcpLink{app: a}).folder(); dir != "" {
+	if dir := a.vaultFolder(); dir != "" {
 		entry.Args = append(entry.Args, "--vault", dir)
 	} else if a.flags.vault != "" {
 		entry.Args = append(entry.Args, "--vault", a.flags.vault)
 	}
-	for _, flag := range [][3]string{{"--state", a.flags.state, "SYNCD_STATE"}, {"--config", a.flags.config, "SYNCD_CONFIG"}} {
-		if flag[1] == "" {
-			flag[1] = a.getenv(flag[2])
-		}
-		if path, err := filepath.Abs(flag[1]); err == nil && flag[1] != "" {
-			entry.Args = append(entry.Args, flag[0], path)
+	addPath := func(flag, given string) {
+		if path, err := filepath.Abs(given); err == nil && given != "" {
+			entry.Args = append(entry.Args, flag, path)
 		}
 	}
+	addPath("--state", cmp.Or(a.flags.state, a.getenv("SYNCD_STATE")))
+	addPath("--config", cmp.Or(a.flags.config, a.getenv("SYNCD_CONFIG")))
 	if token != "" { // other users can read a process's arguments
 		entry.Env = map[string]string{"SYNCD_MCP_TOKEN": token}
 	}
