@@ -47,7 +47,7 @@ func (s *Server) checkSite(w http.ResponseWriter, r *http.Request) (answered boo
 // ownHost ignores the port, which a tunnel changes and rebinding does not need.
 func (s *Server) ownHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	if IsLoopback(name) || containsFold(s.opts.Hosts, host) || containsFold(s.opts.Hosts, name) {
+	if isLoopback(name) || containsFold(s.opts.Hosts, host) || containsFold(s.opts.Hosts, name) {
 		return true
 	}
 	_, err := netip.ParseAddr(name)
@@ -68,8 +68,8 @@ func ownOrigin(r *http.Request, origin string) bool {
 		(u.Hostname() == "localhost" || u.Hostname() == local.IP.String())
 }
 
-// IsLoopback reports whether a host's name can only mean this machine.
-func IsLoopback(name string) bool {
+// isLoopback reports whether a host's name can only mean this machine.
+func isLoopback(name string) bool {
 	if ip, err := netip.ParseAddr(name); err == nil {
 		return ip.IsLoopback()
 	}

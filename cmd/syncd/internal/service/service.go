@@ -14,8 +14,7 @@ import (
 	"strings"
 )
 
-// ErrNotInstalled is returned by what needs an installed service.
-var ErrNotInstalled = errors.New("the service is not installed; install it with: syncd service install VAULT")
+var errNotInstalled = errors.New("the service is not installed; install it with: syncd service install VAULT")
 
 // Host is the machine and the user that the service is for.
 type Host struct {
@@ -95,7 +94,7 @@ func (s *Service) Install(ctx context.Context, argv []string) error {
 // even if the supervisor cannot be reached, so a failed install can be undone.
 func (s *Service) Uninstall(ctx context.Context) error {
 	if !s.installed() {
-		return ErrNotInstalled
+		return errNotInstalled
 	}
 	stopErr := s.supervisor.disable(ctx)
 	if err := os.Remove(s.supervisor.file()); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -110,7 +109,7 @@ func (s *Service) Uninstall(ctx context.Context) error {
 // Start starts the service, unless it is running.
 func (s *Service) Start(ctx context.Context) error {
 	if !s.installed() {
-		return ErrNotInstalled
+		return errNotInstalled
 	}
 	return s.supervisor.start(ctx)
 }
@@ -118,7 +117,7 @@ func (s *Service) Start(ctx context.Context) error {
 // Stop stops the service until the next login or Start.
 func (s *Service) Stop(ctx context.Context) error {
 	if !s.installed() {
-		return ErrNotInstalled
+		return errNotInstalled
 	}
 	return s.supervisor.stop(ctx)
 }

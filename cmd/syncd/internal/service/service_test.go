@@ -108,7 +108,7 @@ func TestLaunchdLifeCycle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := s.Start(ctx); !errors.Is(err, ErrNotInstalled) {
+	if err := s.Start(ctx); !errors.Is(err, errNotInstalled) {
 		t.Errorf("Start before Install: %v", err)
 	}
 	if err := errors.Join(s.Install(ctx, argv), s.Install(ctx, argv), s.Start(ctx)); err != nil {

@@ -17,8 +17,8 @@ func dangerous(r rune) bool { return unicode.IsControl(r) || r == '\u202d' || r 
 // Line makes text safe to show as part of one line. A tab becomes a space.
 func Line(text string) string { return escape(strings.ReplaceAll(text, "\t", " "), "") }
 
-// Text makes text safe to show, keeping its tabs and lines. CRLF and CR end a line.
-func Text(text string) string {
+// safeText makes text safe to show, keeping its tabs and lines. CRLF and CR end a line.
+func safeText(text string) string {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	return escape(text, "\n\t")
 }

@@ -55,7 +55,7 @@ func (p *Progress) Watch(label string, measure func() (done, total int)) (stop f
 			if measure != nil {
 				done, total = measure()
 			}
-			p.show(Fit(Line(label)+" "+bar(done, total, time.Since(start)), p.width()-1))
+			p.show(fit(Line(label)+" "+bar(done, total, time.Since(start)), p.width()-1))
 		}
 	}()
 	return sync.OnceFunc(func() {
@@ -88,11 +88,11 @@ func (p *Progress) erase() string {
 	return "\r" + strings.Repeat(" ", Columns(p.shown)) + "\r"
 }
 
-// Write takes whole lines, such as a log's, and makes them safe with [Text].
+// Write takes whole lines, such as a log's, and makes them safe with safeText.
 func (p *Progress) Write(lines []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if _, err := io.WriteString(p.out, p.erase()+Text(string(lines))+p.shown); err != nil {
+	if _, err := io.WriteString(p.out, p.erase()+safeText(string(lines))+p.shown); err != nil {
 		return 0, err
 	}
 	return len(lines), nil

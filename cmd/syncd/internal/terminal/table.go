@@ -57,8 +57,8 @@ func Columns(text string) (columns int) {
 	return columns
 }
 
-// Fit cuts safe text down to a number of columns.
-func Fit(text string, columns int) string {
+// fit cuts safe text down to a number of columns.
+func fit(text string, columns int) string {
 	if Columns(text) <= columns {
 		return text
 	}

@@ -96,9 +96,9 @@ func (w *Writer) Printf(format string, args ...any) {
 
 func (s Styled) String() string { return s.Text }
 
-// Lines writes text of several lines through [Text], and ends the last one.
+// Lines writes text of several lines through safeText, and ends the last one.
 func (w *Writer) Lines(text string) {
-	for line := range strings.Lines(Text(text)) {
+	for line := range strings.Lines(safeText(text)) {
 		w.line(Plain, line)
 	}
 }
@@ -122,7 +122,7 @@ func (w *Writer) Diff(diff string) {
 		_, _ = w.buf.WriteString(diff)
 		return
 	}
-	lines := strings.SplitAfter(Text(diff), "\n")
+	lines := strings.SplitAfter(safeText(diff), "\n")
 	for i, line := range lines {
 		switch {
 		case line == "":
