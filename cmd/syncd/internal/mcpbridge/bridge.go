@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // maxCalls bounds the requests that are under way at once.
@@ -147,13 +148,17 @@ func (b *bridge) relay(ctx context.Context, m message) {
 		}
 		b.drop(s)
 		if tool := m.tool(); errors.Is(err, errNoAnswer) && tool != "" && !b.Repeatable(tool) {
-			b.send(m.ID, "result", map[string]any{"isError": true, "content": []map[string]string{{"type": "text", "text": fmt.Sprintf(
-				"outcome_unknown: the daemon stopped before it answered, so %s may or may not have taken effect. It was not repeated.\n"+
-					"Next: check with read_note, note_history or list_file_reservations before you call it again.", tool)}}})
+			b.send(m.ID, "result", outcomeUnknown(tool))
 			return
 		}
 	}
 	b.fail(m.ID, jsonrpc.CodeInternalError, err.Error())
+}
+
+func outcomeUnknown(tool string) *mcp.CallToolResult {
+	text := fmt.Sprintf("outcome_unknown: the daemon stopped before it answered, so %s may or may not have taken effect. It was not repeated.\n"+
+		"Next: check with read_note, note_history or list_file_reservations before you call it again.", tool)
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }
 
 // noteAgent keeps the name that the client registered, which a new session would not know.
