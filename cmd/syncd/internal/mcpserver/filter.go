@@ -121,3 +121,6 @@ func fromBoolean(query string) string {
 		return " "
 	})
 }
+
+// having narrows a search to notes with an observation or a link.
+var having = map[string]string{"observation": "category:/./", "relation": `/\[\[|\]\(/`}

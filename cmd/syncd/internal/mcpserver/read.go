@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,8 +26,6 @@ func readTools() []tool {
 		define("read_note", reads, "Read a note, or one section or range of lines of it. A long note comes in parts, with its outline.", readNote),
 		define("view_note", reads, "Read a note in order to show it to the user. The same as read_note.", readNote),
 		define("read_content", reads, "Read any file of the vault as it is: text, or an image.", readContent),
-		define("list_directory", reads, "List the files and folders in a folder.", listDirectory),
-		define("list_memory_projects", reads, "List the vaults. A vault's name is the project argument of the other tools.", listProjects),
 	}
 }
 
@@ -181,65 +178,4 @@ func readContent(c *call, args struct {
 func isNote(path string) bool {
 	path = strings.ToLower(path)
 	return strings.HasSuffix(path, ".md") || strings.HasSuffix(path, ".markdown")
-}
-
-func listDirectory(c *call, args struct {
-	DirName      string `json:"dir_name,omitempty" jsonschema:"The top of the vault by default"`
-	Depth        int    `json:"depth,omitempty" jsonschema:"How many levels; 1 by default"`
-	FileNameGlob string `json:"file_name_glob,omitempty" jsonschema:"Such as *.md"`
-	paging
-	inVault
-}) (reply, error) {
-	t, folder, err := c.address(args.Project, args.DirName)
-	if err != nil {
-		return reply{}, err
-	}
-	page := args.of(50)
-	list, err := t.Folder(t.ctx, t.caller, engine.FolderRequest{Page: page, Folder: folder, Depth: args.Depth, Glob: args.FileNameGlob})
-	if err != nil {
-		return reply{}, err
-	}
-	type node struct {
-		Name string `json:"name"`
-		Type string `json:"type"`
-		noteName
-	}
-	data := struct {
-		Nodes []node `json:"nodes"`
-		paged
-	}{mapped(list.Nodes, func(n engine.Node) node { return node{n.Name, n.Type, noteName{n.Title, n.Permalink, n.Path}} }), pagedBy(page, list.Paged)}
-	return reply{data: data, text: listing(data.paged, "Files and folders", data.Nodes, func(n node) string {
-		switch {
-		case n.Type == "directory":
-			return n.FilePath + "/"
-		case n.Title != "" && n.Title+".md" != n.Name:
-			return n.FilePath + " (" + n.Title + ")"
-		}
-		return n.FilePath
-	})}, nil
-}
-
-func listProjects(c *call, _ inVault) (reply, error) {
-	type project struct {
-		Name      string `json:"name"`
-		Path      string `json:"path,omitempty"`
-		IsDefault bool   `json:"is_default"`
-		State     string `json:"state"`
-		Notes     int    `json:"notes"`
-	}
-	var data struct {
-		Projects []project `json:"projects"`
-		Default  string    `json:"default_project"`
-	}
-	if t, err := c.open(""); err == nil {
-		data.Default = t.Name()
-	}
-	data.Projects = mapped(c.server.vaults.All(), func(e *engine.Engine) project {
-		status := e.Status(c.identity.Caller)
-		return project{e.Name(), status.Dir, e.Name() == data.Default, status.State, status.Notes}
-	})
-	text := listing(paged{Total: len(data.Projects)}, "Vaults", data.Projects, func(p project) string {
-		return fmt.Sprintf("%s (%d notes, %s)", p.Name, p.Notes, p.State)
-	})
-	return reply{data: data, text: text + "Default: " + cmp.Or(data.Default, "none; add one with `syncd vault add DIR`")}, nil
 }

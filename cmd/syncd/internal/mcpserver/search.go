@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/syncd/syncd/engine"
 )
@@ -14,7 +13,6 @@ import (
 func searchTools() []tool {
 	return []tool{
 		define("search_notes", reads, `Search the notes. It looks for all the words, then for any, and says which. The query takes "a phrase", OR, -not, prefix*, typo~, /regex/, tag:, path:, [property:value] and links-to:.`, searchNotes),
-		define("recent_activity", reads, "List the notes that changed lately, newest first.", recentActivity),
 	}
 }
 
@@ -50,9 +48,6 @@ type found struct {
 	Suggestion string `json:"suggestion,omitempty"`
 	Waiting    int    `json:"waiting,omitempty"`
 }
-
-// having narrows a search to notes with an observation or a link.
-var having = map[string]string{"observation": "category:/./", "relation": `/\[\[|\]\(/`}
 
 func searchNotes(c *call, args searchArgs) (reply, error) {
 	t, err := c.open(args.Project)
@@ -143,79 +138,4 @@ func (t target) search(req engine.SearchRequest) (found, error) {
 		return out
 	})
 	return data, err
-}
-
-func (c *call) searchPermalinks(project string, req engine.SearchRequest) (found, error) {
-	t, pattern, err := c.address(project, req.Query)
-	if err != nil {
-		return found{}, err
-	}
-	notes, at, err := t.matching(pattern, req.Filter)
-	data := found{paged: pagedBy(req.Page, engine.Paged{Snapshot: at, Total: len(notes)}), SearchType: "permalink"}
-	data.Results = mapped(pageOf(notes, req.Page), func(s engine.Summary) hit { return hit{noteName: nameOf(s), Type: "entity", Score: 1} })
-	return data, err
-}
-
-func pageOf[T any](all []T, page engine.Page) []T {
-	return all[min(page.Offset, len(all)):min(page.Offset+page.Limit, len(all))]
-}
-
-// matching returns the notes whose permalink or path fits a pattern in which *
-// is any text, from one revision.
-func (t target) matching(pattern, filter string) (notes []engine.Summary, at engine.Snapshot, err error) {
-	re, err := regexp.Compile(`(?is)^` + strings.Join(mapped(strings.Split(pattern, "*"), regexp.QuoteMeta), ".*") + `$`)
-	if err != nil || len(pattern) > 1024 {
-		return nil, at, invalid("give a permalink of up to 1,024 bytes, with * for any text")
-	}
-	for page := (engine.Page{Limit: 1000}); ; {
-		var list engine.NoteList
-		if filter == "" {
-			list, err = t.List(t.ctx, t.caller, engine.ListRequest{Page: page})
-		} else {
-			var result engine.SearchResult
-			result, err = t.Search(t.ctx, t.caller, engine.SearchRequest{Page: page, Query: filter, Sort: "path"})
-			list = engine.NoteList{Paged: result.Paged, Notes: mapped(result.Hits, func(h engine.Hit) engine.Summary { return h.Summary })}
-		}
-		for _, n := range list.Notes {
-			if re.MatchString(n.Permalink) || re.MatchString(n.Path) {
-				notes = append(notes, n)
-			}
-		}
-		if page.Cursor = list.NextCursor; err != nil || page.Cursor == "" {
-			return notes, list.Snapshot, err
-		}
-	}
-}
-
-func recentActivity(c *call, args struct {
-	Timeframe string   `json:"timeframe,omitempty" jsonschema:"Such as 7d (the default), 2 days ago or a date"`
-	Type      []string `json:"type,omitempty" jsonschema:"entity for notes (the default); observation or relation for notes that have one"`
-	paging
-	inVault
-}) (reply, error) {
-	t, err := c.open(args.Project)
-	if err != nil {
-		return reply{}, err
-	}
-	since, err := startOf(cmp.Or(strings.TrimSpace(args.Timeframe), "7d"))
-	if err != nil {
-		return reply{}, err
-	}
-	req := engine.SearchRequest{Page: args.of(20), Query: modifiedSince(since), Sort: "modified"}
-	if kinds := words(args.Type); len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k string) bool { return having[k] == "" }) {
-		req.Filter = strings.Join(mapped(kinds, func(k string) string { return having[k] }), " OR ")
-	}
-	result, err := t.Search(t.ctx, t.caller, req)
-	type change struct {
-		noteName
-		Type    string    `json:"type"`
-		Updated time.Time `json:"updated_at"`
-	}
-	data := struct {
-		Results []change `json:"results"`
-		paged
-	}{mapped(result.Hits, func(h engine.Hit) change { return change{nameOf(h.Summary), "entity", h.Modified} }), pagedBy(req.Page, result.Paged)}
-	return reply{data: data, text: listing(data.paged, "Notes changed since "+since.Format(time.RFC3339), data.Results, func(n change) string {
-		return fmt.Sprintf("%s %s (%s)", n.Updated.Format(time.RFC3339), n.Title, n.FilePath)
-	})}, err
 }

@@ -52,7 +52,7 @@ func define[Args any](name string, e effect, about string, run func(*call, Args)
 }
 
 func tools() []tool {
-	return slices.Concat(readTools(), writeTools(), searchTools(), contextTools(), insightTools(), reservationTools())
+	return slices.Concat(readTools(), writeTools(), searchTools(), contextTools(), listTools(), historyTools(), reservationTools())
 }
 
 // Repeatable reports whether calling a tool twice does no more than calling it once.
@@ -138,46 +138,6 @@ func marshal(v any) json.RawMessage {
 		panic(err)
 	}
 	return bytes.TrimSpace(buf.Bytes())
-}
-
-// paging holds the arguments of a tool that lists.
-type paging struct {
-	Page     int `json:"page,omitempty" jsonschema:"From 1"`
-	PageSize int `json:"page_size,omitempty" jsonschema:"At most 200"`
-}
-
-// paged ends a reply that is part of a list.
-type paged struct {
-	engine.Snapshot
-	CurrentPage int  `json:"current_page"`
-	PageSize    int  `json:"page_size"`
-	Total       int  `json:"total"`
-	HasMore     bool `json:"has_more"`
-}
-
-func (p paging) of(usual int) engine.Page {
-	size := min(cmp.Or(max(p.PageSize, 0), usual), 200)
-	return engine.Page{Limit: size, Offset: (min(max(p.Page, 1), 1<<20) - 1) * size}
-}
-
-func pagedBy(page engine.Page, got engine.Paged) paged {
-	return paged{got.Snapshot, page.Offset/page.Limit + 1, page.Limit, got.Total, page.Offset+page.Limit < got.Total}
-}
-
-// listing writes a page as a count, a line for each item, and how to get more.
-func listing[T any](p paged, what string, items []T, line func(T) string) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %d\n", what, p.Total)
-	for _, item := range items {
-		b.WriteString("- " + line(item) + "\n")
-	}
-	if p.HasMore {
-		fmt.Fprintf(&b, "There are more: call again with page=%d.\n", p.CurrentPage+1)
-	}
-	if p.Stale {
-		b.WriteString("The vault is still being indexed, so this may be incomplete.\n")
-	}
-	return b.String()
 }
 
 func mapped[T, U any](items []T, f func(T) U) []U {

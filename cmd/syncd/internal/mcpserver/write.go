@@ -17,8 +17,6 @@ func writeTools() []tool {
 		define("edit_note", replaces, "Change part of a note, leaving the rest as it is. Edits made at the same time all take effect.", editNote),
 		define("move_note", replaces, "Move or rename a note, file or folder, and repair the links to it. It never replaces another.", moveNote),
 		define("delete_note", replaces, "Delete a note or a folder. restore_note and undo_changes bring it back.", deleteNote),
-		define("restore_note", replaces, "Bring back a deleted note, or a past version that note_history lists.", restoreNote),
-		define("undo_changes", replaces, "Take back one write by its revision, or all of one writer's in a timeframe. Others' later edits are kept.", undoChanges),
 	}
 }
 
@@ -217,54 +215,4 @@ func deleteNote(c *call, args struct {
 		outcome
 	}{result.Action == "deleted" && !result.DryRun, outcomeOf(result)}
 	return reply{data: data, text: data.String()}, err
-}
-
-func restoreNote(c *call, args struct {
-	Identifier string `json:"identifier" jsonschema:"The note's path"`
-	Checksum   string `json:"checksum,omitempty" jsonschema:"The version, from note_history; for a deleted note, the last by default"`
-	AgentName  string `json:"agent_name,omitempty"`
-	DryRun     bool   `json:"dry_run,omitempty"`
-	inVault
-}) (reply, error) {
-	t, id, err := c.address(args.Project, args.Identifier)
-	if err != nil {
-		return reply{}, err
-	}
-	if past, err := t.History(t.ctx, t.caller, engine.HistoryRequest{Page: engine.Page{Limit: 1}, ID: id}); err == nil {
-		id = past.Path
-	}
-	result, err := c.write(t, writing{AgentName: args.AgentName, DryRun: args.DryRun}, engine.Restore{Path: id, Hash: args.Checksum})
-	data := outcomeOf(result)
-	return reply{data: data, text: data.String()}, err
-}
-
-func undoChanges(c *call, args struct {
-	Revision  uint64 `json:"revision,omitempty" jsonschema:"The revision that a write replied with"`
-	By        string `json:"by,omitempty" jsonschema:"Or a writer, with timeframe"`
-	Timeframe string `json:"timeframe,omitempty" jsonschema:"Such as 10m, 2 hours ago or a date"`
-	AgentName string `json:"agent_name,omitempty"`
-	DryRun    bool   `json:"dry_run,omitempty"`
-	inVault
-}) (reply, error) {
-	if (args.Revision != 0) == (args.By != "") || (args.By == "") != (args.Timeframe == "") {
-		return reply{}, invalid("give either revision, or both by and timeframe")
-	}
-	since, err := startOf(args.Timeframe)
-	if err != nil {
-		return reply{}, err
-	}
-	t, err := c.open(args.Project)
-	if err != nil {
-		return reply{}, err
-	}
-	result, err := c.write(t, writing{AgentName: args.AgentName, DryRun: args.DryRun}, engine.Undo{Revision: args.Revision, By: args.By, SinceTime: since})
-	data := struct {
-		outcome
-		Skipped []engine.Skipped `json:"skipped,omitempty"`
-	}{outcomeOf(result), result.Skipped}
-	text := data.String()
-	for _, s := range data.Skipped {
-		text += fmt.Sprintf("Left alone: %s: %s\n", s.Path, s.Reason)
-	}
-	return reply{data: data, text: text}, err
 }

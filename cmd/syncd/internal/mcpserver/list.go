@@ -1,0 +1,195 @@
+package mcpserver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syncd/syncd/engine"
+)
+
+func listTools() []tool {
+	return []tool{
+		define("list_directory", reads, "List the files and folders in a folder.", listDirectory),
+		define("list_memory_projects", reads, "List the vaults. A vault's name is the project argument of the other tools.", listProjects),
+		define("recent_activity", reads, "List the notes that changed lately, newest first.", recentActivity),
+		define("list_backlinks", reads, "List the links that lead to a note or file, each with its line.", listBacklinks),
+		define("list_tags", reads, "List the vault's tags, with how many notes have each.", listTags),
+		define("list_tasks", reads, "List checkbox tasks. edit_note's set_task ticks one.", listTasks),
+		define("list_problems", reads, "List what needs mending: broken links, bad frontmatter, sync conflicts and more.", listProblems),
+	}
+}
+
+func listDirectory(c *call, args struct {
+	DirName      string `json:"dir_name,omitempty" jsonschema:"The top of the vault by default"`
+	Depth        int    `json:"depth,omitempty" jsonschema:"How many levels; 1 by default"`
+	FileNameGlob string `json:"file_name_glob,omitempty" jsonschema:"Such as *.md"`
+	paging
+	inVault
+}) (reply, error) {
+	t, folder, err := c.address(args.Project, args.DirName)
+	if err != nil {
+		return reply{}, err
+	}
+	page := args.of(50)
+	list, err := t.Folder(t.ctx, t.caller, engine.FolderRequest{Page: page, Folder: folder, Depth: args.Depth, Glob: args.FileNameGlob})
+	if err != nil {
+		return reply{}, err
+	}
+	type node struct {
+		Name string `json:"name"`
+		Type string `json:"type"`
+		noteName
+	}
+	data := struct {
+		Nodes []node `json:"nodes"`
+		paged
+	}{mapped(list.Nodes, func(n engine.Node) node { return node{n.Name, n.Type, noteName{n.Title, n.Permalink, n.Path}} }), pagedBy(page, list.Paged)}
+	return reply{data: data, text: listing(data.paged, "Files and folders", data.Nodes, func(n node) string {
+		switch {
+		case n.Type == "directory":
+			return n.FilePath + "/"
+		case n.Title != "" && n.Title+".md" != n.Name:
+			return n.FilePath + " (" + n.Title + ")"
+		}
+		return n.FilePath
+	})}, nil
+}
+
+func listProjects(c *call, _ inVault) (reply, error) {
+	type project struct {
+		Name      string `json:"name"`
+		Path      string `json:"path,omitempty"`
+		IsDefault bool   `json:"is_default"`
+		State     string `json:"state"`
+		Notes     int    `json:"notes"`
+	}
+	var data struct {
+		Projects []project `json:"projects"`
+		Default  string    `json:"default_project"`
+	}
+	if t, err := c.open(""); err == nil {
+		data.Default = t.Name()
+	}
+	data.Projects = mapped(c.server.vaults.All(), func(e *engine.Engine) project {
+		status := e.Status(c.identity.Caller)
+		return project{e.Name(), status.Dir, e.Name() == data.Default, status.State, status.Notes}
+	})
+	text := listing(paged{Total: len(data.Projects)}, "Vaults", data.Projects, func(p project) string {
+		return fmt.Sprintf("%s (%d notes, %s)", p.Name, p.Notes, p.State)
+	})
+	return reply{data: data, text: text + "Default: " + cmp.Or(data.Default, "none; add one with `syncd vault add DIR`")}, nil
+}
+
+func recentActivity(c *call, args struct {
+	Timeframe string   `json:"timeframe,omitempty" jsonschema:"Such as 7d (the default), 2 days ago or a date"`
+	Type      []string `json:"type,omitempty" jsonschema:"entity for notes (the default); observation or relation for notes that have one"`
+	paging
+	inVault
+}) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	since, err := startOf(cmp.Or(strings.TrimSpace(args.Timeframe), "7d"))
+	if err != nil {
+		return reply{}, err
+	}
+	req := engine.SearchRequest{Page: args.of(20), Query: modifiedSince(since), Sort: "modified"}
+	if kinds := words(args.Type); len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k string) bool { return having[k] == "" }) {
+		req.Filter = strings.Join(mapped(kinds, func(k string) string { return having[k] }), " OR ")
+	}
+	result, err := t.Search(t.ctx, t.caller, req)
+	type change struct {
+		noteName
+		Type    string    `json:"type"`
+		Updated time.Time `json:"updated_at"`
+	}
+	data := struct {
+		Results []change `json:"results"`
+		paged
+	}{mapped(result.Hits, func(h engine.Hit) change { return change{nameOf(h.Summary), "entity", h.Modified} }), pagedBy(req.Page, result.Paged)}
+	return reply{data: data, text: listing(data.paged, "Notes changed since "+since.Format(time.RFC3339), data.Results, func(n change) string {
+		return fmt.Sprintf("%s %s (%s)", n.Updated.Format(time.RFC3339), n.Title, n.FilePath)
+	})}, err
+}
+
+func listBacklinks(c *call, args struct {
+	Identifier string `json:"identifier"`
+	paging
+	inVault
+}) (reply, error) {
+	t, id, err := c.address(args.Project, args.Identifier)
+	if err != nil {
+		return reply{}, err
+	}
+	links, err := t.Links(t.ctx, t.caller, id)
+	page := args.of(30)
+	data := struct {
+		Backlinks []engine.Backlink `json:"backlinks"`
+		paged
+	}{pageOf(links.Incoming, page), pagedBy(page, engine.Paged{Snapshot: links.Snapshot, Total: len(links.Incoming)})}
+	return reply{data: data, text: listing(data.paged, "Links to "+links.Path, data.Backlinks, func(l engine.Backlink) string {
+		return fmt.Sprintf("%s:%d: %s", l.Path, l.Line, l.Context)
+	})}, err
+}
+
+func listTags(c *call, args struct {
+	paging
+	inVault
+}) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	page := args.of(100)
+	list, err := t.Tags(t.ctx, t.caller, page)
+	data := struct {
+		Tags []engine.TagCount `json:"tags"`
+		paged
+	}{list.Tags, pagedBy(page, list.Paged)}
+	return reply{data: data, text: listing(data.paged, "Tags", data.Tags, func(t engine.TagCount) string { return fmt.Sprintf("%s (%d)", t.Tag, t.Count) })}, err
+}
+
+func listTasks(c *call, args struct {
+	Status string `json:"status,omitempty" jsonschema:"todo or done; both by default"`
+	Query  string `json:"query,omitempty" jsonschema:"Only in the notes that this search finds"`
+	paging
+	inVault
+}) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	page := args.of(50)
+	list, err := t.Tasks(t.ctx, t.caller, engine.TasksRequest{Page: page, Status: args.Status, Query: args.Query})
+	data := struct {
+		Tasks []engine.Task `json:"tasks"`
+		paged
+	}{list.Tasks, pagedBy(page, list.Paged)}
+	return reply{data: data, text: listing(data.paged, "Tasks", data.Tasks, func(t engine.Task) string {
+		return fmt.Sprintf("[%s] %s (%s:%d)", t.Status, t.Text, t.Path, t.Line)
+	})}, err
+}
+
+func listProblems(c *call, args struct {
+	Kind string `json:"kind,omitempty" jsonschema:"Such as broken_link, frontmatter, sync_conflict or reserved_edit"`
+	paging
+	inVault
+}) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	page := args.of(30)
+	list, err := t.Problems(t.ctx, t.caller, engine.ProblemsRequest{Page: page, Kind: args.Kind})
+	data := struct {
+		Problems []engine.Problem `json:"problems"`
+		paged
+	}{list.Problems, pagedBy(page, list.Paged)}
+	return reply{data: data, text: listing(data.paged, "Problems", data.Problems, func(p engine.Problem) string {
+		return fmt.Sprintf("%s:%d: %s: %s", p.Path, p.Line, p.Kind, p.Message)
+	})}, err
+}

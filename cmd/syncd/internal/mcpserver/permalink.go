@@ -1,0 +1,46 @@
+package mcpserver
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/syncd/syncd/engine"
+)
+
+func (c *call) searchPermalinks(project string, req engine.SearchRequest) (found, error) {
+	t, pattern, err := c.address(project, req.Query)
+	if err != nil {
+		return found{}, err
+	}
+	notes, at, err := t.matching(pattern, req.Filter)
+	data := found{paged: pagedBy(req.Page, engine.Paged{Snapshot: at, Total: len(notes)}), SearchType: "permalink"}
+	data.Results = mapped(pageOf(notes, req.Page), func(s engine.Summary) hit { return hit{noteName: nameOf(s), Type: "entity", Score: 1} })
+	return data, err
+}
+
+// matching returns the notes whose permalink or path fits a pattern in which *
+// is any text, from one revision.
+func (t target) matching(pattern, filter string) (notes []engine.Summary, at engine.Snapshot, err error) {
+	re, err := regexp.Compile(`(?is)^` + strings.Join(mapped(strings.Split(pattern, "*"), regexp.QuoteMeta), ".*") + `$`)
+	if err != nil || len(pattern) > 1024 {
+		return nil, at, invalid("give a permalink of up to 1,024 bytes, with * for any text")
+	}
+	for page := (engine.Page{Limit: 1000}); ; {
+		var list engine.NoteList
+		if filter == "" {
+			list, err = t.List(t.ctx, t.caller, engine.ListRequest{Page: page})
+		} else {
+			var result engine.SearchResult
+			result, err = t.Search(t.ctx, t.caller, engine.SearchRequest{Page: page, Query: filter, Sort: "path"})
+			list = engine.NoteList{Paged: result.Paged, Notes: mapped(result.Hits, func(h engine.Hit) engine.Summary { return h.Summary })}
+		}
+		for _, n := range list.Notes {
+			if re.MatchString(n.Permalink) || re.MatchString(n.Path) {
+				notes = append(notes, n)
+			}
+		}
+		if page.Cursor = list.NextCursor; err != nil || page.Cursor == "" {
+			return notes, list.Snapshot, err
+		}
+	}
+}
