@@ -48,6 +48,9 @@ func (args searchArgs) filter() (string, error) {
 		}
 		terms = append(terms, more...)
 	}
+	if term := having(args.EntityTypes); term != "" {
+		terms = append(terms, term)
+	}
 	return strings.Join(terms, " "), nil
 }
 
@@ -122,5 +125,14 @@ func fromBoolean(query string) string {
 	})
 }
 
-// having narrows a search to notes with an observation or a link.
-var having = map[string]string{"observation": "category:/./", "relation": `/\[\[|\]\(/`}
+var entityTerms = map[string]string{"observation": "category:/./", "relation": `/\[\[|\]\(/`}
+
+// having narrows a search to the notes with an observation or a link. Any other
+// type, such as entity, stands for every note, and then there is no term.
+func having(entityTypes []string) string {
+	terms := mapped(words(entityTypes), func(kind string) string { return entityTerms[kind] })
+	if len(terms) == 0 || slices.Contains(terms, "") {
+		return ""
+	}
+	return "(" + strings.Join(terms, " OR ") + ")"
+}

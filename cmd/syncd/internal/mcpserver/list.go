@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,11 +42,8 @@ func listDirectory(c *call, args struct {
 		Type string `json:"type"`
 		noteName
 	}
-	data := struct {
-		Nodes []node `json:"nodes"`
-		paged
-	}{mapped(list.Nodes, func(n engine.Node) node { return node{n.Name, n.Type, noteName{n.Title, n.Permalink, n.Path}} }), pagedBy(page, list.Paged)}
-	return reply{data: data, text: listing(data.paged, "Files and folders", data.Nodes, func(n node) string {
+	nodes := mapped(list.Nodes, func(n engine.Node) node { return node{n.Name, n.Type, noteName{n.Title, n.Permalink, n.Path}} })
+	return listReply("nodes", pagedBy(page, list.Paged), "Files and folders", nodes, func(n node) string {
 		switch {
 		case n.Type == "directory":
 			return n.FilePath + "/"
@@ -55,7 +51,7 @@ func listDirectory(c *call, args struct {
 			return n.FilePath + " (" + n.Title + ")"
 		}
 		return n.FilePath
-	})}, nil
+	}), nil
 }
 
 func listProjects(c *call, _ inVault) (reply, error) {
@@ -97,23 +93,17 @@ func recentActivity(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
-	req := engine.SearchRequest{Page: args.of(20), Query: modifiedSince(since), Sort: "modified"}
-	if kinds := words(args.Type); len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k string) bool { return having[k] == "" }) {
-		req.Filter = strings.Join(mapped(kinds, func(k string) string { return having[k] }), " OR ")
-	}
+	req := engine.SearchRequest{Page: args.of(20), Query: modifiedSince(since), Filter: having(args.Type), Sort: "modified"}
 	result, err := t.Search(t.ctx, t.caller, req)
 	type change struct {
 		noteName
 		Type    string    `json:"type"`
 		Updated time.Time `json:"updated_at"`
 	}
-	data := struct {
-		Results []change `json:"results"`
-		paged
-	}{mapped(result.Hits, func(h engine.Hit) change { return change{nameOf(h.Summary), "entity", h.Modified} }), pagedBy(req.Page, result.Paged)}
-	return reply{data: data, text: listing(data.paged, "Notes changed since "+since.Format(time.RFC3339), data.Results, func(n change) string {
+	results := mapped(result.Hits, func(h engine.Hit) change { return change{nameOf(h.Summary), "entity", h.Modified} })
+	return listReply("results", pagedBy(req.Page, result.Paged), "Notes changed since "+since.Format(time.RFC3339), results, func(n change) string {
 		return fmt.Sprintf("%s %s (%s)", n.Updated.Format(time.RFC3339), n.Title, n.FilePath)
-	})}, err
+	}), err
 }
 
 func listBacklinks(c *call, args struct {
@@ -127,13 +117,11 @@ func listBacklinks(c *call, args struct {
 	}
 	links, err := t.Links(t.ctx, t.caller, id)
 	page := args.of(30)
-	data := struct {
-		Backlinks []engine.Backlink `json:"backlinks"`
-		paged
-	}{pageOf(links.Incoming, page), pagedBy(page, engine.Paged{Snapshot: links.Snapshot, Total: len(links.Incoming)})}
-	return reply{data: data, text: listing(data.paged, "Links to "+links.Path, data.Backlinks, func(l engine.Backlink) string {
+	backlinks := pageOf(links.Incoming, page)
+	at := pagedBy(page, engine.Paged{Snapshot: links.Snapshot, Total: len(links.Incoming)})
+	return listReply("backlinks", at, "Links to "+links.Path, backlinks, func(l engine.Backlink) string {
 		return fmt.Sprintf("%s:%d: %s", l.Path, l.Line, l.Context)
-	})}, err
+	}), err
 }
 
 func listTags(c *call, args struct {
@@ -146,11 +134,9 @@ func listTags(c *call, args struct {
 	}
 	page := args.of(100)
 	list, err := t.Tags(t.ctx, t.caller, page)
-	data := struct {
-		Tags []engine.TagCount `json:"tags"`
-		paged
-	}{list.Tags, pagedBy(page, list.Paged)}
-	return reply{data: data, text: listing(data.paged, "Tags", data.Tags, func(t engine.TagCount) string { return fmt.Sprintf("%s (%d)", t.Tag, t.Count) })}, err
+	return listReply("tags", pagedBy(page, list.Paged), "Tags", list.Tags, func(t engine.TagCount) string {
+		return fmt.Sprintf("%s (%d)", t.Tag, t.Count)
+	}), err
 }
 
 func listTasks(c *call, args struct {
@@ -165,13 +151,9 @@ func listTasks(c *call, args struct {
 	}
 	page := args.of(50)
 	list, err := t.Tasks(t.ctx, t.caller, engine.TasksRequest{Page: page, Status: args.Status, Query: args.Query})
-	data := struct {
-		Tasks []engine.Task `json:"tasks"`
-		paged
-	}{list.Tasks, pagedBy(page, list.Paged)}
-	return reply{data: data, text: listing(data.paged, "Tasks", data.Tasks, func(t engine.Task) string {
+	return listReply("tasks", pagedBy(page, list.Paged), "Tasks", list.Tasks, func(t engine.Task) string {
 		return fmt.Sprintf("[%s] %s (%s:%d)", t.Status, t.Text, t.Path, t.Line)
-	})}, err
+	}), err
 }
 
 func listProblems(c *call, args struct {
@@ -185,11 +167,7 @@ func listProblems(c *call, args struct {
 	}
 	page := args.of(30)
 	list, err := t.Problems(t.ctx, t.caller, engine.ProblemsRequest{Page: page, Kind: args.Kind})
-	data := struct {
-		Problems []engine.Problem `json:"problems"`
-		paged
-	}{list.Problems, pagedBy(page, list.Paged)}
-	return reply{data: data, text: listing(data.paged, "Problems", data.Problems, func(p engine.Problem) string {
+	return listReply("problems", pagedBy(page, list.Paged), "Problems", list.Problems, func(p engine.Problem) string {
 		return fmt.Sprintf("%s:%d: %s: %s", p.Path, p.Line, p.Kind, p.Message)
-	})}, err
+	}), err
 }

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -34,6 +35,12 @@ func pagedBy(page engine.Page, got engine.Paged) paged {
 
 func pageOf[T any](all []T, page engine.Page) []T {
 	return all[min(page.Offset, len(all)):min(page.Offset+page.Limit, len(all))]
+}
+
+// listReply is a page of items. Its JSON has them under field, beside p's own fields.
+func listReply[T any](field string, p paged, what string, items []T, line func(T) string) reply {
+	data := fmt.Appendf(nil, "{%q:%s,%s", field, marshal(items), marshal(p)[len("{"):])
+	return reply{data: json.RawMessage(data), text: listing(p, what, items, line)}
 }
 
 // listing writes a page as a count, a line for each item, and how to get more.

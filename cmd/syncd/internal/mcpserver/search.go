@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/syncd/syncd/engine"
@@ -58,20 +57,13 @@ func searchNotes(c *call, args searchArgs) (reply, error) {
 	if req.Filter, err = args.filter(); err != nil {
 		return reply{}, err
 	}
-	if kinds := words(args.EntityTypes); len(kinds) > 0 && !slices.ContainsFunc(kinds, func(k string) bool { return having[k] == "" }) {
-		req.Filter += " (" + strings.Join(mapped(kinds, func(k string) string { return having[k] }), " OR ") + ")"
-	}
 	query, kind := strings.TrimSpace(args.Query), cmp.Or(strings.ToLower(args.SearchType), "text")
 	var data found
 	switch {
 	case kind == "permalink" || strings.HasPrefix(query, "memory://"):
 		data, err = c.searchPermalinks(args.Project, req)
 	case query == "" || query == "*":
-		req.Query, req.Sort = "", "modified"
-		if strings.TrimSpace(req.Filter) == "" {
-			req.Filter = "path:/./"
-		}
-		req.Query, req.Filter = req.Filter, ""
+		req.Query, req.Filter, req.Sort = cmp.Or(req.Filter, "path:/./"), "", "modified"
 		data, err = t.search(req)
 	case kind == "title":
 		req.Query = "title:(" + req.Query + ")"
