@@ -10,7 +10,10 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-const maxObservations = 50
+const (
+	maxObservations = 50
+	contextTries    = 3 // at getting a whole reply from one revision
+)
 
 func contextTools() []tool {
 	return []tool{define("build_context", reads, "Gather a note, or the notes under a URL that ends in *, with their observations and the notes linked to and from them.", buildContext)}
@@ -61,47 +64,94 @@ func buildContext(c *call, args contextArgs) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	page, ids, wild := args.of(10), []string{id}, strings.Contains(id, "*")
-	var at engine.Snapshot
-	if wild {
-		var notes []engine.Summary
-		if notes, at, err = t.matching(id, ""); err != nil {
+	var g *gathering
+	for range contextTries {
+		g = &gathering{target: t, args: args, since: since, page: args.of(10), results: []noteContext{}}
+		if err := g.gather(id); err != nil {
 			return reply{}, err
 		}
-		ids = mapped(notes, func(s engine.Summary) string { return s.Path })
-	}
-	results, shown := []noteContext{}, pageOf(ids, page)
-	for _, id := range shown {
-		result, seen, err := t.contextOf(id, args, since, maxText/2/len(shown))
-		if wild && codeOf(err) == engine.CodeNotFound {
-			continue // deleted since it was listed
-		} else if err != nil {
-			return reply{}, err
+		if !g.mixed || g.Stale { // while the index is behind, another try would do no better
+			break
 		}
-		results, at = append(results, result), seen
 	}
 	data := struct {
 		Results []noteContext `json:"results"`
 		paged
-	}{results, pagedBy(page, engine.Paged{Snapshot: at, Total: len(ids)})}
-	return reply{data: data, text: listing(data.paged, "Notes", results, func(r noteContext) string {
-		text := fmt.Sprintf("%s (%s)\n%s", r.Primary.Title, r.Primary.FilePath, r.Primary.Content)
-		if r.Primary.Truncated {
-			text += "\n[read_note gives the rest]"
-		}
-		for _, other := range r.Related {
-			text += fmt.Sprintf("\n  %s %s %s", other.From, other.Relation, other.To)
-		}
-		return text
-	})}, nil
+		Notice string `json:"notice,omitempty"`
+	}{Results: g.results, paged: pagedBy(g.page, g.Paged)}
+	text := listing(data.paged, "Notes", g.results, noteContext.String)
+	if g.mixed {
+		data.Stale, data.Notice = true, "The vault changed while this was gathered, so its parts may not agree. Call again if that matters."
+	}
+	return reply{data: data, text: text + data.Notice}, nil
 }
 
-func (t target) contextOf(id string, args contextArgs, since time.Time, room int) (noteContext, engine.Snapshot, error) {
-	out := noteContext{Related: []related{}}
-	n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id})
-	if err != nil {
-		return out, n.Snapshot, err
+func (r noteContext) String() string {
+	text := fmt.Sprintf("%s (%s)\n%s", r.Primary.Title, r.Primary.FilePath, r.Primary.Content)
+	if r.Primary.Truncated {
+		text += "\n[read_note gives the rest]"
 	}
+	for _, other := range r.Related {
+		text += fmt.Sprintf("\n  %s %s %s", other.From, other.Relation, other.To)
+	}
+	return text
+}
+
+// A gathering is one try at a reply. That takes several calls of the engine,
+// and each may answer from another revision.
+type gathering struct {
+	target
+	args  contextArgs
+	since time.Time
+	page  engine.Page
+
+	engine.Paged
+	results []noteContext
+	begun   bool
+	mixed   bool // its parts are not of one revision
+}
+
+func (g *gathering) saw(at engine.Snapshot) {
+	g.mixed = g.mixed || g.begun && at.Revision != g.Revision
+	g.Revision, g.Stale, g.begun = at.Revision, g.Stale || at.Stale, true
+}
+
+func (g *gathering) gather(id string) error {
+	ids, wild := []string{id}, strings.Contains(id, "*")
+	if wild {
+		notes, at, err := g.matching(id, "")
+		if err != nil {
+			return err
+		}
+		g.saw(at)
+		ids = mapped(notes, func(s engine.Summary) string { return s.Path })
+	}
+	g.Total, ids = len(ids), pageOf(ids, g.page)
+	for _, id := range ids {
+		n, err := g.Read(g.ctx, g.caller, engine.ReadRequest{ID: id})
+		if wild && codeOf(err) == engine.CodeNotFound {
+			g.mixed = true // gone since it was listed
+			continue
+		} else if err != nil {
+			return err
+		}
+		g.saw(n.Snapshot)
+		graph, err := g.Graph(g.ctx, g.caller, engine.GraphRequest{ID: n.Path, Depth: min(max(g.args.Depth, 1), 3), Limit: 500})
+		switch {
+		case err == nil:
+			g.saw(graph.Snapshot)
+		case codeOf(err) == engine.CodeNotFound:
+			g.mixed = true // gone since it was read, or not yet indexed
+		default:
+			return err
+		}
+		g.results = append(g.results, g.contextOf(n, graph, maxText/2/len(ids)))
+	}
+	return nil
+}
+
+func (g *gathering) contextOf(n engine.Note, graph engine.Graph, room int) noteContext {
+	out := noteContext{Related: []related{}}
 	p := &out.Primary
 	p.Type, p.noteName, p.Checksum, p.Content = "entity", nameOf(n.Summary), n.Hash, n.Body
 	if p.Truncated = len(n.Body) > room; p.Truncated {
@@ -110,13 +160,12 @@ func (t target) contextOf(id string, args contextArgs, since time.Time, room int
 	out.Observations = mapped(n.Observations[:min(len(n.Observations), maxObservations)], func(o engine.Observation) observation {
 		return observation{o.Category, fmt.Sprintf("%.500s", o.Text), o.Line}
 	})
-	graph, err := t.Graph(t.ctx, t.caller, engine.GraphRequest{ID: n.Path, Depth: min(max(args.Depth, 1), 3), Limit: 500})
 	depth := map[string]int{}
 	for _, node := range graph.Nodes {
 		depth[node.Path] = node.Depth
 	}
 	for _, node := range graph.Nodes {
-		if node.Depth == 0 || node.Modified.Before(since) || len(out.Related) >= min(*cmp.Or(args.MaxRelated, new(10)), 100) {
+		if node.Depth == 0 || node.Modified.Before(g.since) || len(out.Related) >= min(*cmp.Or(g.args.MaxRelated, new(10)), 100) {
 			continue
 		}
 		r := related{Type: "entity", noteName: noteName{node.Title, node.Permalink, node.Path}, Depth: node.Depth}
@@ -127,5 +176,5 @@ func (t target) contextOf(id string, args contextArgs, since time.Time, room int
 		}
 		out.Related = append(out.Related, r)
 	}
-	return out, graph.Snapshot, err
+	return out
 }
