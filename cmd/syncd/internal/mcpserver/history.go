@@ -93,7 +93,7 @@ func undoChanges(c *call, args struct {
 	DryRun    bool   `json:"dry_run,omitempty"`
 	inVault
 }) (reply, error) {
-	if (args.Revision != 0) == (args.By != "") || (args.By == "") != (args.Timeframe == "") {
+	if (args.Revision != 0) == (args.By != "") || (args.By == "") != (strings.TrimSpace(args.Timeframe) == "") {
 		return reply{}, invalid("give either revision, or both by and timeframe")
 	}
 	since, err := startOf(args.Timeframe)

@@ -105,6 +105,15 @@ func TestTagsAndFoldersAsModelsSendThem(t *testing.T) {
 	equal(t, c.call("list_directory", nil).Total, "0")
 }
 
+func TestUndoDoesNotTakeABlankTimeframeForAllTime(t *testing.T) {
+	_, c := start(t, nil)
+	c.call("write_note", args{"title": "Plan", "content": "x"})
+	for _, blank := range []string{"", " "} {
+		c.refused("undo_changes", args{"by": "tester", "timeframe": blank}, "both by and timeframe")
+	}
+	c.call("read_note", args{"identifier": "Plan"})
+}
+
 func TestALongNoteComesInPartsThatAddUp(t *testing.T) {
 	body := "# One\n" + strings.Repeat("a line\n", 6000) + "# Two\n" + strings.Repeat("語", 30000)
 	_, c := start(t, map[string]string{"Long.md": body})
