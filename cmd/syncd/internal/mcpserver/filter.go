@@ -48,6 +48,9 @@ func (args searchArgs) filter() (string, error) {
 		}
 		terms = append(terms, more...)
 	}
+	if term := having(args.EntityTypes); term != "" {
+		terms = append(terms, term)
+	}
 	return strings.Join(terms, " "), nil
 }
 
@@ -120,4 +123,16 @@ func fromBoolean(query string) string {
 		}
 		return " "
 	})
+}
+
+var entityTerms = map[string]string{"observation": "category:/./", "relation": `/\[\[|\]\(/`}
+
+// having narrows a search to the notes with an observation or a link. Any other
+// type, such as entity, stands for every note, and then there is no term.
+func having(entityTypes []string) string {
+	terms := mapped(words(entityTypes), func(kind string) string { return entityTerms[kind] })
+	if len(terms) == 0 || slices.Contains(terms, "") {
+		return ""
+	}
+	return "(" + strings.Join(terms, " OR ") + ")"
 }
