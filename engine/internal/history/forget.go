@@ -21,6 +21,12 @@ func (s *Store) Forget(path string) (dropped int, err error) {
 			own[c.Revision], paths[c.Path] = true, true
 			doomed[c.Hash], doomed[c.Old.Hash] = true, true
 		}
+		// An earlier Forget cut these off, and may have had to spare their versions.
+		for c := range t.Since(0) {
+			if c.ID == head.ID {
+				doomed[c.Hash], doomed[c.Old.Hash] = true, true
+			}
+		}
 		t.deleteWhere(rescuedBucket, func(key, value []byte) bool {
 			from, _, _ := bytes.Cut(key, []byte{0})
 			if paths[string(from)] {
@@ -32,9 +38,13 @@ func (s *Store) Forget(path string) (dropped int, err error) {
 			var r Receipt
 			return json.Unmarshal(value, &r) != nil || slices.ContainsFunc(r.Paths, func(p string) bool { return paths[p] })
 		})
-		for c := range t.Since(0) {
-			if !own[c.Revision] {
-				delete(doomed, c.Old.Hash)
+		// The log also holds the changes of pasts that were forgotten before. No head
+		// leads to those, so they spare nothing.
+		for _, other := range t.Heads() {
+			for _, c := range t.Lineage(other.Revision) {
+				if !own[c.Revision] {
+					delete(doomed, c.Old.Hash)
+				}
 			}
 		}
 		for h := range doomed {
