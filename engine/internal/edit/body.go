@@ -117,7 +117,7 @@ func replace(n *note.Note, op Op) (string, error) {
 			op.Find, got, want, note.LineAt(n.Text, within.Start+strings.Index(text, find)), got)
 		e.Matches = got
 		return "", e
-	case int64(got)*int64(len(content)) > 3*note.MaxSize: // too large in any encoding, so not worth building
+	case int64(got)*int64(len(content)) > maxText:
 		return "", tooLarge()
 	case op.Find == op.Content:
 		return n.Text, nil

@@ -33,6 +33,10 @@ func needSound(n *note.Note) error {
 	return nil
 }
 
+func frontmatterTooLarge() *Error {
+	return refuse("too_large", "the frontmatter would be larger than %d MiB; put long text in the note's body", note.MaxFrontmatter>>20)
+}
+
 // betweenFences returns the lines inside a frontmatter block.
 func betweenFences(block string) note.Span {
 	return note.Span{Start: nextLine(block, 0), End: lineStart(block, len(strings.TrimRight(block, "\r\n")))}
@@ -61,7 +65,7 @@ func rewrite(n *note.Note, key string, want note.Properties, change func(syntax)
 	}
 	block = spliced(block, splice{inner.Start, inner.End, spliced(text, change(s)...)})
 	if size := betweenFences(block); size.End-size.Start > note.MaxFrontmatter {
-		return "", refuse("too_large", "the frontmatter would be larger than %d MiB; put long text in the note's body", note.MaxFrontmatter>>20)
+		return "", frontmatterTooLarge()
 	}
 	after := note.Parse([]byte(block))
 	if p := frontmatterProblem(after); p != nil {

@@ -25,6 +25,7 @@ func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 	targets := make(map[note.Span]string, len(changes))
 	front := readScalars(n)
 	var splices []splice
+	size := 0
 	for _, c := range changes {
 		l := c.Link
 		// Reference links can share one definition.
@@ -40,6 +41,9 @@ func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 		s := splice{l.TargetSpan.Start, l.TargetSpan.End, c.Target}
 		if l.Form == note.Markdown || l.Form == note.Reference {
 			s.text = destination(n, l.TargetSpan, c.Target)
+		}
+		if size += len(s.text); size > maxText {
+			return nil, tooLarge()
 		}
 		switch {
 		case n.Canvas:

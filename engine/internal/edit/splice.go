@@ -8,6 +8,10 @@ import (
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
+// maxText is the length past which a text is too large for a note in any
+// encoding. An edit that repeats its input stops there, before it builds the text.
+const maxText = 3 * note.MaxSize
+
 // A splice puts text in place of the bytes [start, end).
 type splice struct {
 	start, end int

@@ -27,6 +27,17 @@ func cleanTag(tag string) (string, error) {
 	return clean, nil
 }
 
+// maxTag bounds a tag that an edit brings in. One that a note has may be longer.
+const maxTag = 1024
+
+func newTag(tag string) (string, error) {
+	tag, err := cleanTag(tag)
+	if len(tag) > maxTag {
+		return "", invalid("a tag may be %d bytes at most, and %.40q… has %d; choose a shorter name", maxTag, tag, len(tag))
+	}
+	return tag, err
+}
+
 // propertyTags returns the frontmatter's tags, folded.
 func propertyTags(n *note.Note) map[string]bool {
 	has := map[string]bool{}
@@ -81,7 +92,7 @@ func addTags(n *note.Note, tags ...string) (string, error) {
 	has, v := propertyTags(n), p.Value
 	v.Items = slices.Clone(v.Items)
 	for _, tag := range tags {
-		tag, err := cleanTag(tag)
+		tag, err := newTag(tag)
 		if err != nil {
 			return "", err
 		}
@@ -161,7 +172,7 @@ func removeTag(n *note.Note, tag string) (string, error) {
 func renameTag(n *note.Note, from, to string) (string, error) {
 	from, err := cleanTag(from)
 	if err == nil {
-		to, err = cleanTag(to)
+		to, err = newTag(to)
 	}
 	if err != nil {
 		return "", err
@@ -177,20 +188,34 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 		return tag
 	}
 	var splices []splice
+	size := 0
 	for _, t := range n.BodyTags {
 		if renamed := rename(t.Name); renamed != t.Name {
+			if size += len(renamed); size > maxText {
+				return "", tooLarge()
+			}
 			splices = append(splices, splice{t.Span.Start, t.Span.End, renamed})
 		}
 	}
 	if splices != nil {
 		n = note.Parse([]byte(spliced(n.Text, splices...)))
 	}
-	has := propertyTags(n)
-	return changeTags(n, func(tag string) string {
+	has, size := propertyTags(n), 0
+	text, err := changeTags(n, func(tag string) string {
+		if size > note.MaxFrontmatter {
+			return tag
+		}
 		renamed := rename(tag)
 		if f := name.Fold(renamed); has[f] && f != name.Fold(tag) && name.Fold(rename(renamed)) == f {
 			return "" // the note has the new name already
 		}
+		if renamed != tag {
+			size += len(renamed)
+		}
 		return renamed
 	})
+	if size > note.MaxFrontmatter {
+		return "", frontmatterTooLarge()
+	}
+	return text, err
 }
