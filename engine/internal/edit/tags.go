@@ -89,27 +89,34 @@ func addTags(n *note.Note, tags ...string) (string, error) {
 	if p.Value.Kind == note.Map {
 		return "", refuse("bad_frontmatter", "%q is a map, not a list of tags; replace it with set_property", p.Key)
 	}
-	has, v := propertyTags(n), p.Value
-	v.Items = slices.Clone(v.Items)
+	has := propertyTags(n)
+	var added []string
 	for _, tag := range tags {
 		tag, err := newTag(tag)
 		if err != nil {
 			return "", err
 		}
 		if !has[name.Fold(tag)] {
-			has[name.Fold(tag)], v = true, withTag(v, tag)
+			has[name.Fold(tag)], added = true, append(added, tag)
 		}
 	}
-	return setProperties(n, note.Property{Key: p.Key, Value: v})
+	return setProperties(n, note.Property{Key: p.Key, Value: withTags(p.Value, added)})
 }
 
-// withTag adds a tag to a list or a string, with a "#" if the last one has it.
-func withTag(v note.Value, tag string) note.Value {
+// withTags adds tags to a list or a string, each with a "#" if the last one has it.
+func withTags(v note.Value, tags []string) note.Value {
+	if len(tags) == 0 {
+		return v
+	}
 	if v.Kind == note.List || v.Kind == note.Null || blank(v.Text) {
-		if len(v.Items) > 0 && strings.HasPrefix(v.Items[len(v.Items)-1].Text, "#") {
-			tag = "#" + tag
+		items, hash := slices.Clone(v.Items), ""
+		if len(items) > 0 && strings.HasPrefix(items[len(items)-1].Text, "#") {
+			hash = "#"
 		}
-		return note.Value{Kind: note.List, Items: append(v.Items, stringValue(tag))}
+		for _, tag := range tags {
+			items = append(items, stringValue(hash+tag))
+		}
+		return note.Value{Kind: note.List, Items: items}
 	}
 	gap, hash := ", ", ""
 	for i, m := range tagWord.FindAllStringSubmatch(v.Text, -1) {
@@ -117,7 +124,14 @@ func withTag(v note.Value, tag string) note.Value {
 			gap = m[1]
 		}
 	}
-	return stringValue(strings.TrimRightFunc(v.Text, partsTags) + gap + hash + tag)
+	var b strings.Builder
+	b.WriteString(strings.TrimRightFunc(v.Text, partsTags))
+	for _, tag := range tags {
+		if b.WriteString(gap + hash + tag); b.Len() > note.MaxFrontmatter {
+			break // it will be refused, and a long gap would multiply
+		}
+	}
+	return stringValue(b.String())
 }
 
 // changeTags maps the tags of every tags property. One that is left with none
@@ -160,8 +174,9 @@ func removeTag(n *note.Note, tag string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	folded := name.Fold(tag)
 	return changeTags(n, func(t string) string {
-		if name.Fold(t) == name.Fold(tag) {
+		if name.Fold(t) == folded {
 			return ""
 		}
 		return t
