@@ -2,8 +2,10 @@ package merge
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -44,6 +46,37 @@ func unwrap(file string, like layout) (string, layout) {
 		l.open = !endsLine(text)
 	}
 	return text, l
+}
+
+// isUnicode reports whether an unwrapped text shows that its file is in UTF-8 or
+// UTF-16. Plain ASCII does not: it is Windows-1252 just as well.
+func (l layout) isUnicode(text string) bool {
+	return utf8.ValidString(text) && (l.bom != "" || utf8.RuneCountInString(text) < len(text))
+}
+
+// asUTF8 reads the lines that are not UTF-8 as Windows-1252. Going by lines keeps
+// one stray byte in a UTF-8 file from garbling the rest of it.
+func asUTF8(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var b strings.Builder
+	lines := split(text)
+	for i := range lines.count() {
+		line := lines.at(i)
+		if utf8.ValidString(line) {
+			b.WriteString(line)
+			continue
+		}
+		for _, c := range []byte(line) {
+			r := charmap.Windows1252.DecodeByte(c)
+			if r == utf8.RuneError {
+				r = rune(c) // an unassigned byte stands for itself, as when a note is read
+			}
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // uniform reports whether every line end in text is l's.

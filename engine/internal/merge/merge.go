@@ -19,6 +19,8 @@ type Conflict struct {
 // neighbouring lines merge, a change that both made is made once, and two
 // insertions at one place are both kept, ours first. Where there is a conflict
 // the result has our lines. The texts may be files' raw bytes, UTF-16 included.
+// If one side is in Windows-1252 and the other in Unicode, the result is in
+// Unicode, which can hold the text of both.
 func Merge(base, ours, theirs string) (string, []Conflict) {
 	if ours == base {
 		return theirs, nil
@@ -38,7 +40,11 @@ func Merge(base, ours, theirs string) (string, []Conflict) {
 	}
 	b, o, t := layouts[0], layouts[1], layouts[2]
 	result := layout{changed(b.bom, o.bom, t.bom), changed(b.lineEnd, o.lineEnd, t.lineEnd), changed(b.open, o.open, t.open)}
+	toUnicode := o.isUnicode(texts[1]) || t.isUnicode(texts[2])
 	for i := range texts {
+		if toUnicode {
+			texts[i] = asUTF8(texts[i])
+		}
 		if uniform {
 			texts[i] = strings.ReplaceAll(texts[i], layouts[i].lineEnd, result.lineEnd)
 		}
