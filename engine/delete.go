@@ -11,11 +11,14 @@ import (
 // bytes stay in history.
 type Delete struct {
 	ID      string
-	Folder  bool // ID is a folder
-	IfMatch string
+	Folder  bool   // ID is a folder
+	IfMatch string // not with Folder
 }
 
 func (w Delete) plan(p *plan) (Result, error) {
+	if w.Folder && w.IfMatch != "" {
+		return Result{}, errorf(CodeInvalidRequest, "a folder has no hash to match, and nothing was deleted; leave the hash out, or delete its files in a batch, each with its own")
+	}
 	if w.Folder {
 		return p.deleteFolder(w.ID)
 	}
