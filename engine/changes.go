@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/hex"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
@@ -26,6 +28,7 @@ type Change struct {
 type ChangesRequest struct {
 	Page
 	Since     uint64    // only changes after this revision; 0 is all that are kept
+	NoGap     bool      // a Since of 0 too is refused if any change after it is no longer kept
 	SinceTime time.Time // only changes from this time on
 	By        string    // only this writer's
 	Newest    bool      // newest first
@@ -39,15 +42,19 @@ type ChangeList struct {
 
 // Changes lists changes, oldest first.
 func (e *Engine) Changes(ctx context.Context, c Caller, req ChangesRequest) (ChangeList, error) {
-	r, err := e.beginRead(ctx, c, req.Page, "changes", req)
+	page, after, err := cutPlace(req.Page)
+	if err != nil {
+		return ChangeList{}, err
+	}
+	r, err := e.beginRead(ctx, c, page, "changes", req)
 	if err != nil {
 		return ChangeList{}, err
 	}
 	defer r.Close()
 	var list ChangeList
 	err = e.history.View(func(t *history.Tx) error {
-		if req.Since > 0 || !req.Newest && req.SinceTime.IsZero() {
-			if err := e.checkSince(t, req.Since); err != nil {
+		if from := max(req.Since, after); from > 0 || req.NoGap {
+			if err := e.checkSince(t, from); err != nil {
 				return err
 			}
 		}
@@ -62,14 +69,33 @@ func (e *Engine) Changes(ctx context.Context, c Caller, req ChangesRequest) (Cha
 		}
 		if req.Newest {
 			slices.Reverse(revisions)
+		} else if after > 0 {
+			r.offset, _ = slices.BinarySearch(revisions, after+1)
 		}
 		list = ChangeList{r.paged(len(revisions)), mapped(pageOf(r, revisions), func(revision uint64) Change {
 			logged, _ := t.Change(revision)
 			return r.scope.change(logged)
 		})}
+		if list.NextCursor != "" && !req.Newest {
+			list.NextCursor += Cursor("." + strconv.FormatUint(revisions[r.offset+r.limit-1], 10))
+		}
 		return ctx.Err()
 	})
 	return list, e.failed(err)
+}
+
+// cutPlace takes the last revision that was listed off a cursor. A pinned view
+// does not hold the log, so after a prune an offset alone would skip changes.
+func cutPlace(page Page) (_ Page, after uint64, err error) {
+	cursor, place, found := strings.Cut(string(page.Cursor), ".")
+	if !found {
+		return page, 0, nil
+	}
+	if after, err = strconv.ParseUint(place, 10, 64); err != nil || cursor == "" {
+		return page, 0, errorf(CodeInvalidRequest, "the cursor is not one that this list gave; send next_cursor as it came")
+	}
+	page.Cursor = Cursor(cursor)
+	return page, after, nil
 }
 
 func (e *Engine) checkSince(t *history.Tx, since uint64) error {

@@ -34,7 +34,8 @@ func (s *Server) changeRoutes() {
 			if accepts(r.Header.Get("Accept"), eventStream) {
 				return s.follow(w, r, e, c, in)
 			}
-			changes, err := e.Changes(r.Context(), c, engine.ChangesRequest{Page: in.page(), Since: in.Since, SinceTime: in.SinceTime, By: in.By, Newest: in.Newest})
+			noGap := r.URL.Query().Get("since") != ""
+			changes, err := e.Changes(r.Context(), c, engine.ChangesRequest{Page: in.page(), Since: in.Since, NoGap: noGap, SinceTime: in.SinceTime, By: in.By, Newest: in.Newest})
 			if err == nil {
 				writeJSON(w, http.StatusOK, jsonType, &changes)
 			}
@@ -55,7 +56,7 @@ func (s *Server) follow(w http.ResponseWriter, r *http.Request, e *engine.Engine
 		opening = fmt.Sprintf(": following\nid: %d\n\n", since)
 	}
 	// A revision that is gone must be refused while a status can still say so.
-	first, err := e.Changes(r.Context(), c, engine.ChangesRequest{Page: engine.Page{Limit: 1}, Since: since, SinceTime: in.SinceTime})
+	first, err := e.Changes(r.Context(), c, engine.ChangesRequest{Page: engine.Page{Limit: 1}, Since: since, NoGap: in.SinceTime.IsZero(), SinceTime: in.SinceTime})
 	if err != nil {
 		return err
 	}
