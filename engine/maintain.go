@@ -21,7 +21,8 @@ const (
 
 // keeper is the state of the engine's periodic chores.
 type keeper struct {
-	unfinished atomic.Bool // an intent may be waiting to be rolled back
+	unfinished atomic.Bool           // an intent may be waiting to be rolled back
+	stuck      atomic.Pointer[error] // why the last try at that failed
 
 	once sync.Once
 	soon chan time.Duration

@@ -174,4 +174,9 @@ func (e *Engine) finishIntents() {
 		}
 	}
 	e.keeper.unfinished.Store(err != nil)
+	if err == nil {
+		e.keeper.stuck.Store(nil)
+	} else if e.keeper.stuck.Swap(&err) == nil {
+		e.log.Warn("a write is half made and cannot be taken back yet; trying again", "error", err)
+	}
 }

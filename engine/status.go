@@ -108,6 +108,9 @@ func (e *Engine) troubles(s Status) (troubles []string) {
 	} else if s.Behind > 0 && s.Scan == nil {
 		troubles = append(troubles, fmt.Sprintf("the index is catching up on %d files", s.Behind))
 	}
+	if stuck := e.keeper.stuck.Load(); stuck != nil {
+		troubles = append(troubles, fmt.Sprintf("a write is half made, and is taken back by itself once this is mended: %v", *stuck))
+	}
 	if e.history.Damaged() {
 		add(history.ErrDamaged)
 	}
