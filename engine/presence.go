@@ -39,12 +39,17 @@ func (p *presence) lose(err error) (before error) {
 	return before
 }
 
-// checkPresence fails while the vault is away, and starts a scan when it is back.
+// checkPresence fails while the vault is away or its ignore file cannot be read,
+// and starts a scan when that is over.
 func (e *Engine) checkPresence() error {
 	p := &e.presence
 	p.checking.Lock()
 	defer p.checking.Unlock()
 	replaced, err := e.vault.Check()
+	newRules := false
+	if err == nil {
+		newRules, err = e.checkRules()
+	}
 	if exhausted(err) {
 		return err
 	}
@@ -56,7 +61,7 @@ func (e *Engine) checkPresence() error {
 	switch {
 	case err != nil && (before == nil || opening):
 		e.log.Warn("paused until the vault is back; nothing is treated as deleted", "error", err)
-	case err == nil && (before != nil || replaced):
+	case err == nil && (before != nil || replaced || newRules):
 		if !opening {
 			e.log.Info("the vault is back")
 		}
@@ -64,6 +69,15 @@ func (e *Engine) checkPresence() error {
 		e.reconciler.scanTree("", hint{thorough: true})
 	}
 	return err
+}
+
+func (e *Engine) checkRules() (changed bool, err error) {
+	if changed, err = e.vault.RetryIgnore(); err == nil || exhausted(err) {
+		return changed, err
+	}
+	return false, &Error{Code: CodeVaultUnavailable, cause: err, Detail: fmt.Sprintf(
+		"%v; syncd reads no note until it knows which to skip, and resumes by itself once %s is an ordinary, readable file of at most 1 MiB, or is gone",
+		err, vault.IgnoreFile)}
 }
 
 // checkRoot tells an unmounted volume from a vault that was emptied: its mount

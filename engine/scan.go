@@ -85,7 +85,8 @@ func (r *reconciler) scan(dir string, h hint, _ bool) {
 	}
 	if dir == "" {
 		if changed, err := e.vault.ReloadIgnore(); err != nil {
-			e.log.Warn("cannot read "+vault.IgnoreFile+"; its rules stay as they were", "error", err)
+			r.learnedNothing(err)
+			return
 		} else if changed {
 			e.presence.unwatch()
 		}

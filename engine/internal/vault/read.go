@@ -65,6 +65,9 @@ func (v *Vault) OpenFile(path string) (*os.File, Info, error) {
 }
 
 func (v *Vault) open(path string) (file, Info, error) {
+	if err := v.rulesErr.Load(); err != nil && path != IgnoreFile {
+		return file{}, Info{}, *err
+	}
 	if r := v.root.Load(); !r.folds && pathFault(path) == "" {
 		if f, info, ok := r.openDirect(path); ok {
 			return f, info, nil

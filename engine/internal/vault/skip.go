@@ -2,6 +2,7 @@ package vault
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 
@@ -41,14 +42,31 @@ func (v *Vault) Uncovers(ctx context.Context, from, to string) (bool, error) {
 	return uncovers.Load(), err
 }
 
-// ReloadIgnore reads IgnoreFile again. If it cannot, the rules stay as they were.
+// ReloadIgnore reads IgnoreFile again. If it cannot, any file may be one that its
+// owner hid, so reading one fails with ErrUnavailable until a reload succeeds.
 func (v *Vault) ReloadIgnore() (changed bool, err error) {
+	v.rulesMu.Lock()
+	defer v.rulesMu.Unlock()
 	data, _, err := v.Read(IgnoreFile, maxIgnoreSize)
 	if err != nil && !isMissing(err) {
+		if !errors.Is(err, ErrUnavailable) {
+			err = unavailable(err)
+		}
+		v.rulesErr.Store(&err)
 		return false, err
 	}
 	rules := ignore.Parse(string(data))
-	return !v.rules.Swap(rules).Equal(rules), nil
+	changed = !v.rules.Swap(rules).Equal(rules)
+	v.rulesErr.Store(nil)
+	return changed, nil
+}
+
+// RetryIgnore is ReloadIgnore if the last one failed, and else does nothing.
+func (v *Vault) RetryIgnore() (changed bool, err error) {
+	if v.rulesErr.Load() == nil {
+		return false, nil
+	}
+	return v.ReloadIgnore()
 }
 
 // skips judges the last part of path only.

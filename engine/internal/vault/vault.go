@@ -29,6 +29,9 @@ type Vault struct {
 	root  atomic.Pointer[root]
 	rules atomic.Pointer[ignore.Rules]
 
+	rulesMu  sync.Mutex            // held through a reload
+	rulesErr atomic.Pointer[error] // why the last one failed
+
 	checkMu sync.Mutex
 	lost    bool // the last Check failed
 
@@ -100,7 +103,7 @@ func (v *Vault) Check() (reopened bool, err error) {
 		return false, nil
 	}
 	v.root.Store(&root{path: path, id: id, folds: d.mayFold()})
-	_, _ = v.ReloadIgnore() // the caller's own ReloadIgnore reports a failure
+	_, _ = v.ReloadIgnore() // RetryIgnore reports a failure
 	return true, nil
 }
 
