@@ -11,7 +11,8 @@ import (
 	"github.com/syncd/syncd/engine/internal/name"
 )
 
-// PatchWhere applies ops to every note that a query matches, or to none.
+// PatchWhere applies ops to every note that a query matches, or to none. In a
+// batch it must come first.
 type PatchWhere struct {
 	Query string
 	Ops   []Op
@@ -23,6 +24,9 @@ func (w PatchWhere) plan(p *plan) (Result, error) {
 	}
 	if len(w.Ops) == 0 {
 		return Result{}, errNoOps()
+	}
+	if p.write > 0 { // the index knows nothing of what the plan has done so far
+		return Result{}, errorf(CodeInvalidRequest, "a query cannot see the earlier writes of its batch; put this edit first, or make it in a call of its own")
 	}
 	if err := p.needIndex(); err != nil {
 		return Result{}, err
