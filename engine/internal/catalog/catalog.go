@@ -159,6 +159,9 @@ func (c *Catalog) ByTitle(title string) iter.Seq[*Entry] {
 				return
 			}
 		}
+		if strings.Contains(key, "/") {
+			return // no file has such a name
+		}
 		for e := range c.named(stem(key)) {
 			if e.Kind == Note && !e.conflict && e.titleKey == "" && name.TrimNote(name.Base(e.key)) == key && !yield(e) {
 				return

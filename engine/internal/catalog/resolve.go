@@ -53,33 +53,9 @@ func (c *Catalog) resolve(from *Entry, target string, form note.LinkForm) (*Entr
 	if target == "" {
 		return from, fromFolder
 	}
-	key, dir := name.Fold(target), name.Dir(from.key)
-	rooted, relative := key[0] == '/', isRelative(key)
-	ending := path.Clean(strings.TrimLeft(key, "/"))
-	local := path.Clean(name.Join(dir, key))
-
-	var best *Entry
-	bestRule := nowhere
-	for e := range c.named(stem(key)) {
-		r := nowhere
-		atRoot, inFolder := !relative && e.spelled(ending), !rooted && e.spelled(local)
-		switch {
-		case inFolder && (!atRoot || isMarkdown(form)):
-			r = fromFolder
-		case atRoot:
-			r = fromRoot
-		case rooted || relative || !e.endsIn(ending):
-			continue
-		case name.Under(e.key, dir):
-			r = byEndingNearby
-		default:
-			r = byEnding
-		}
-		if best == nil || r.rank(form) < bestRule.rank(form) || r == bestRule && e.closer(best, target) {
-			best, bestRule = e, r
-		}
-	}
-	if best != nil || relative {
+	s := newRoute(from, target, form)
+	best, bestRule := c.reached(s)
+	if best != nil || s.relative {
 		return best, bestRule
 	}
 	if e := c.ByPermalink(name.TrimNote(strings.TrimLeft(target, "/"))); e != nil {
@@ -90,6 +66,85 @@ func (c *Catalog) resolve(from *Entry, target string, form note.LinkForm) (*Entr
 			return nil, nowhere
 		}
 		best, bestRule = e, byPermalinkOrTitle
+	}
+	return best, bestRule
+}
+
+// A route is a link's target, read as a path.
+type route struct {
+	target           string
+	form             note.LinkForm
+	dir, nameKey     string // the linking file's folder, and the target's name
+	ending, local    string // the path from the root, and from dir
+	rooted, relative bool
+}
+
+func newRoute(from *Entry, target string, form note.LinkForm) route {
+	key, dir := name.Fold(target), name.Dir(from.key)
+	return route{
+		target: target, form: form, dir: dir, nameKey: stem(key),
+		ending: path.Clean(strings.TrimLeft(key, "/")), local: path.Clean(name.Join(dir, key)),
+		rooted: key[0] == '/', relative: isRelative(key),
+	}
+}
+
+// fewNamesakes is how many files of one name cost less to try than looking up paths does.
+const fewNamesakes = 8
+
+// reached returns the file that s leads to by its path. A file at the very path
+// that s spells beats any that only ends in it, so most links need not try them all.
+func (c *Catalog) reached(s route) (*Entry, rule) {
+	namesakes := make([]*Entry, 0, fewNamesakes+1)
+	for e := range c.named(s.nameKey) {
+		if namesakes = append(namesakes, e); len(namesakes) > fewNamesakes {
+			break
+		}
+	}
+	if len(namesakes) <= fewNamesakes {
+		return s.best(namesakes)
+	}
+	if e, r := s.best(c.atPaths(s)); e != nil || s.rooted || s.relative {
+		return e, r
+	}
+	return s.best(slices.Collect(c.named(s.nameKey)))
+}
+
+// atPaths returns the files of s's name at the paths that it spells, in the order of named.
+func (c *Catalog) atPaths(s route) (found []*Entry) {
+	for _, spelled := range slices.Compact([]string{s.ending, s.local}) {
+		for _, ext := range [...]string{"", ".md", ".markdown"} {
+			key := spelled + ext
+			for e := range c.from(byPath, &Entry{key: key}, func(e *Entry) bool { return e.key == key }) {
+				if e.IsFile() && e.nameKey == s.nameKey {
+					found = append(found, e)
+				}
+			}
+		}
+	}
+	slices.SortFunc(found, orders[byName].compare)
+	return slices.Compact(found)
+}
+
+func (s route) best(namesakes []*Entry) (best *Entry, bestRule rule) {
+	bestRule = nowhere
+	for _, e := range namesakes {
+		var r rule
+		atRoot, inFolder := !s.relative && e.spelled(s.ending), !s.rooted && e.spelled(s.local)
+		switch {
+		case inFolder && (!atRoot || isMarkdown(s.form)):
+			r = fromFolder
+		case atRoot:
+			r = fromRoot
+		case s.rooted || s.relative || !e.endsIn(s.ending):
+			continue
+		case name.Under(e.key, s.dir):
+			r = byEndingNearby
+		default:
+			r = byEnding
+		}
+		if best == nil || r.rank(s.form) < bestRule.rank(s.form) || r == bestRule && e.closer(best, s.target) {
+			best, bestRule = e, r
+		}
 	}
 	return best, bestRule
 }
