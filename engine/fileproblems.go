@@ -33,8 +33,8 @@ func (r *reading) fileProblems(e *catalog.Entry, n *note.Note) (problems []Probl
 			add("sync_conflict", original, "a sync tool kept this copy of %q after a conflict; merge what you need from it, and delete it", original)
 		}
 	} else if e.Declared {
-		for rival := range r.Catalog.Claimants(e.Wanted) {
-			if rival.Path != e.Path && rival.Declared && !rival.ConflictCopy() && r.scope.sees(rival) {
+		for _, rival := range r.declarers(e.Wanted) {
+			if rival.Path != e.Path {
 				add("duplicate_permalink", rival.Path, "%q also declares the permalink %q, and this note has %q; change one of them", rival.Path, e.Wanted, r.Catalog.Permalink(e))
 				break
 			}
@@ -46,4 +46,27 @@ func (r *reading) fileProblems(e *catalog.Entry, n *note.Note) (problems []Probl
 		}
 	}
 	return problems
+}
+
+// declarers returns the first two notes in scope that declare a permalink, which
+// is enough to name a rival of any. Many may be out of scope, so they are sought once.
+func (r *reading) declarers(permalink string) []*catalog.Entry {
+	key := name.Fold(permalink)
+	found, known := r.declared[key]
+	if known {
+		return found
+	}
+	for e := range r.Catalog.Claimants(permalink) {
+		if len(found) == 2 || !e.Declared || e.ConflictCopy() { // those sort last
+			break
+		}
+		if r.scope.sees(e) {
+			found = append(found, e)
+		}
+	}
+	if r.declared == nil {
+		r.declared = map[string][]*catalog.Entry{}
+	}
+	r.declared[key] = found
+	return found
 }

@@ -22,7 +22,8 @@ type plan struct {
 	cat   *catalog.Catalog // follows the steps if the call is alone
 	view  *view.View       // only if the call is alone
 
-	files    map[string]*file
+	files    map[string]*file // set by setFile
+	links    plannedLinks
 	steps    []*step
 	lastStep map[string]*step
 	write    int // the one being planned
@@ -206,7 +207,7 @@ func (p *plan) load(path string) (*file, error) {
 		p.e.committer.submit(&submission{by: ByDisk, outside: true, sightings: []*sighting{s}})
 		p.track(f, nil)
 	}
-	p.files[path] = f
+	p.setFile(f)
 	return f, nil
 }
 

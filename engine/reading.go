@@ -26,6 +26,8 @@ type reading struct {
 	offset, limit int
 	method        method // of a search by meaning
 	list          []any  // what is being listed, and for whom
+
+	declared map[string][]*catalog.Entry // by folded permalink; see declarers
 }
 
 // beginRead takes the current view, or the one that the page's cursor pinned.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
 )
@@ -39,6 +40,11 @@ func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, l
 // had or has. The index finds them, so the cost follows the links, not the vault.
 func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
 	paths, keys, origin := map[string]bool{}, map[string]bool{}, map[string]string{}
+	type contest struct {
+		cat    *catalog.Catalog
+		wanted string
+	}
+	contests := map[contest]bool{}
 	for from, to := range shift.Moved {
 		paths[from], origin[to] = true, from
 		for cat, path := range map[*catalog.Catalog]string{shift.Before: from, shift.After: to} {
@@ -49,9 +55,12 @@ func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
 			for _, key := range cat.LinkKeys(e) {
 				keys[key] = true
 			}
-			for _, permalink := range cat.Awards(e.Wanted) { // its rivals' suffixes shift too
-				keys[catalog.LinkKey(permalink)] = true
-			}
+			contests[contest{cat, name.Fold(e.Wanted)}] = true
+		}
+	}
+	for c := range contests { // the suffixes of a moved note's rivals shift too
+		for _, permalink := range c.cat.Awards(c.wanted) {
+			keys[catalog.LinkKey(permalink)] = true
 		}
 	}
 	for key := range keys {
@@ -64,12 +73,54 @@ func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
 		}
 	}
 	// The index knows nothing of what this call has read or planned so far.
-	for path, f := range p.files {
-		if n := f.note(); n != nil && origin[path] == "" && slices.ContainsFunc(n.Links, func(l note.Link) bool { return keys[catalog.LinkKey(l.Target)] }) {
+	for path := range p.links.candidates(p.files, keys) {
+		if n := p.files[path].note(); n != nil && origin[path] == "" && slices.ContainsFunc(n.Links, func(l note.Link) bool { return keys[catalog.LinkKey(l.Target)] }) {
 			paths[path] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(paths)), nil
+}
+
+// plannedLinks indexes the links of a plan's files, so that each move of a batch
+// reads only the files that have changed since the move before.
+type plannedLinks struct {
+	unread []string
+	byKey  map[string][]string // the paths that have, or had, a link by that name
+}
+
+// setFile makes f what the plan has at its path.
+func (p *plan) setFile(f *file) {
+	if p.files[f.path] = f; p.alone {
+		p.links.unread = append(p.links.unread, f.path)
+	}
+}
+
+// candidates returns the paths of the files that may have a link by one of the keys.
+func (l *plannedLinks) candidates(files map[string]*file, keys map[string]bool) map[string]bool {
+	if l.byKey == nil {
+		l.byKey = map[string][]string{}
+	}
+	slices.Sort(l.unread)
+	for _, path := range slices.Compact(l.unread) {
+		n := files[path].note()
+		if n == nil {
+			continue
+		}
+		for _, link := range n.Links {
+			key := catalog.LinkKey(link.Target)
+			if paths := l.byKey[key]; len(paths) == 0 || paths[len(paths)-1] != path {
+				l.byKey[strings.Clone(key)] = append(paths, path) // or the key would hold the note's text
+			}
+		}
+	}
+	l.unread = nil
+	found := map[string]bool{}
+	for key := range keys {
+		for _, path := range l.byKey[key] {
+			found[path] = true
+		}
+	}
+	return found
 }
 
 func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only func(*catalog.Entry, note.Link) bool) error {

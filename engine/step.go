@@ -50,7 +50,7 @@ func (p *plan) replace(old, next *file) (*step, error) {
 	if err := p.checkReserved(old.path); err != nil {
 		return nil, err
 	}
-	p.files[next.path] = next
+	p.setFile(next)
 	p.track(next, nil)
 	s := p.lastStep[old.path]
 	if s != nil && s.write == p.write && s.from == "" && old.exists() && next.exists() {
@@ -72,7 +72,8 @@ func (p *plan) rename(from, to string, files []*file) (*step, error) {
 			return nil, err
 		}
 		was := p.cat.Get(f.path)
-		p.files[f.path], p.files[moved.path] = &file{path: f.path}, &moved
+		p.setFile(&file{path: f.path})
+		p.setFile(&moved)
 		p.cat.Delete(f.path)
 		p.track(&moved, was)
 		p.lastStep[f.path], p.lastStep[moved.path] = s, s

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -35,6 +36,52 @@ func BenchmarkCrowd(b *testing.B) {
 		run("Permalink", func() { c.Permalink(last) })
 		permalink := c.Permalink(last)
 		run("ByPermalink", func() { c.ByPermalink(permalink) })
+	}
+}
+
+func TestAPermalinkCostsTheSameHoweverManyWantIt(t *testing.T) {
+	cost := func(n int) float64 {
+		c := crowdOf(n)
+		last := c.Get(fmt.Sprintf("d%06d/index.md", n-1))
+		return testing.AllocsPerRun(3, func() {
+			if c.ByPermalink(c.Permalink(last)) != last {
+				t.Fatal("its permalink leads elsewhere")
+			}
+		})
+	}
+	if few, many := cost(20), cost(2000); many > 2*few {
+		t.Errorf("%v allocations among 20 notes, and %v among 2,000", few, many)
+	}
+}
+
+func TestEachClaimantGetsTheNextSuffixThatNobodyWants(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	for range 200 {
+		c := New(nil)
+		for i := range r.IntN(60) {
+			wanted := []string{"p", "P", "p-", "p-0", "p-02", "p-2x", "p-2-1", "p-99999999999999999999", fmt.Sprint("P-", r.IntN(25))}[max(0, r.IntN(14)-5)]
+			c.Put(entry(fmt.Sprintf("%d.md=%s", i, wanted)))
+			c.Put(entry(fmt.Sprintf("%s.md", suffixed("p", r.IntN(25)))))
+		}
+		holders := map[string]*Entry{}
+		for e := range c.All() {
+			n := 0
+			for claimant, awarded := range c.Awards(e.Wanted) {
+				for n > 0 && first(c.Claimants(suffixed(e.Wanted, n))) != nil {
+					n++
+				}
+				if want := suffixed(claimant.Wanted, n); awarded != want || claimant == e && c.Permalink(e) != want {
+					t.Fatalf("%s is awarded %q and has %q, want %q", claimant.Path, awarded, c.Permalink(claimant), want)
+				}
+				holders[name.Fold(awarded)] = claimant
+				n++
+			}
+		}
+		for n := range 100 {
+			if got := c.ByPermalink(suffixed("P", n)); got != holders[suffixed("p", n)] {
+				t.Fatalf("suffix %d leads to %+v", n, got)
+			}
+		}
 	}
 }
 

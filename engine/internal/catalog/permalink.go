@@ -3,6 +3,8 @@ package catalog
 import (
 	"cmp"
 	"iter"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -41,21 +43,47 @@ func (c *Catalog) Claimants(permalink string) iter.Seq[*Entry] {
 // A suffix is free if no note wants it: only this group can be awarded it.
 func (c *Catalog) Awards(wanted string) iter.Seq2[*Entry, string] {
 	return func(yield func(*Entry, string) bool) {
+		var taken []int
 		n := 0
 		for e := range c.Claimants(wanted) {
-			permalink := e.Wanted
-			for ; n > 0; n++ {
-				permalink = suffixed(e.Wanted, n)
-				if first(c.Claimants(permalink)) == nil {
-					break
-				}
+			if n == 1 {
+				taken = c.wantedSuffixes(e.wantedKey)
 			}
-			n++
-			if !yield(e, permalink) {
+			for ; len(taken) > 0 && taken[0] == n; taken = taken[1:] {
+				n++
+			}
+			if !yield(e, suffixed(e.Wanted, n)) {
 				return
 			}
+			n++
 		}
 	}
+}
+
+// wantedSuffixes returns, in order, the suffixes of a folded permalink that notes want.
+func (c *Catalog) wantedSuffixes(key string) (taken []int) {
+	end := key + "-:" // ':' follows '9'
+	for e := range c.from(byPermalink, &Entry{wantedKey: key + "-1", Declared: true}, func(e *Entry) bool { return e.wantedKey < end }) {
+		digits := e.wantedKey[len(key)+1:]
+		if strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' }) {
+			continue
+		}
+		if n, err := strconv.Atoi(digits); err == nil {
+			taken = append(taken, n)
+		}
+	}
+	slices.Sort(taken)
+	return slices.Compact(taken)
+}
+
+// place returns how many claims come before a note's, to any permalink. Places
+// give a note's turn in its group without a walk through those ahead of it.
+func (c *Catalog) place(e *Entry) int {
+	claims := c.trees[byPermalink]
+	return sort.Search(claims.Len(), func(i int) bool {
+		other, _ := claims.GetAt(i)
+		return compareClaims(other, e) >= 0
+	})
 }
 
 // Permalink returns a note's permalink, and "" for any other entry.
@@ -63,12 +91,23 @@ func (c *Catalog) Permalink(e *Entry) string {
 	if e.Kind != Note {
 		return ""
 	}
-	for claimant, permalink := range c.Awards(e.Wanted) {
-		if claimant.Path == e.Path {
-			return permalink
+	holder := first(c.Claimants(e.Wanted))
+	if holder == nil {
+		return e.Wanted
+	} else if holder.Path == e.Path {
+		return holder.Wanted
+	}
+	listed := c.Get(e.Path) // e may be another catalog's
+	if listed == nil || listed.Kind != Note || listed.wantedKey != holder.wantedKey {
+		return e.Wanted
+	}
+	n := c.place(listed) - c.place(holder)
+	for _, taken := range c.wantedSuffixes(holder.wantedKey) {
+		if taken <= n {
+			n++
 		}
 	}
-	return e.Wanted
+	return suffixed(listed.Wanted, n)
 }
 
 // ByPermalink returns the note that has a permalink, or nil.
@@ -76,14 +115,27 @@ func (c *Catalog) ByPermalink(permalink string) *Entry {
 	if e := first(c.Claimants(permalink)); e != nil {
 		return e
 	}
-	if base, ok := Unsuffixed(permalink); ok {
-		for e, awarded := range c.Awards(base) {
-			if name.Fold(awarded) == name.Fold(permalink) {
-				return e
-			}
-		}
+	base, ok := Unsuffixed(permalink)
+	if !ok {
+		return nil
 	}
-	return nil
+	holder := first(c.Claimants(base))
+	n, err := strconv.Atoi(permalink[len(base)+1:])
+	if holder == nil || err != nil || n > c.notes {
+		return nil
+	}
+	start := c.place(holder)
+	claimant := func(turn int) *Entry {
+		if e, found := c.trees[byPermalink].GetAt(start + turn); found && e.wantedKey == holder.wantedKey {
+			return e
+		}
+		return nil
+	}
+	if claimant(1) == nil {
+		return nil // uncontested, so its suffixes are not worth reading
+	}
+	skipped, _ := slices.BinarySearch(c.wantedSuffixes(holder.wantedKey), n)
+	return claimant(n - skipped)
 }
 
 // Contested reports whether another note wants the permalink that e wants.
