@@ -127,7 +127,7 @@ func (e *Engine) watch() {
 	}
 	scratch := filepath.Join(e.opts.StateDir, "scratch")
 	_ = os.MkdirAll(scratch, 0o700) // the watcher reports it if it needs it
-	w, err := watcher.New(e.vault.Dir(), watcher.Options{Poll: e.opts.Poll, Skip: e.vault.Skipped, ScratchDir: scratch, Log: e.log}, e.reconciler.notice)
+	w, err := watcher.New(e.vault.Dir(), watcher.Options{Poll: e.opts.Poll, Skip: e.unwatched, ScratchDir: scratch, Log: e.log}, e.reconciler.notice)
 	if err != nil {
 		e.reconciler.learnedNothing(err)
 		return
@@ -140,6 +140,11 @@ func (e *Engine) watch() {
 	if w != nil {
 		_ = w.Close()
 	}
+}
+
+// unwatched is what the vault skips, but for the file that says what that is.
+func (e *Engine) unwatched(path string, isDir bool) bool {
+	return (isDir || path != vault.IgnoreFile) && e.vault.Skipped(path, isDir)
 }
 
 // burst is the number of events at once that marks the work of a program such

@@ -50,7 +50,7 @@ func (w *Watcher) handle(ev fsnotify.Event) {
 		}
 		return
 	}
-	skipFile := rel != ignoreFile && w.opts.Skip(rel, false)
+	skipFile := w.opts.Skip(rel, false)
 	if ev.Has(fsnotify.Create) && !w.opts.Skip(rel, true) {
 		// What is gone already may have been a folder, with files that were seen.
 		if info, err := os.Lstat(ev.Name); err == nil && info.IsDir() || err != nil && !skipFile {

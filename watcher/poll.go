@@ -88,7 +88,7 @@ func (w *Watcher) poll(rel, cause, remedy string) {
 	if rel != "" {
 		what = fmt.Sprintf("%q", rel)
 	}
-	reason := fmt.Sprintf("cannot watch %s: %s; polling this folder every %v instead.", what, cause, w.opts.PollEvery)
+	reason := fmt.Sprintf("cannot watch %s: %s; polling this folder every %v instead.", what, cause, w.opts.pollEvery)
 	if remedy != "" {
 		reason += " Raise it with: " + remedy
 	}

@@ -41,7 +41,7 @@ func (f *fixture) wantRecovery(path string) {
 }
 
 func TestPollingOnRequest(t *testing.T) {
-	newFixture(t).start(Options{Poll: true, PollEvery: 5 * ms}, realSystem()).wantPolling("", "asked for")
+	newFixture(t).start(Options{Poll: true, pollEvery: 5 * ms}, realSystem()).wantPolling("", "asked for")
 }
 
 func TestAFolderIsPolledUntilThereAreWatchesAgain(t *testing.T) {
@@ -54,7 +54,7 @@ func TestAFolderIsPolledUntilThereAreWatchesAgain(t *testing.T) {
 		return fs.Add(dir)
 	}
 	var log bytes.Buffer
-	f := newFixture(t, "Archive/2019/may/n.md").start(Options{PollEvery: 5 * ms, Log: slog.New(slog.NewTextHandler(&log, nil))}, sys)
+	f := newFixture(t, "Archive/2019/may/n.md").start(Options{pollEvery: 5 * ms, Log: slog.New(slog.NewTextHandler(&log, nil))}, sys)
 	f.wantPolling("Archive/2019", `cannot watch "Archive/2019": the inotify limit`, "every 5ms", "sudo sysctl fs.inotify.max_user_watches=")
 	raised.Store(true)
 	f.wantRecovery("Archive/2019/may/n.md")
@@ -73,7 +73,7 @@ func TestEverythingIsPolledUntilThereIsAnInotifyInstance(t *testing.T) {
 		}
 		return fsnotify.NewWatcher()
 	}
-	f := newFixture(t, "d/n.md").start(Options{PollEvery: 5 * ms}, sys)
+	f := newFixture(t, "d/n.md").start(Options{pollEvery: 5 * ms}, sys)
 	f.wantPolling("", "max_user_instances")
 	raised.Store(true)
 	f.wantRecovery("d/n.md")
@@ -87,17 +87,17 @@ func TestANetworkMountIsPolled(t *testing.T) {
 		}
 		return inspect(dir)
 	}
-	newFixture(t, "nas/d/n.md").start(Options{PollEvery: 5 * ms}, sys).wantPolling("nas", "NFS")
+	newFixture(t, "nas/d/n.md").start(Options{pollEvery: 5 * ms}, sys).wantPolling("nas", "NFS")
 }
 
 func TestEverythingIsPolledBeforeDescriptorsRunOut(t *testing.T) {
 	sys := realSystem()
 	sys.descriptors, sys.inspect = 3, func(string) fileSystem { return fileSystem{} }
-	newFixture(t, "a/1.md", "a/2.md", "b/3.md", "c/4.md").start(Options{PollEvery: 5 * ms}, sys).wantPolling("", "descriptor", "ulimit")
+	newFixture(t, "a/1.md", "a/2.md", "b/3.md", "c/4.md").start(Options{pollEvery: 5 * ms}, sys).wantPolling("", "descriptor", "ulimit")
 }
 
 func TestNestedFoldersArePolledWhereAWatchWouldPinTheirParents(t *testing.T) {
 	sys := realSystem()
 	sys.inspect = func(string) fileSystem { return fileSystem{pinsParents: true} }
-	newFixture(t, "a/b/c/n.md").start(Options{PollEvery: 5 * ms}, sys).wantPolling("a/b", "renamed")
+	newFixture(t, "a/b/c/n.md").start(Options{pollEvery: 5 * ms}, sys).wantPolling("a/b", "renamed")
 }

@@ -24,25 +24,29 @@ import (
 
 // Options configures a Watcher. The zero value is usable.
 type Options struct {
-	// Quiet is how long a path must be left alone before it is emitted: 2 ms.
-	Quiet time.Duration
-	// MaxWait is the longest that an event is held back, and the pace at which a
-	// path that keeps changing is emitted after its first few times: 250 ms.
-	MaxWait time.Duration
-	// PollEvery is the tick for polling, and for noticing that the root was
-	// unmounted or has come back: 5 s.
-	PollEvery time.Duration
 	// Poll asks for polling only.
 	Poll bool
-	// Skip names what is neither watched nor emitted. The root's .syncdignore is
-	// always emitted, since Skip's answers may depend on it.
+	// Skip names what is neither watched nor emitted.
 	Skip func(path string, isDir bool) bool
 	// ScratchDir is a folder outside the watched one where Flush keeps an empty
 	// file. The default is a temporary folder.
 	ScratchDir string
 	// Log is told when polling starts.
 	Log *slog.Logger
+
+	quiet, pollEvery time.Duration // for tests; zero is the default
 }
+
+const (
+	// defaultQuiet is how long a path must be left alone before it is emitted.
+	defaultQuiet = 2 * time.Millisecond
+	// maxWait is the longest that an event is held back, and the pace at which a
+	// path that keeps changing is emitted after its first few times.
+	maxWait = 250 * time.Millisecond
+	// defaultPollEvery is the tick for polling, and for noticing that the root was
+	// unmounted or has come back.
+	defaultPollEvery = 5 * time.Second
+)
 
 // An Event says "look at this path". Path is relative, with "/", and the root is
 // "". Tree adds "and at everything that is or was below it".
@@ -50,8 +54,6 @@ type Event struct {
 	Path string
 	Tree bool
 }
-
-const ignoreFile = ".syncdignore"
 
 var errClosed = errors.New("the watcher is closed")
 
@@ -102,9 +104,6 @@ func New(dir string, opts Options, emit func([]Event)) (*Watcher, error) {
 }
 
 func start(dir string, opts Options, emit func([]Event), sys system) (*Watcher, error) {
-	if opts.Quiet < 0 || opts.MaxWait < 0 || opts.PollEvery < 0 {
-		return nil, errors.New("watcher: a duration is negative; leave it zero for the default")
-	}
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -112,16 +111,15 @@ func start(dir string, opts Options, emit func([]Event), sys system) (*Watcher, 
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	opts.Quiet = cmp.Or(opts.Quiet, 2*time.Millisecond)
-	opts.MaxWait = max(cmp.Or(opts.MaxWait, 250*time.Millisecond), opts.Quiet)
-	opts.PollEvery = cmp.Or(opts.PollEvery, 5*time.Second)
+	opts.quiet = cmp.Or(opts.quiet, defaultQuiet)
+	opts.pollEvery = cmp.Or(opts.pollEvery, defaultPollEvery)
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	if opts.Skip == nil {
 		opts.Skip = func(string, bool) bool { return false }
 	}
 	w := &Watcher{
 		dir: dir, opts: opts, sys: sys,
-		pending: newDebouncer(opts.Quiet, opts.MaxWait, emit),
+		pending: newDebouncer(opts.quiet, max(maxWait, opts.quiet), emit),
 		cookie:  newCookie(opts.ScratchDir),
 		flushes: make(chan chan struct{}),
 		stop:    make(chan struct{}),
@@ -140,7 +138,7 @@ func start(dir string, opts Options, emit func([]Event), sys system) (*Watcher, 
 
 func (w *Watcher) run() {
 	defer close(w.stopped)
-	tick := time.NewTicker(w.opts.PollEvery)
+	tick := time.NewTicker(w.opts.pollEvery)
 	defer tick.Stop()
 	for {
 		w.publishPolling()

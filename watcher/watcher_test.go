@@ -20,7 +20,7 @@ import (
 
 func TestEveryWayOfSavingNamesOnlyTheNote(t *testing.T) {
 	// With a long quiet period, only Flush emits.
-	f := newFixture(t, "d/n.md").start(Options{Quiet: time.Hour}, realSystem())
+	f := newFixture(t, "d/n.md").start(Options{quiet: time.Hour}, realSystem())
 	for way, save := range map[string]func(string){
 		"in place": func(text string) { f.write("d/n.md", text) },
 		"by rename": func(text string) {
@@ -127,18 +127,19 @@ func TestOverflowAsksForALookAtEverything(t *testing.T) {
 }
 
 func TestOnlyWhatMattersIsEmitted(t *testing.T) {
-	f := newFixture(t, ".git/x", "d/n.md", "../outside/n.md").start(Options{Quiet: time.Hour}, realSystem())
+	f := newFixture(t, ".git/x", "d/n.md", "../outside/n.md").start(Options{quiet: time.Hour}, realSystem())
 	f.must(os.Symlink("../outside", f.at("link")))
 	f.must(f.Flush(t.Context()))
 	f.write("../outside/n.md", "x")
 	f.write(".git/x", "x")
 	f.write(".obsidian/x", "x")
 	f.must(os.Chtimes(f.at("d"), time.Now(), time.Now()))
-	f.write(ignoreFile, "x")
+	f.write(".hidden", "x")
+	f.write("seen", "x")
 	f.must(f.Flush(t.Context()))
 	f.must(os.Chmod(f.at("d"), 0o700))
 	f.must(f.Flush(t.Context()))
-	if got, want := f.take(), []Event{{"link", false}, {ignoreFile, false}, {"d", true}}; !slices.Equal(got, want) {
+	if got, want := f.take(), []Event{{"link", false}, {"seen", false}, {"d", true}}; !slices.Equal(got, want) {
 		t.Errorf("emitted %v, want %v", got, want)
 	}
 }
@@ -146,7 +147,7 @@ func TestOnlyWhatMattersIsEmitted(t *testing.T) {
 func TestTheRootMayLeaveAndComeBack(t *testing.T) {
 	for what, moved := range map[string]string{"the root": ".", "a folder above it": ".."} {
 		t.Run(what, func(t *testing.T) {
-			f := newFixture(t, "d/n.md").start(Options{PollEvery: 10 * ms}, realSystem())
+			f := newFixture(t, "d/n.md").start(Options{pollEvery: 10 * ms}, realSystem())
 			dir := f.at(moved)
 			f.must(os.Rename(dir, dir+".away"))
 			f.await(is(Event{Tree: true}))
@@ -161,7 +162,7 @@ func TestTheRootMayLeaveAndComeBack(t *testing.T) {
 }
 
 func TestARootWhoseWatchIsDroppedInSilenceIsWatchedAgain(t *testing.T) {
-	f := newFixture(t, "n.md").start(Options{PollEvery: 10 * ms}, realSystem())
+	f := newFixture(t, "n.md").start(Options{pollEvery: 10 * ms}, realSystem())
 	f.behindItsBack(func() { f.must(f.source.Remove(f.Watcher.dir)) }) // what fsnotify does on an unmount
 	f.await(is(Event{Tree: true}))
 	f.write("n.md", "later")
@@ -169,7 +170,7 @@ func TestARootWhoseWatchIsDroppedInSilenceIsWatchedAgain(t *testing.T) {
 }
 
 func TestConcurrentFlushesEachCoverTheirOwnChange(t *testing.T) {
-	f := newFixture(t).start(Options{Quiet: time.Hour}, realSystem())
+	f := newFixture(t).start(Options{quiet: time.Hour}, realSystem())
 	var wg sync.WaitGroup
 	for i := range 50 {
 		wg.Go(func() {
@@ -190,7 +191,7 @@ func TestConcurrentFlushesEachCoverTheirOwnChange(t *testing.T) {
 }
 
 func TestFlushOutlivesItsScratchFolder(t *testing.T) {
-	f := newFixture(t).start(Options{Quiet: time.Hour}, realSystem())
+	f := newFixture(t).start(Options{quiet: time.Hour}, realSystem())
 	f.must(os.RemoveAll(f.opts.ScratchDir))
 	f.write("a.md", "x")
 	f.settle()
