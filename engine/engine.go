@@ -176,7 +176,7 @@ func (e *Engine) shutDown() error {
 	e.committer.stop()
 	e.views.close()
 	e.committer.closeStores()
-	return errors.Join(e.history.Close(), e.vault.Close())
+	return e.history.Close()
 }
 
 // enter takes a path's lane, unless the engine is closed.

@@ -236,7 +236,7 @@ func (e *Engine) swap(path string, old history.Hash, content io.Reader) (vault.I
 	case content == nil:
 		return vault.Info{}, e.vault.Remove(path, old, e.rescue)
 	case old == history.Hash{}:
-		return e.vault.Create(path, content, e.rescue)
+		return e.vault.Create(path, content)
 	}
 	return e.vault.Replace(path, content, old, e.rescue)
 }

@@ -55,7 +55,7 @@ func (f *fixture) keep(path string, content io.Reader) error {
 }
 
 func (f *fixture) create(path, text string) error {
-	_, err := f.Create(path, strings.NewReader(text), f.keep)
+	_, err := f.Create(path, strings.NewReader(text))
 	return err
 }
 

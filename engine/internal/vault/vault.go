@@ -74,9 +74,6 @@ func (v *Vault) RootID() (dev, inode uint64) {
 	return id.dev, id.inode
 }
 
-// Close returns nil: a Vault holds nothing open between calls.
-func (v *Vault) Close() error { return nil }
-
 // Check fails with ErrUnavailable if the vault is missing or unreadable. If it
 // is back, or its path now leads to another folder, Check adopts what is there,
 // with its ignore rules, and reports reopened.

@@ -15,7 +15,7 @@ type Keep func(path string, content io.Reader) error
 
 // Create writes a new file, making its folders. It fails with fs.ErrExist if the
 // name is taken, and so never displaces anything for a Keep.
-func (v *Vault) Create(path string, content io.Reader, _ Keep) (Info, error) {
+func (v *Vault) Create(path string, content io.Reader) (Info, error) {
 	if _, err := Clean(path); err != nil {
 		return Info{}, err
 	}

@@ -17,7 +17,7 @@ func TestRefusedWritesChangeNothing(t *testing.T) {
 	initial := files{"n.md": "old", "d/m.md": "other", "locked.md": "old"}
 	f := newFixture(t, initial)
 	must(t, os.Chmod(f.abs("locked.md"), 0o444))
-	_, cutShort := f.Create("new/up.png", iotest.ErrReader(io.ErrUnexpectedEOF), nil)
+	_, cutShort := f.Create("new/up.png", iotest.ErrReader(io.ErrUnexpectedEOF))
 	for what, c := range map[string]struct{ got, want error }{
 		"create a taken name":       {f.create("n.md", "x"), fs.ErrExist},
 		"create over a folder":      {f.create("d", "x"), fs.ErrExist},
@@ -63,7 +63,7 @@ func TestAWriteTakesTwoFsyncsAndDescribesItsFile(t *testing.T) {
 		}
 		fsyncs = 0
 	}
-	check(f.Create("d/n.md", strings.NewReader("one"), nil))
+	check(f.Create("d/n.md", strings.NewReader("one")))
 	check(f.Replace("d/n.md", strings.NewReader("three"), hashOf("one"), nil))
 }
 
