@@ -29,6 +29,9 @@ type Vault struct {
 	root  atomic.Pointer[root]
 	rules atomic.Pointer[ignore.Rules]
 
+	rulesMu  sync.Mutex            // held through a reload
+	rulesErr atomic.Pointer[error] // why the last one failed
+
 	checkMu sync.Mutex
 	lost    bool // the last Check failed
 
@@ -71,9 +74,6 @@ func (v *Vault) RootID() (dev, inode uint64) {
 	return id.dev, id.inode
 }
 
-// Close returns nil: a Vault holds nothing open between calls.
-func (v *Vault) Close() error { return nil }
-
 // Check fails with ErrUnavailable if the vault is missing or unreadable. If it
 // is back, or its path now leads to another folder, Check adopts what is there,
 // with its ignore rules, and reports reopened.
@@ -100,7 +100,7 @@ func (v *Vault) Check() (reopened bool, err error) {
 		return false, nil
 	}
 	v.root.Store(&root{path: path, id: id, folds: d.mayFold()})
-	_, _ = v.ReloadIgnore() // the caller's own ReloadIgnore reports a failure
+	_, _ = v.ReloadIgnore() // RetryIgnore reports a failure
 	return true, nil
 }
 
