@@ -31,6 +31,25 @@ func (c Caller) Scoped() bool { return len(c.Allow)+len(c.Deny) > 0 }
 
 func (c Caller) writer() string { return cmp.Or(c.Name, "owner") }
 
+// mayAudit refuses what reads the whole vault, and mayManage what changes its state too.
+func (c Caller) mayAudit(what string) error {
+	if c.Scoped() {
+		return errNeedsFullAccess(what)
+	}
+	return nil
+}
+
+func (c Caller) mayManage(what string) error {
+	if c.ReadOnly {
+		return errNeedsFullAccess(what)
+	}
+	return c.mayAudit(what)
+}
+
+func errNeedsFullAccess(what string) error {
+	return errorf(CodeForbidden, "%s concerns the whole vault; use a token with full access", what)
+}
+
 // A scope is a caller's globs, folded. The nil scope has everything.
 type scope struct{ allow, deny []string }
 

@@ -12,6 +12,6 @@
 //   - a [Caller] learns nothing of paths outside its scope.
 //
 // Every method is safe for concurrent use. Failures are of type [*Error], but
-// for the error of a context that ended. Requests and replies marshal to the
-// JSON of the HTTP API.
+// for the error of a context that ended. Replies marshal to the JSON of the
+// HTTP API.
 package engine

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -141,7 +140,13 @@ func (e *Engine) Diff(ctx context.Context, c Caller, id, from, to string) (strin
 		to = hashText(p.head.Hash)
 	}
 	if from == "" {
-		at := slices.IndexFunc(p.versions, func(v pastVersion) bool { return to != "" && strings.HasPrefix(hashText(v.Hash), to) })
+		var later pastVersion
+		if to != "" {
+			if later, err = p.version(to); err != nil {
+				return "", err
+			}
+		}
+		at := slices.IndexFunc(p.versions, func(v pastVersion) bool { return v.Hash == later.Hash })
 		if at+1 < len(p.versions) {
 			from = hashText(p.versions[at+1].Hash)
 		}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/history"
 )
 
@@ -170,5 +171,33 @@ func TestLargeAttachmentsDoNotPushNotesOutOfHistory(t *testing.T) {
 		if size := v.history.Bytes(); size > limit != deleted {
 			t.Errorf("deleted %v: history has %d bytes", deleted, size)
 		}
+	}
+}
+
+func TestADiffTakesAHashHoweverItIsSpelled(t *testing.T) {
+	v := newVault(t, map[string]string{"n.md": "one\n"})
+	second := v.do(Caller{}, Put{Path: "n.md", Content: []byte("two\n")}).Hash
+	v.do(Caller{}, Put{Path: "n.md", Content: []byte("three\n")})
+	for _, to := range []string{second, strings.ToUpper(second[:20]), `"` + second + `"`} {
+		diff, err := v.Diff(t.Context(), Caller{}, "n.md", "", to)
+		if v.must(err); !strings.HasSuffix(diff, "-one\n+two\n") {
+			t.Errorf("to=%s gives\n%s", to, diff)
+		}
+	}
+}
+
+func TestALargeFileThatWasJustWrittenIsNotHashedAtEveryRead(t *testing.T) {
+	var ahead atomic.Int64
+	v := layVault(t, nil, func(o *Options) { o.NoWatch = true })
+	v.seams.now = func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
+	v.open()
+	v.do(Caller{}, PutFile{Path: "film.bin", Content: strings.NewReader(strings.Repeat("x", largeNote+1))})
+	ahead.Store(int64(time.Hour))
+	if written := v.working.catalog().Get("film.bin"); !written.Is(catalog.Racy) || !v.matchesDisk(written) {
+		t.Fatalf("the write left %+v", written)
+	}
+	v.must(v.reconciler.catchUp(t.Context()))
+	if v.working.catalog().Get("film.bin").Is(catalog.Racy) {
+		t.Error("its stat still vouches for nothing")
 	}
 }

@@ -309,12 +309,8 @@ func (l *ledger) record(group []*submission) error {
 		for _, path := range slices.Sorted(maps.Keys(l.heads)) {
 			t.SetHead(path, l.heads[path])
 		}
-		for permalink, former := range l.formers {
-			t.SetFormer(permalink, former)
-		}
-		for _, packed := range l.versions {
-			t.Put(packed, l.now)
-		}
+		t.SetFormers(l.formers)
+		t.PutAll(slices.Collect(maps.Values(l.versions)), l.now)
 		for _, sub := range group {
 			if sub.intent != 0 {
 				t.DropIntent(sub.intent)

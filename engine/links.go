@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,6 +10,9 @@ import (
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
 )
+
+// maxBacklinks bounds the bytes of a file's backlinks, which are not paged.
+const maxBacklinks = 64 << 20
 
 // LinkList is the links from and to one file.
 type LinkList struct {
@@ -58,14 +60,17 @@ func (r *reading) backlinks(ctx context.Context, to *catalog.Entry) ([]Backlink,
 	if err != nil {
 		return nil, err
 	}
-	keys, backlinks := r.Catalog.LinkKeys(to), []Backlink{}
+	keys, backlinks, size := r.Catalog.LinkKeys(to), []Backlink{}, 0
 	err = r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
 		for _, link := range n.Links {
-			if link.Target != "" && slices.Contains(keys, catalog.LinkKey(link.Target)) && r.Catalog.Resolve(from, link) == to {
-				backlinks = append(backlinks, Backlink{
-					Path: from.Path, Title: from.Title(), Line: link.Line, Type: strings.Clone(link.Type), Context: linkContext(n, link),
-				})
+			if link.Target == "" || !slices.Contains(keys, catalog.LinkKey(link.Target)) || r.Catalog.Resolve(from, link) != to {
+				continue
 			}
+			b := Backlink{Path: from.Path, Title: from.Title(), Line: link.Line, Type: strings.Clone(link.Type), Context: linkContext(n, link)}
+			if size += 64 + len(b.Path) + len(b.Title) + len(b.Type) + len(b.Context); size > maxBacklinks {
+				return errorf(CodeTooLarge, "the links to %q come to over %d MiB; page through the notes that hold them, by a search for links-to:", to.Path, maxBacklinks>>20)
+			}
+			backlinks = append(backlinks, b)
 		}
 		return nil
 	})
@@ -84,9 +89,7 @@ func (r *reading) possibleSources(to *catalog.Entry) ([]*catalog.Entry, error) {
 		sources = append(sources, linking...)
 	}
 	sources = slices.DeleteFunc(sources, func(from *catalog.Entry) bool { return !r.scope.sees(from) })
-	slices.SortFunc(sources, func(a, b *catalog.Entry) int {
-		return cmp.Or(strings.Compare(a.Key(), b.Key()), strings.Compare(a.Path, b.Path))
-	})
+	slices.SortFunc(sources, catalog.ComparePaths)
 	return slices.Compact(sources), nil
 }
 

@@ -66,7 +66,7 @@ func sortEntries(entries []*catalog.Entry, order string) error {
 			if c := compare(a, b); c != 0 {
 				return c
 			}
-			return cmp.Or(strings.Compare(a.Key(), b.Key()), strings.Compare(a.Path, b.Path))
+			return catalog.ComparePaths(a, b)
 		})
 	}
 	if reversed {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -100,35 +99,5 @@ func (e *Engine) prune(r history.Retention, passed time.Duration) {
 	err := e.committer.do(e.ctx, func(*committer) error { return e.history.Prune(r, e.now(), passed) })
 	if err != nil && e.ctx.Err() == nil {
 		e.log.Warn("cannot drop old versions from history", "error", err)
-	}
-}
-
-// anchorHistory comes before anything that counts on history's being durable.
-func (e *Engine) anchorHistory() error {
-	restored, err := e.history.Anchor()
-	if restored && err == nil {
-		e.log.Warn("history's file was deleted while it was in use, and has been put back; stop syncd before removing its state")
-	}
-	return err
-}
-
-// rescue is the vault's Keep: it makes displaced bytes durable in history.
-func (e *Engine) rescue(path string, content io.Reader) error {
-	packed, err := e.history.PackFrom(content)
-	if err != nil {
-		return err
-	}
-	return e.history.Update(func(t *history.Tx) error {
-		t.Rescue(path, packed, ByDisk, e.now())
-		return nil
-	})
-}
-
-func (e *Engine) recoverTemp(path string) {
-	if e.opts.ReadOnly {
-		return
-	}
-	if err := e.vault.RecoverTemp(path, e.rescue); err != nil {
-		e.log.Warn("cannot clear away a temp file that a crash left; it stays until the next scan", "path", path, "error", err)
 	}
 }

@@ -28,9 +28,10 @@ type Options struct {
 	Observe func(what string, took time.Duration)
 
 	// Intercept, if set, lets a test hold the engine at a point, or fail there:
-	// "view" once a query has its view; "keep" and "rename" before a write saves
-	// the old bytes and changes the vault; "log", "store" and "index" before the
-	// change log, Badger and Bluge are updated. More points may be added.
+	// "parse" before a file that was read is parsed; "view" once a query has its
+	// view; "keep" and "rename" before a write saves the old bytes and changes the
+	// vault; "log", "store" and "index" before the change log, Badger and Bluge are
+	// updated. More points may be added.
 	Intercept func(point string) error
 }
 

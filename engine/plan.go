@@ -83,21 +83,6 @@ func (f *file) entry() *catalog.Entry {
 	return &e
 }
 
-// A step is one change to the vault: old becomes next at path, or, with from
-// set, a file or a folder is renamed and takes carried with it.
-type step struct {
-	path, from string
-	old, next  *file
-	carried    []*file // under their new paths
-	write      int
-	repair     bool
-	revives    *history.Change
-	tidy       bool // remove the folders that it leaves empty
-	info       vault.Info
-}
-
-func (s *step) idle() bool { return s.from == "" && s.old.hash == s.next.hash }
-
 func (e *Engine) newPlan(cl *call) (*plan, error) {
 	p := &plan{call: cl, e: e, scope: cl.caller.scope(), files: map[string]*file{}, lastStep: map[string]*step{}}
 	if !cl.alone {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -145,24 +144,6 @@ func (e *Engine) watch() {
 // unwatched is what the vault skips, but for the file that says what that is.
 func (e *Engine) unwatched(path string, isDir bool) bool {
 	return (isDir || path != vault.IgnoreFile) && e.vault.Skipped(path, isDir)
-}
-
-// burst is the number of events at once that marks the work of a program such
-// as Git, which can wait behind a person's save.
-const burst = 64
-
-func (r *reconciler) notice(events []watcher.Event) {
-	now := time.Now()
-	for _, ev := range events {
-		switch {
-		case ev.Path == vault.IgnoreFile:
-			r.scanTree("", hint{})
-		case ev.Tree:
-			r.scanTree(ev.Path, hint{})
-		default:
-			r.lookAt(ev.Path, hint{since: now}, len(events) < burst)
-		}
-	}
 }
 
 func (p *presence) watching() *watcher.Watcher {

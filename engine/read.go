@@ -130,6 +130,9 @@ func (e *Engine) matchesDisk(entry *catalog.Entry) bool {
 		return err == nil && vouches(entry, info)
 	}
 	hash, _, err := e.readFile(&sighting{path: entry.Path}, nil)
+	if entry.Stat.Size > largeNote { // so that its stat vouches for it next time
+		e.reconciler.lookAt(entry.Path, hint{}, true)
+	}
 	return err == nil && hash == entry.Hash
 }
 
@@ -202,7 +205,7 @@ func (r *reading) present(entry *catalog.Entry, n *note.Note, req ReadRequest) (
 // link resolves a link. One that leads out of the caller's scope leads nowhere.
 func (r *reading) link(from *catalog.Entry, l note.Link) Link {
 	link := Link{Target: l.Target, Anchor: l.Anchor, Text: l.Text, Type: l.Type, Embed: l.Embed, Line: l.Line}
-	if to := r.Catalog.Resolve(from, l); to != nil && r.scope.sees(to) {
+	if to := r.leadsTo(from, l); to != nil {
 		path := to.Path
 		link.Resolved = &path
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/queue"
 	"github.com/syncd/syncd/engine/internal/vault"
+	"github.com/syncd/syncd/watcher"
 )
 
 const (
@@ -98,6 +99,24 @@ func (r *reconciler) join(a, b hint) hint {
 	return hint{
 		ticket: r.pending.Join(a.ticket, b.ticket), since: a.since, waiters: append(a.waiters, b.waiters...),
 		force: a.force || b.force, final: a.final && b.final, unlistable: b.unlistable, thorough: a.thorough || b.thorough,
+	}
+}
+
+// burst is the number of events at once that marks the work of a program such
+// as Git, which can wait behind a person's save.
+const burst = 64
+
+func (r *reconciler) notice(events []watcher.Event) {
+	now := time.Now()
+	for _, ev := range events {
+		switch {
+		case ev.Path == vault.IgnoreFile:
+			r.scanTree("", hint{})
+		case ev.Tree:
+			r.scanTree(ev.Path, hint{})
+		default:
+			r.lookAt(ev.Path, hint{since: now}, len(events) < burst)
+		}
 	}
 }
 

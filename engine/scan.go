@@ -215,10 +215,3 @@ func (r *reconciler) endFirstScan(done <-chan struct{}, misses uint64) {
 		close(r.scanned)
 	}
 }
-
-func (c Caller) mayManage(what string) error {
-	if c.Scoped() || c.ReadOnly && what != "verify" {
-		return errorf(CodeForbidden, "%s concerns the whole vault; use a token with full access", what)
-	}
-	return nil
-}

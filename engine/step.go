@@ -3,13 +3,47 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
-	"github.com/syncd/syncd/engine/internal/merge"
-	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/vault"
 )
+
+// A step is one change to the vault: old becomes next at path, or, with from
+// set, a file or a folder is renamed and takes carried with it.
+type step struct {
+	path, from string
+	old, next  *file
+	carried    []*file // under their new paths
+	write      int
+	repair     bool
+	revives    *history.Change
+	tidy       bool // remove the folders that it leaves empty
+	info       vault.Info
+}
+
+func (s *step) idle() bool { return s.from == "" && s.old.hash == s.next.hash }
+
+func (s *step) record() history.Step {
+	if s.from != "" {
+		return history.Step{Path: s.path, From: s.from}
+	}
+	return history.Step{Path: s.path, Old: s.old.hash, New: s.next.hash}
+}
+
+func (s *step) paths() []string {
+	if s.from == "" {
+		return []string{s.path}
+	}
+	var paths []string
+	for _, f := range s.carried {
+		paths = append(paths, s.source(f), f.path)
+	}
+	return paths
+}
+
+// source returns where a carried file was before the rename.
+func (s *step) source(f *file) string { return s.from + f.path[len(s.path):] }
 
 // store plans for next to take old's place, under a permalink of its own.
 func (p *plan) store(old, next *file) (Result, error) {
@@ -96,55 +130,4 @@ func (p *plan) checkReserved(path string) error {
 		return hidden
 	}
 	return err
-}
-
-func resultFor(action string, f *file) Result {
-	e := f.entry()
-	r := Result{Action: action, Path: f.path, Hash: hashText(f.hash)}
-	if e.Kind == catalog.Note {
-		r.Title, r.Permalink = e.Title(), e.Wanted
-	}
-	return r
-}
-
-// describe completes the result of the write that was just planned.
-func (p *plan) describe(r Result) Result {
-	var diff strings.Builder
-	first, _ := slices.BinarySearchFunc(p.steps, p.write, func(s *step, write int) int { return s.write - write })
-	for _, s := range p.steps[first:] {
-		if s.idle() || !p.scope.has(s.path) {
-			continue
-		}
-		if last := p.lastStep[s.path]; s.path != r.Path && (last == nil || last.from == "" || last.path == s.path) { // else it has moved on
-			r.Updated = append(r.Updated, s.path)
-		}
-		if s.from == "" && (r.wantsDiff || p.opts.DryRun) {
-			diff.WriteString(merge.Diff("a/"+s.path, "b/"+s.path, s.old.text(), s.next.text()))
-		}
-	}
-	slices.Sort(r.Updated)
-	r.Updated, r.Diff, r.DryRun = listOf(slices.Compact(r.Updated)), diff.String(), p.opts.DryRun
-	return r
-}
-
-// reply gives each result the revision of its last change, and its permalink in the end.
-func (p *plan) reply(sightings []*sighting, out outcome) BatchResult {
-	reply := BatchResult{Indexed: out.indexed, DryRun: p.opts.DryRun, Results: slices.Clone(p.results)}
-	for _, s := range sightings {
-		r := &reply.Results[s.write]
-		r.Revision, reply.Revision = max(r.Revision, s.revision), max(reply.Revision, s.revision)
-	}
-	if reply.Revision == 0 {
-		reply.Revision = out.revision
-	}
-	for i := range reply.Results {
-		r := &reply.Results[i]
-		if r.Indexed = out.indexed; r.Revision == 0 {
-			r.Revision = reply.Revision
-		}
-		if e := out.catalog.Get(r.Path); e != nil && name.IsNote(r.Path) && e.HashText() == r.Hash {
-			r.Permalink = out.catalog.Permalink(e)
-		}
-	}
-	return reply
 }

@@ -36,7 +36,7 @@ type Difference struct {
 // with Badger and Bluge. It mends nothing, and a file that changes meanwhile is
 // no difference.
 func (e *Engine) Verify(ctx context.Context, c Caller) (Verdict, error) {
-	if err := c.mayManage("verify"); err != nil {
+	if err := c.mayAudit("verify"); err != nil {
 		return Verdict{}, err
 	}
 	if err := e.awaitQuiet(ctx); err != nil {

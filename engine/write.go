@@ -43,49 +43,6 @@ type WriteOptions struct {
 	IdempotencyKey string
 }
 
-// The actions of a [Result].
-const (
-	actionCreated   = "created"
-	actionUpdated   = "updated"
-	actionUnchanged = "unchanged"
-	actionMoved     = "moved"
-	actionDeleted   = "deleted"
-)
-
-// Result is what a write did.
-type Result struct {
-	Action    string    `json:"action" enum:"created,updated,unchanged,moved,deleted"`
-	Path      string    `json:"path"`
-	Permalink string    `json:"permalink"`
-	Title     string    `json:"title"`
-	Hash      string    `json:"hash" doc:"Of the file now; after a deletion, of the version that went"`
-	Revision  uint64    `json:"revision"`
-	Indexed   bool      `json:"indexed" doc:"Every later query sees the write"`
-	From      string    `json:"from,omitempty"`
-	Merged    bool      `json:"merged,omitempty"`
-	DryRun    bool      `json:"dry_run,omitempty"`
-	Diff      string    `json:"diff" doc:"Unified; given for a patch and for any dry run"`
-	Updated   []string  `json:"updated" doc:"The other paths that were written"`
-	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
-
-	wantsDiff bool
-}
-
-// Skipped is a change that a write left alone, and why.
-type Skipped struct {
-	Path     string `json:"path"`
-	Revision uint64 `json:"revision"`
-	Reason   string `json:"reason"`
-}
-
-// BatchResult is what each write of a batch did.
-type BatchResult struct {
-	Revision uint64   `json:"revision"`
-	Indexed  bool     `json:"indexed"`
-	DryRun   bool     `json:"dry_run,omitempty"`
-	Results  []Result `json:"results"`
-}
-
 // Write makes one write. When it returns nil the write is durable, and what it
 // replaced is in history.
 func (e *Engine) Write(ctx context.Context, c Caller, w Write, o WriteOptions) (Result, error) {

@@ -32,11 +32,6 @@ func (s *Snapshot) Entries(fn func(doc uint32, entry []byte) error) error {
 	return s.each(kindEntry, fn)
 }
 
-// Records calls fn for every record, in the order of docs.
-func (s *Snapshot) Records(fn func(doc uint32, record []byte) error) error {
-	return s.each(kindRecord, fn)
-}
-
 // Record calls fn with a doc's record. If there is none it returns [ErrDamaged].
 func (s *Snapshot) Record(doc uint32, fn func(record []byte) error) error {
 	if s.txn == nil {

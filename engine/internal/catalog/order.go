@@ -30,7 +30,7 @@ const (
 var orders = [orderCount]order{
 	byPath: {
 		func(*Entry) bool { return true },
-		func(a, b *Entry) int { return thenPath(strings.Compare(a.key, b.key), a, b) },
+		ComparePaths,
 		func(e *Entry, n int) uint64 { return digitOf(e.key, n) },
 	},
 	byID: {
@@ -64,6 +64,9 @@ var orders = [orderCount]order{
 		func(e *Entry, n int) uint64 { return digitOf(e.Hash[:], n) },
 	},
 }
+
+// ComparePaths is the order of [Catalog.All].
+func ComparePaths(a, b *Entry) int { return thenPath(strings.Compare(a.key, b.key), a, b) }
 
 func thenPath(c int, a, b *Entry) int {
 	if c != 0 {

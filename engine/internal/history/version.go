@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -124,6 +125,14 @@ func (t *Tx) Has(h Hash) bool {
 func (t *Tx) Vouches(h Hash) bool {
 	value := t.get(versionsBucket, h[:])
 	return value != nil && len(t.decodeStored(value).inline) > 0
+}
+
+// PutAll keeps versions. Like every method that takes many, it goes in the order of
+// their keys: bbolt splits its pages only at the end, so any other costs quadratic time.
+func (t *Tx) PutAll(versions []Packed, now time.Time) {
+	for _, p := range slices.SortedFunc(slices.Values(versions), func(a, b Packed) int { return bytes.Compare(a.Hash[:], b.Hash[:]) }) {
+		t.Put(p, now)
+	}
 }
 
 // Put keeps a version.

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -106,8 +108,16 @@ func (t *Tx) Former(permalink string) (f Former, ok bool) {
 	return f, ok
 }
 
-// SetFormer records that a note lost a folded permalink.
-func (t *Tx) SetFormer(permalink string, f Former) { t.putJSON(formersBucket, shortKey(permalink), f) }
+// SetFormers records that notes lost folded permalinks.
+func (t *Tx) SetFormers(formers map[string]Former) {
+	byKey := make(map[string]Former, len(formers))
+	for permalink, f := range formers {
+		byKey[string(shortKey(permalink))] = f
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		t.putJSON(formersBucket, []byte(key), byKey[key])
+	}
+}
 
 // shortKey makes a key of text that may be empty, or longer than bbolt allows.
 func shortKey(text string) []byte {

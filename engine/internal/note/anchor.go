@@ -15,10 +15,6 @@ type Anchors struct {
 	levels   []int
 }
 
-// HasAnchor reports whether a link's anchor, "Heading#Sub" or "^block", leads
-// anywhere in the note.
-func (n *Note) HasAnchor(anchor string) bool { return n.Anchors().Has(anchor) }
-
 // Anchors returns the note's headings and block IDs.
 func (n *Note) Anchors() *Anchors {
 	a := &Anchors{blocks: map[string]bool{}, headings: make(map[string][]int, len(n.Headings))}
@@ -35,7 +31,8 @@ func (n *Note) Anchors() *Anchors {
 	return a
 }
 
-// Has is [Note.HasAnchor]. As in Obsidian, each part of a heading path is the
+// Has reports whether a link's anchor, "Heading#Sub" or "^block", leads somewhere
+// in the note. As in Obsidian, each part of a heading path is the
 // first heading of that name that is later and deeper than the part before.
 func (a *Anchors) Has(anchor string) bool {
 	if id, ok := strings.CutPrefix(anchor, "^"); ok {

@@ -171,7 +171,7 @@ func (p *parser) readNames() {
 	n := p.note
 	title, _ := n.Properties.Get("title")
 	permalink, _ := n.Properties.Get("permalink")
-	n.Title, n.Permalink = strings.TrimSpace(title.Text), strings.TrimSpace(permalink.Text)
+	n.Title, n.Permalink = shortened(strings.TrimSpace(title.Text)), strings.TrimSpace(permalink.Text)
 	for _, property := range n.Properties {
 		switch key := property.Key; {
 		case strings.EqualFold(key, "tags"), strings.EqualFold(key, "tag"):
@@ -182,6 +182,16 @@ func (p *parser) readNames() {
 			n.Aliases = append(n.Aliases, listItems(property.Value)...)
 		}
 	}
+}
+
+// maxTitle bounds a title, which a reply may repeat for each of a note's links.
+const maxTitle = 1024
+
+func shortened(title string) string {
+	if len(title) <= maxTitle {
+		return title
+	}
+	return strings.ToValidUTF8(title[:maxTitle], "") + "…"
 }
 
 // listItems returns the texts of a list, or of one string with commas.

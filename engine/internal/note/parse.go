@@ -36,6 +36,7 @@ func Parse(data []byte) *Note {
 	p := newParser(data)
 	first := p.frontmatter()
 	p.body(first)
+	p.boundLinks()
 	p.collectTags()
 	return p.note
 }
@@ -89,6 +90,19 @@ func (p *parser) sortLinks() {
 	for i, links := 1, p.note.Links; i < len(links); i++ {
 		if links[i].Span.Start < links[i-1].Span.Start {
 			slices.SortFunc(links, func(a, b Link) int { return a.Span.Start - b.Span.Start })
+			return
+		}
+	}
+}
+
+// boundLinks drops the links that would make a reply huge. Many can share one
+// definition or one property's name, so a small note can hold gigabytes of them.
+func (p *parser) boundLinks() {
+	size := 0
+	for i, l := range p.note.Links {
+		if size += len(l.Target) + len(l.Anchor) + len(l.Text) + len(l.Type); size > 2*MaxSize {
+			p.problem("too_large", l.Line, fmt.Sprintf("the note's links spell out over %d MiB, and the rest are read as plain text; split it", 2*MaxSize>>20))
+			p.note.Links = p.note.Links[:i]
 			return
 		}
 	}

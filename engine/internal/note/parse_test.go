@@ -184,8 +184,8 @@ func TestHasAnchor(t *testing.T) {
 		"": true, "shed": true, "Tools saw file": true, "Shed#Care": true, "GRÖSSE": true, "^key-1": true,
 		"Tool": false, "Care#Shed": false, "Größe#Care": false, "^key": false, "^Shed": false,
 	} {
-		if n.HasAnchor(anchor) != want {
-			t.Errorf("HasAnchor(%q) is %v", anchor, !want)
+		if n.Anchors().Has(anchor) != want {
+			t.Errorf("Has(%q) is %v", anchor, !want)
 		}
 	}
 }

@@ -45,9 +45,8 @@ func (a *nearness) id(s nearState) int {
 	return id
 }
 
-func (a *nearness) Start() int               { return 1 }
-func (a *nearness) CanMatch(state int) bool  { return state != 0 }
-func (a *nearness) WillAlwaysMatch(int) bool { return false }
+func (a *nearness) Start() int              { return 1 }
+func (a *nearness) CanMatch(state int) bool { return state != 0 }
 
 func (a *nearness) IsMatch(state int) bool {
 	s := &a.states[state]

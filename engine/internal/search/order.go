@@ -54,7 +54,7 @@ func (o Order) compare(a, b *row) (c int) {
 	case "size":
 		c = cmp.Compare(b.entry.Stat.Size, a.entry.Stat.Size)
 	case "path":
-		c = comparePaths(a.entry, b.entry)
+		c = catalog.ComparePaths(a.entry, b.entry)
 	case "title":
 		c = strings.Compare(a.title, b.title)
 	default:
@@ -66,7 +66,7 @@ func (o Order) compare(a, b *row) (c int) {
 		}
 	}
 	if c == 0 {
-		return comparePaths(a.entry, b.entry)
+		return catalog.ComparePaths(a.entry, b.entry)
 	}
 	if o.reversed {
 		return -c

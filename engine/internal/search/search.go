@@ -1,3 +1,7 @@
+// Package search answers queries from one view. An answer is exactly what a
+// scan of every note in the caller's scope would give, or it is an error:
+// postings only narrow the notes that are read, and nothing outside the scope
+// touches a total, a score or a suggestion.
 package search
 
 import (
@@ -146,7 +150,7 @@ func (s *Search) Matching(ctx context.Context) ([]*catalog.Entry, error) {
 		entries = append(entries, e)
 		return false
 	})
-	slices.SortFunc(entries, comparePaths)
+	slices.SortFunc(entries, catalog.ComparePaths)
 	return entries, err
 }
 
@@ -194,11 +198,4 @@ func (s *Search) evaluate(ctx context.Context, q *query.Node) (*node, set, error
 		top = top.children[0]
 	}
 	return top, found, err
-}
-
-func comparePaths(a, b *catalog.Entry) int {
-	if c := strings.Compare(a.Key(), b.Key()); c != 0 {
-		return c
-	}
-	return strings.Compare(a.Path, b.Path)
 }

@@ -1,7 +1,3 @@
-// Package search answers queries from one view. An answer is exactly what a
-// scan of every note in the caller's scope would give, or it is an error:
-// postings only narrow the notes that are read, and nothing outside the scope
-// touches a total, a score or a suggestion.
 package search
 
 import (
