@@ -16,19 +16,23 @@ func (d *database) wrote(n int64, deleted bool) {
 	if d.written-d.looked < memTableSize {
 		return
 	}
-	if d.wasteful {
+	if d.looked = d.written; d.wasteful {
 		d.compactIf(16, 1)
 	} else {
 		d.compactIf(512, 1)
 	}
-	d.looked, d.wasteful = d.written, false
 }
 
-// maintain compacts at a lower bar, and waits for it.
+// maintain compacts at a lower bar, and waits for it. With no garbage to drop,
+// only quicker reads are to be had.
 func (d *database) maintain() {
 	d.mu.Lock()
-	if !d.closed {
+	switch {
+	case d.closed:
+	case d.wasteful:
 		d.compactIf(4, 4)
+	default:
+		d.compactIf(24, 4)
 	}
 	c := d.compaction
 	d.mu.Unlock()
@@ -50,7 +54,7 @@ func (d *database) compactIf(tables int, share int64) {
 		return
 	}
 	c := &compaction{from: d.written, done: make(chan struct{})}
-	d.compaction = c
+	d.compaction, d.wasteful = c, false
 	go func() {
 		defer close(c.done)
 		// A failure leaves the tables as they were, for the next attempt.

@@ -40,7 +40,7 @@ type database struct {
 	lastTxn    uint64
 	written    int64 // bytes since opening, counting a replayed log
 	looked     int64 // written, when compaction was last considered
-	wasteful   bool  // something has been deleted since
+	wasteful   bool  // the tables may hold garbage
 	compaction *compaction
 }
 
@@ -66,7 +66,7 @@ func badgerOptions(dir string) badger.Options {
 
 func openDatabase(dir string, version int, free func(string) (uint64, error)) (_ *database, err error) {
 	d := &database{dir: dir, free: free, lock: flock.New(filepath.Join(dir, "LOCK"))}
-	d.looked, d.wasteful = -memTableSize, true // the first write looks, for each short run leaves a table
+	d.looked = -memTableSize // the first write looks, for each short run leaves a table
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, classify(err)
 	}
@@ -128,6 +128,7 @@ func (d *database) checkStamps(version int) error {
 	txns := 0
 	err := scan(txn, []byte{kindTxn}, func(key, _ []byte) error {
 		txns++
+		d.wasteful = true // for all that is known of an earlier run
 		d.lastTxn = binary.BigEndian.Uint64(key[1:])
 		return nil
 	})
