@@ -29,14 +29,13 @@ func growths(r *rand.Rand) []growth {
 	lines := func(format string) func(id string, n int) string {
 		return func(id string, n int) string { return numbered(strings.ReplaceAll(format, "%d", id+"x%d"), "\n", n) }
 	}
-	scale := sized(1, 10)
 	return []growth{
-		{"bytes of prose", 20_000 * scale, note(func(_ string, n int) string { return prose(r, n) })},
-		{"links", 200 * scale, note(lines("see [[%d]] and [x](absent%d.md)"))},
-		{"headings", 200 * scale, note(lines("## Heading %d"))},
-		{"tagged tasks", 200 * scale, note(lines("- [ ] task #tag%d"))},
-		{"properties", 100 * scale, note(func(id string, n int) string { return "---\n" + lines("key%d: [a, %d]")(id, n) + "\n---" })},
-		{"bytes of attachment", 200_000 * scale, func(d *daemon, id string, n int) {
+		{"bytes of prose", 20_000, note(func(_ string, n int) string { return prose(r, n) })},
+		{"links", 200, note(lines("see [[%d]] and [x](absent%d.md)"))},
+		{"headings", 200, note(lines("## Heading %d"))},
+		{"tagged tasks", 200, note(lines("- [ ] task #tag%d"))},
+		{"properties", 100, note(func(id string, n int) string { return "---\n" + lines("key%d: [a, %d]")(id, n) + "\n---" })},
+		{"bytes of attachment", 200_000, func(d *daemon, id string, n int) {
 			d.succeed("PUT /v1/files/"+id+".bin", id+strings.Repeat("x", n))
 		}},
 		{"words of a query", 100, func(d *daemon, _ string, n int) {
@@ -45,28 +44,30 @@ func growths(r *rand.Rand) []growth {
 		{"levels of a query", 6, func(d *daemon, _ string, n int) {
 			d.succeed(searching("path:seed "+numbered("(w%d OR w1 ", "", n)+strings.Repeat(")", n)), nil)
 		}},
-		{"writes of a batch", 10 * scale, func(d *daemon, id string, n int) { d.succeed("POST /v1/batch", batchOf(id, n)) }},
+		{"writes of a batch", 10, func(d *daemon, id string, n int) { d.succeed("POST /v1/batch", batchOf(id, n)) }},
 	}
 }
 
 // Each size gets a new daemon and the same amount of input in all, so that both
 // pay their share of the stores' flushes and merges. The collector is off, so every
-// byte that is allocated is memory, whatever the timing. CPU time is only reported.
+// byte that is allocated is memory, and one processor means one set of pooled buffers,
+// whatever the timing. CPU time is only reported.
 func TestLoadLimitsAreApproachedLinearly(t *testing.T) {
 	r := seeded(t)
 	for _, g := range growths(r) {
 		t.Run(g.name, func(t *testing.T) {
 			measure := func(n, calls int) (time.Duration, float64) {
 				d := newDaemon(t, nil)
-				d.env = append(d.env, "GOGC=off")
+				d.env = append(d.env, "GOGC=off", "GOMAXPROCS=1")
 				for i := range 200 {
 					d.write(fmt.Sprint("seed/", i, ".md"), prose(r, 1000))
 				}
 				d.start()
 				d.ready()
 				defer d.stop()
-				g.do(d, "n98", n)
-				g.do(d, "n99", n)
+				for i := range calls / 4 {
+					g.do(d, fmt.Sprintf("m%02d", i), n)
+				}
 				cpu, allocated := d.cost(func() {
 					for i := range calls {
 						g.do(d, fmt.Sprintf("n%02d", i), n)
@@ -74,12 +75,20 @@ func TestLoadLimitsAreApproachedLinearly(t *testing.T) {
 				})
 				return cpu / time.Duration(calls), allocated / float64(calls)
 			}
-			cpu, allocated := measure(g.usual, 40)
-			moreCPU, moreAllocated := measure(10*g.usual, 4)
-			t.Logf("%d to %d %s: CPU x%.1f (%v), memory x%.1f (%.1f MiB)", g.usual, 10*g.usual, g.name,
-				float64(moreCPU)/float64(cpu), moreCPU.Round(100*time.Microsecond), moreAllocated/allocated, moreAllocated/mib)
-			if moreAllocated > 10*allocated {
-				t.Error("ten times the input takes more than ten times the memory")
+			grows := func(n int, most float64) {
+				cpu, allocated := measure(n, 40)
+				moreCPU, moreAllocated := measure(10*n, 4)
+				t.Logf("%d to %d %s: CPU x%.1f (%v), memory x%.1f (%.1f MiB)", n, 10*n, g.name,
+					float64(moreCPU)/float64(cpu), moreCPU.Round(100*time.Microsecond), moreAllocated/allocated, moreAllocated/mib)
+				if moreAllocated > most*allocated {
+					t.Errorf("from %d to %d, memory grows more than %v times", n, 10*n, most)
+				}
+			}
+			grows(g.usual, 10)
+			// By now a request's fixed cost is nothing, so linear work measures 10, give
+			// or take the index's merges.
+			if long && !strings.Contains(g.name, "query") { // a query would pass its limits
+				grows(10*g.usual, 11)
 			}
 		})
 	}
