@@ -31,7 +31,7 @@ func (w PatchWhere) plan(p *plan) (Result, error) {
 	if err := p.needIndex(); err != nil {
 		return Result{}, err
 	}
-	matches, err := p.e.matching(p.ctx, &reading{View: p.view, e: p.e, scope: p.scope}, w.Query)
+	matches, err := p.e.matching(p.ctx, &reading{View: p.view, e: p.e, scope: p.scope, alone: true}, w.Query)
 	if err != nil {
 		return Result{}, err
 	}
@@ -66,6 +66,9 @@ func (p *plan) patchEach(entries []*catalog.Entry, ops []Op) (Result, error) {
 	for _, e := range entries {
 		if e.Kind != catalog.Note {
 			continue
+		}
+		if p.unlimited() {
+			p.edits = edit.Budget{}
 		}
 		f, err := p.load(e.Path)
 		var one Result

@@ -30,6 +30,9 @@ func (w Create) plan(p *plan) (Result, error) {
 	if title == "" {
 		return Result{}, errorf(CodeInvalidRequest, "a note needs a title")
 	}
+	if len(title) > note.MaxTitle {
+		return Result{}, errorf(CodeInvalidRequest, "a title may be %d bytes, and this has %d; put the rest in the content", note.MaxTitle, len(title))
+	}
 	if len(w.Content) > MaxNoteSize {
 		return Result{}, errTooLarge(title)
 	}
@@ -73,7 +76,7 @@ func (w Create) permalink(p *plan, old *file) string {
 	}
 	var asked string
 	if json.Unmarshal(w.Properties["permalink"], &asked) != nil && strings.Contains(w.Content, "permalink") {
-		asked = note.Parse([]byte(w.Content)).Permalink
+		asked = note.Parse([]byte(strings.TrimLeft(w.Content, "\r\n"))).Permalink // as Compose reads it
 	}
 	return cmp.Or(strings.TrimSpace(asked), note.Slug(old.path))
 }

@@ -30,9 +30,8 @@ type Engine struct {
 	lanes queue.Lanes // by folded path
 	keys  queue.Lanes // by idempotency key
 
-	// noteRoom is for reading or writing one note, and is waited for outside every
-	// lane and the gate. Whoever is in queryRoom waits for nothing, so it can be
-	// waited for anywhere.
+	// noteRoom is for reading or writing one note, and queryRoom for the records that
+	// queries load. Both are waited for outside every lane and the gate, in that order.
 	noteRoom, queryRoom room
 
 	working    working

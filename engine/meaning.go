@@ -75,11 +75,11 @@ func (e *Engine) startEmbedding() {
 	})
 }
 
-// viewToEmbed withholds the views from before the first scan's end. They can hold
-// notes that were deleted or hidden while syncd was not running.
+// viewToEmbed withholds the view before the first scan's end, and while the vault is
+// paused. It can hold notes that have been deleted or hidden meanwhile.
 func (e *Engine) viewToEmbed() *view.View {
 	v := e.views.take()
-	if v != nil && v.Partial {
+	if v != nil && (v.Partial || e.presence.err() != nil) {
 		v.Release()
 		return nil
 	}

@@ -23,6 +23,9 @@ var errNoReranker = errors.New("the reranker is unavailable")
 // rerank has the reranker order the best hits. They trade scores to do so, which
 // keeps them on one scale with the rest. A note that may not be sent keeps its place.
 func (e *Engine) rerank(ctx context.Context, r *reading, s *search.Search, hits []search.Hit) error {
+	if e.presence.err() != nil { // which notes are hidden may not be known
+		return fmt.Errorf("%w: nothing is sent to it while the vault is paused", errNoReranker)
+	}
 	best, err := s.Page(ctx, hits, search.Order{}, 0, rerankedHits)
 	if err != nil {
 		return err

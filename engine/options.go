@@ -28,10 +28,11 @@ type Options struct {
 	Observe func(what string, took time.Duration)
 
 	// Intercept, if set, lets a test hold the engine at a point, or fail there:
-	// "parse" before a file that was read is parsed; "view" once a query has its
-	// view; "keep" and "rename" before a write saves the old bytes and changes the
-	// vault; "log", "store" and "index" before the change log, Badger and Bluge are
-	// updated. More points may be added.
+	// "parse" before a file that was read is parsed; "rules" once the ignore file is
+	// seen to have lost a rule; "view" once a query has its view; "keep" and "rename"
+	// before a write saves the old bytes and changes the vault; "log", "store" and
+	// "index" before the change log, Badger and Bluge are updated. More points may be
+	// added.
 	Intercept func(point string) error
 }
 

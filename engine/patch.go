@@ -66,7 +66,7 @@ func (p *plan) patch(old *file, ops []Op) (Result, error) {
 	if old.exists() && old.data == nil {
 		return Result{}, errTooLarge(old.path)
 	}
-	data, err := edit.ApplyParsed(old.data, cmp.Or(old.note(), &note.Note{}), mapped(ops, func(op Op) edit.Op { return edit.Op(op) }))
+	data, err := p.edits.Apply(old.data, cmp.Or(old.note(), &note.Note{}), mapped(ops, func(op Op) edit.Op { return edit.Op(op) }))
 	if err != nil {
 		return Result{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
@@ -28,6 +29,7 @@ type plan struct {
 	lastStep map[string]*step
 	write    int // the one being planned
 	results  []Result
+	edits    edit.Budget
 	held     int // bytes of text that it has read or made
 
 	lane    string

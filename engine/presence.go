@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -65,6 +66,7 @@ func (e *Engine) checkPresence() error {
 			e.log.Info("the vault is back")
 		}
 		p.unwatch()
+		e.views.wake()
 		e.reconciler.scanTree("", hint{thorough: true})
 	}
 	return err
@@ -77,6 +79,21 @@ func (e *Engine) checkRules() (changed bool, err error) {
 	return false, &Error{Code: CodeVaultUnavailable, cause: err, Detail: fmt.Sprintf(
 		"%v; syncd reads no note until it knows which to skip, and resumes by itself once %s is an ordinary, readable file of at most 1 MiB, or is gone",
 		err, vault.IgnoreFile)}
+}
+
+// rulesGrace is how long the ignore file must lack a rule before what it hid is read.
+const rulesGrace = time.Second
+
+func (e *Engine) hesitate() error {
+	if err := e.pause("rules"); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(rulesGrace):
+		return nil
+	case <-e.ctx.Done():
+		return errClosed()
+	}
 }
 
 // checkRoot tells an unmounted volume from a vault that was emptied: its mount

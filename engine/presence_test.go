@@ -5,7 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/syncd/syncd/engine/internal/embed/embedtest"
 )
 
 func TestNothingIsReadWhileTheIgnoreFileCannotBe(t *testing.T) {
@@ -65,4 +68,55 @@ func TestNothingIsReadWhileTheIgnoreFileCannotBe(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestTheIgnoreFileHidesInAnyEncodingAndLineEnd(t *testing.T) {
+	for _, rules := range []string{"\xff\xfea\x00/\x00\r\x00\n\x00b\x00/\x00", "a/\rb/\r"} {
+		v := newVault(t, map[string]string{".syncdignore": rules, "a/n.md": "", "b/n.md": "", "c/n.md": ""})
+		wantStrings(t, v.changesSince(0), "created c/n.md disk")
+	}
+}
+
+func TestASaveOfTheIgnoreFileUncoversNothingOnTheWay(t *testing.T) {
+	const rules = "private/\n"
+	var v *testVault
+	var saving atomic.Bool
+	v = newVault(t, map[string]string{".syncdignore": rules, "private/p.md": "secret"}, func(o *Options) {
+		o.NoWatch = true
+		o.Intercept = func(point string) error {
+			if point == "rules" && saving.Swap(false) {
+				return os.WriteFile(v.abs(".syncdignore"), []byte(rules), 0o644)
+			}
+			return nil
+		}
+	})
+	saving.Store(true)
+	v.write(".syncdignore", "")
+	if v.sync().Notes != 0 {
+		t.Error("the hidden note was read in the middle of the save")
+	}
+	v.write(".syncdignore", "")
+	if v.sync().Notes != 1 {
+		t.Error("a rule that is gone for good still hides")
+	}
+}
+
+func TestNothingIsSentWhileTheIgnoreFileCannotBeRead(t *testing.T) {
+	v := newEmbeddedVault(t, map[string]string{"a.md": "oak one", "b.md": "oak two"})
+	v.server.Alter(embedderDown)
+	v.do(owner, put("c.md", "oak three"))
+	v.write(".syncdignore/folder", "")
+	wantCode(t, failure(v.Sync(t.Context(), owner)), CodeVaultUnavailable)
+	if view := v.viewToEmbed(); view != nil {
+		view.Release()
+		t.Error("the embedder is still given notes")
+	}
+	v.server.Alter(func(*embedtest.Call) {})
+	result, err := v.Search(t.Context(), owner, SearchRequest{Query: "oak", Rerank: true})
+	if v.must(err); !strings.Contains(result.Notice, "paused") {
+		t.Errorf("the notice is %q", result.Notice)
+	}
+	v.remove(".syncdignore")
+	v.sync()
+	v.awaitVectors()
 }

@@ -37,17 +37,17 @@ func (e *Engine) Read(ctx context.Context, c Caller, req ReadRequest) (Note, err
 	if entry.Is(catalog.TooLarge) {
 		return Note{}, errTooLarge(entry.Path)
 	}
-	leave, err := e.noteRoom.take(ctx, entry.Stat.Size)
-	if err != nil {
-		return Note{}, e.failed(err)
-	}
-	defer leave()
 	if n == nil {
+		var leave func()
+		if leave, err = e.noteRoom.take(ctx, entry.Stat.Size); err != nil {
+			return Note{}, e.failed(err)
+		}
+		defer leave()
 		n, err = r.Note(entry)
 	}
 	if derivedDamage(err) { // the file itself is still good
 		e.committer.reportDamage(err)
-		entry, n, err = r.fromDisk(entry.Path)
+		entry, n, err = r.fromDisk(ctx, entry.Path)
 	}
 	if err != nil {
 		return Note{}, e.failed(err)
@@ -77,7 +77,7 @@ func (e *Engine) readFresh(ctx context.Context, c Caller, id string, anyFile boo
 		entry, _, err = f.find(id)
 	} else {
 		f.cat = e.working.catalog()
-		entry, n, err = r.findOnDisk(f, id)
+		entry, n, err = r.findOnDisk(ctx, f, id)
 	}
 	if err != nil {
 		r.Close()
@@ -136,7 +136,7 @@ func (e *Engine) matchesDisk(entry *catalog.Entry) bool {
 	return err == nil && hash == entry.Hash
 }
 
-func (r *reading) findOnDisk(f finder, id string) (*catalog.Entry, *note.Note, error) {
+func (r *reading) findOnDisk(ctx context.Context, f finder, id string) (*catalog.Entry, *note.Note, error) {
 	paths := pathsFor(id, f.anyFile)
 	known, _, err := f.lookup(id)
 	if known != nil {
@@ -144,7 +144,7 @@ func (r *reading) findOnDisk(f finder, id string) (*catalog.Entry, *note.Note, e
 	}
 	for _, path := range paths {
 		if r.scope.has(path) {
-			if entry, n, err := r.fromDisk(path); !isAbsent(err) {
+			if entry, n, err := r.fromDisk(ctx, path); !isAbsent(err) {
 				return entry, n, err
 			}
 		}
@@ -156,8 +156,15 @@ func (r *reading) findOnDisk(f finder, id string) (*catalog.Entry, *note.Note, e
 }
 
 // fromDisk reads a file past the view, which makes the reply stale.
-func (r *reading) fromDisk(path string) (*catalog.Entry, *note.Note, error) {
+func (r *reading) fromDisk(ctx context.Context, path string) (*catalog.Entry, *note.Note, error) {
 	r.stale = true
+	if info, _ := r.e.vault.Lstat(path); kindOf(path) != catalog.Attachment { // examine reports a failure
+		leave, err := r.e.queryRoom.take(ctx, info.Stat.Size)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer leave()
+	}
 	s, err := r.e.examine(path, nil, false)
 	switch {
 	case err != nil:

@@ -24,6 +24,7 @@ type reading struct {
 	e             *Engine
 	scope         *scope
 	stale         bool
+	alone         bool // for a call that holds the gate, which must not wait for others' queries
 	offset, limit int
 	method        method // of a search by meaning
 	list          []any  // what is being listed, and for whom

@@ -53,7 +53,7 @@ func (r room) take(ctx context.Context, size int64) (leave func(), err error) {
 // glance runs look once there is room for a query to load an entry's record.
 // look must not wait, nor glance at another.
 func (r *reading) glance(ctx context.Context, entry *catalog.Entry, look func() error) error {
-	if entry.HasRecord() {
+	if entry.HasRecord() && !r.alone {
 		leave, err := r.e.queryRoom.take(ctx, entry.Stat.Size)
 		if err != nil {
 			return err
@@ -72,11 +72,16 @@ func (p *plan) needRoom(size int64) error {
 	return errNeedsRoom
 }
 
-// hold counts a file's text against maxHeld. A move, a folder's deletion, an undo
-// and a tag's renaming have no limit, since they cannot be asked for in parts.
+// unlimited reports a call that cannot be asked for in parts, such as a move, an undo
+// or a tag's renaming, or else one that is about a single note.
+func (p *plan) unlimited() bool {
+	_, bulk := p.writes[0].(PatchWhere)
+	return !bulk && len(p.writes) == 1
+}
+
+// hold counts a file's text against maxHeld.
 func (p *plan) hold(f *file) error {
-	p.held += len(f.data)
-	if _, bulk := p.writes[0].(PatchWhere); p.held <= maxHeld || !bulk && len(p.writes) == 1 {
+	if p.held += len(f.data); p.held <= maxHeld || p.unlimited() {
 		return nil
 	}
 	return errorf(CodeTooLarge, "a batch or a bulk edit may read and write %d MiB of notes in all; split it, or narrow its query", maxHeld>>20)

@@ -56,6 +56,13 @@ func TestQueriesWaitForRoomToLoadALargeNote(t *testing.T) {
 		"search": func(ctx context.Context) error {
 			return failure(v.Search(ctx, Caller{}, SearchRequest{Query: "heron"}))
 		},
+		"linked-from": func(ctx context.Context) error {
+			return failure(v.Search(ctx, Caller{}, SearchRequest{Query: "linked-from:large"}))
+		},
+		"a read from the disk": func(ctx context.Context) error {
+			_, _, err := (&reading{e: v.Engine}).fromDisk(ctx, "large.md")
+			return err
+		},
 		"tasks":      func(ctx context.Context) error { return failure(v.Tasks(ctx, Caller{}, TasksRequest{})) },
 		"backlinks":  func(ctx context.Context) error { return failure(v.Links(ctx, Caller{}, "small")) },
 		"properties": func(ctx context.Context) error { return failure(v.Properties(ctx, Caller{}, Page{})) },
@@ -67,6 +74,7 @@ func TestQueriesWaitForRoomToLoadALargeNote(t *testing.T) {
 			t.Errorf("%s did not wait for room: %v", name, err)
 		}
 		v.must(failure(v.Search(t.Context(), Caller{}, SearchRequest{Query: "egret"})))
+		v.do(Caller{}, PatchWhere{Query: "/her.n/", Ops: []Op{{Op: "add_tag", Tag: "bird"}}})
 		leave()
 		v.must(call(t.Context()))
 	}
@@ -95,6 +103,10 @@ func TestACallThatWouldHoldOrRereadTooMuchIsRefused(t *testing.T) {
 		t.Errorf("the 32nd version of 4 MiB passes 128 MiB; got %+v", refusal)
 	}
 	v.refuse(CodeTooLarge, Caller{}, Patch{ID: "large.md", Ops: slices.Repeat(more, 128)})
+	idle := Patch{ID: "large.md", Ops: slices.Repeat([]Op{{Op: "remove_tag", Tag: "absent"}}, 100)}
+	if refusal = wantCode(t, failure(v.Batch(t.Context(), Caller{}, []Write{idle, idle}, WriteOptions{})), CodeTooLarge); *refusal.Write != 1 {
+		t.Errorf("the second patch passes the call's 512 MiB; got %+v", refusal)
+	}
 	if v.read("large.md") != text {
 		t.Error("a refused call changed the note")
 	}

@@ -84,7 +84,7 @@ func (r *reconciler) scan(dir string, h hint, _ bool) {
 		return
 	}
 	if dir == "" {
-		if changed, err := e.vault.ReloadIgnore(); err != nil {
+		if changed, err := e.vault.ReloadIgnore(e.hesitate); err != nil {
 			r.learnedNothing(err)
 			return
 		} else if changed {

@@ -32,13 +32,20 @@ func (vs *views) publish(source *stores, v *view.View) {
 	vs.mu.Lock()
 	old := vs.current
 	vs.current, vs.source = v, source
+	vs.mu.Unlock()
+	vs.wake()
+	if old != nil {
+		old.Release()
+	}
+}
+
+// wake tells those who wait for the next view to look again.
+func (vs *views) wake() {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
 	if vs.changed != nil {
 		close(vs.changed)
 		vs.changed = nil
-	}
-	vs.mu.Unlock()
-	if old != nil {
-		old.Release()
 	}
 }
 
@@ -52,7 +59,7 @@ func (vs *views) take() *view.View {
 	return vs.current.Hold()
 }
 
-// next returns a channel that closes when another view is published.
+// next returns a channel that closes when another view is published, or sooner.
 func (vs *views) next() <-chan struct{} {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()

@@ -177,6 +177,9 @@ func (e *Engine) attempt(cl *call) (BatchResult, error) {
 	}
 	defer p.close()
 	for i, w := range cl.writes {
+		if err := cl.ctx.Err(); err != nil {
+			return BatchResult{}, err
+		}
 		p.write = i
 		result, err := w.plan(p)
 		if err != nil {

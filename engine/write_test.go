@@ -239,3 +239,11 @@ func TestAWriteMayBeGivenByPointer(t *testing.T) {
 	wantStrings(t, []string{v.read("a.png")}, "picture")
 	v.refuse(CodeInvalidRequest, owner, (*Put)(nil))
 }
+
+func TestCreateKeepsAPermalinkAfterABlankLineAndRefusesAnEndlessTitle(t *testing.T) {
+	v := newVault(t, nil)
+	if got := v.do(owner, Create{Title: "Pond", Content: "\n---\npermalink: mine\n---\n"}).Permalink; got != "mine" {
+		t.Errorf("the permalink is %q", got)
+	}
+	v.refuse(CodeInvalidRequest, owner, Create{Title: strings.Repeat("池", 342)})
+}

@@ -10,6 +10,9 @@ import (
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
+// maxComposed bounds the work of merging properties, each of which is looked for among the rest.
+const maxComposed = 1000
+
 // Compose returns a new note. If content has frontmatter, the rest is merged
 // into it: title and permalink, unless "", win over properties, which win over
 // content's, and tags are added to those there are.
@@ -19,6 +22,9 @@ func Compose(title, permalink, content string, tags []string, properties map[str
 	}
 	if len(content) > note.MaxSize {
 		return nil, tooLarge()
+	}
+	if len(properties) > maxComposed {
+		return nil, refuse("too_large", "a new note may be given %d properties, and this has %d; put them in its content, as frontmatter", maxComposed, len(properties))
 	}
 	var props note.Properties
 	if title != "" {

@@ -59,21 +59,22 @@ func Apply(data []byte, ops []Op) ([]byte, error) {
 	if len(data) > note.MaxSize {
 		return nil, tooLarge()
 	}
-	return ApplyParsed(data, note.Parse(data), ops)
+	return new(Budget).Apply(data, note.Parse(data), ops)
 }
 
-// maxReread bounds the work of one patch, each op of which reads the whole note.
-const maxReread = 16 * note.MaxSize
+// A Budget bounds the work of some patches, each op of which reads its whole note.
+type Budget struct{ read int64 }
 
-// ApplyParsed is [Apply] for a caller that has parsed data already, as n.
-func ApplyParsed(data []byte, n *note.Note, ops []Op) ([]byte, error) {
+const maxRead = 16 * note.MaxSize
+
+// Apply is [Apply] within the budget, for a caller that has parsed data as n.
+func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 	enc, wasSound := n.Encoding, n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
-	reread := 0
 	for i, op := range ops {
-		if reread+(len(ops)-i)*len(data) > maxReread {
-			return nil, refuse("too_large", "a patch's ops times its note's size may be %d MiB at most, and this has %d ops; send fewer at once", maxReread>>20, len(ops))
+		if b.read+int64(len(ops)-i)*int64(len(data)) > maxRead {
+			return nil, refuse("too_large", "each op reads its whole note, and one call's may read %d MiB in all; send fewer ops at once", maxRead>>20)
 		}
-		reread += len(data)
+		b.read += int64(len(data))
 		text, err := op.apply(n)
 		if err == nil && text != n.Text {
 			// After the last op only a change of the frontmatter is worth reading.

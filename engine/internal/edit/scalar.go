@@ -22,6 +22,7 @@ type scalars struct {
 	text    string
 	all     []scalar
 	toQuote map[note.Span]bool
+	toml    tomlQuotes
 }
 
 var topLevelKey = regexp.MustCompile(`[\r\n][^\s#\]}-]`)
@@ -85,7 +86,7 @@ func (sc *scalars) escape(l note.Link, s splice) splice {
 	in, held := sc.holding(l.Span)
 	switch {
 	case sc.text[0] == '+':
-		if in.style = yaml.LiteralStyle; inBasicString(sc.text[lineStart(sc.text, s.start):s.start]) {
+		if in.style = yaml.LiteralStyle; sc.toml.inBasicString(sc.text, s.start) {
 			in.style = yaml.DoubleQuotedStyle
 		}
 	case !held:
@@ -118,18 +119,26 @@ func (sc *scalars) quotes() (splices []splice) {
 	return splices
 }
 
-// inBasicString reports whether the start of a TOML line ends inside "quotes".
-func inBasicString(line string) bool {
-	var open byte
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case open == '"' && c == '\\':
-			i++
-		case c == open:
-			open = 0
-		case open == 0 && (c == '"' || c == '\''):
-			open = c
+// tomlQuotes follows the quotes of each TOML line, going on from the last offset asked about.
+type tomlQuotes struct {
+	at   int
+	open byte
+}
+
+// inBasicString reports whether an offset is inside "quotes".
+func (q *tomlQuotes) inBasicString(text string, offset int) bool {
+	if offset < q.at {
+		*q = tomlQuotes{at: lineStart(text, offset)}
+	}
+	for ; q.at < offset; q.at++ {
+		switch c := text[q.at]; {
+		case c == q.open || c == '\r' || c == '\n':
+			q.open = 0
+		case q.open == '"' && c == '\\' && !endsLine(text[:q.at+2]):
+			q.at++
+		case q.open == 0 && (c == '"' || c == '\''):
+			q.open = c
 		}
 	}
-	return open == '"'
+	return q.open == '"'
 }

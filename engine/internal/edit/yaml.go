@@ -163,7 +163,7 @@ func (y *yamlText) insertInFlow(n *yaml.Node, i int, entries []string) splice {
 	}
 	if len(n.Content) > step {
 		from := y.end(n.Content[step-1])
-		if gap := y.text[from:max(from, y.starts[n.Content[step]])]; strings.TrimSpace(gap) == "," {
+		if gap := y.text[from:max(from, y.starts[n.Content[step]])]; len(gap) <= maxIndent && strings.TrimSpace(gap) == "," {
 			comma = gap
 		}
 	}

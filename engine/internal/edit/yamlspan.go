@@ -128,8 +128,11 @@ func (y *yamlText) scalarEnd(n *yaml.Node, at int) int {
 	return at
 }
 
+// maxIndent bounds the white space that is copied for each new item.
+const maxIndent = 128
+
 // margin returns the white space that indents the line that holds offset.
 func (y *yamlText) margin(offset int) string {
 	line := y.text[lineStart(y.text, offset):]
-	return line[:len(line)-len(strings.TrimLeft(line, " "))]
+	return line[:min(len(line)-len(strings.TrimLeft(line, " ")), maxIndent)]
 }

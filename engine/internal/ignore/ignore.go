@@ -27,8 +27,8 @@ type rule struct {
 // Parse reads an ignore file. As in Git, a malformed pattern matches nothing.
 func Parse(text string) *Rules {
 	var rs Rules
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		line = trimSpaces(strings.TrimRight(line, "\r\n"))
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\r' || r == '\n' }) {
+		line = trimSpaces(line)
 		if line == "" || line[0] == '#' {
 			continue
 		}
@@ -46,6 +46,15 @@ func Parse(text string) *Rules {
 
 // Equal reports whether both hold the same rules.
 func (rs *Rules) Equal(other *Rules) bool { return slices.Equal(rs.rules, other.rules) }
+
+// Drops reports whether rs lacks a rule that old has.
+func (rs *Rules) Drops(old *Rules) bool {
+	has := make(map[rule]bool, len(rs.rules))
+	for _, r := range rs.rules {
+		has[r] = true
+	}
+	return slices.ContainsFunc(old.rules, func(r rule) bool { return !has[r] })
+}
 
 // Match reports whether the rules ignore path itself. Whatever lies in an
 // ignored folder is ignored too, so the caller asks about each folder first.

@@ -21,8 +21,8 @@ const (
 // unassigned ones stand for themselves, as in browsers, so that none is lost.
 var windows1252 = []rune("€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ")
 
-// decode returns data as UTF-8, and the encoding that turns it back into data.
-func decode(data []byte) (string, Encoding) {
+// Decode returns data as UTF-8, and the encoding that turns it back into data.
+func Decode(data []byte) (string, Encoding) {
 	if rest, ok := bytes.CutPrefix(data, []byte(bomUTF8)); ok {
 		if utf8.Valid(rest) {
 			return string(rest), UTF8BOM

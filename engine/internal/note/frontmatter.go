@@ -184,14 +184,14 @@ func (p *parser) readNames() {
 	}
 }
 
-// maxTitle bounds a title, which a reply may repeat for each of a note's links.
-const maxTitle = 1024
+// MaxTitle bounds a title, which a reply may repeat for each of a note's links.
+const MaxTitle = 1024
 
 func shortened(title string) string {
-	if len(title) <= maxTitle {
+	if len(title) <= MaxTitle {
 		return title
 	}
-	return strings.ToValidUTF8(title[:maxTitle], "") + "…"
+	return strings.ToValidUTF8(title[:MaxTitle], "") + "…"
 }
 
 // listItems returns the texts of a list, or of one string with commas.

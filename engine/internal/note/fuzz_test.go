@@ -26,7 +26,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		checkInvariants(t, Parse(data), data)
 		checkInvariants(t, ParseCanvas(data), data)
-		text, _ := decode(data)
+		text, _ := Decode(data)
 		checkPlainYAML(t, withoutLoneReturns(text))
 	})
 }

@@ -43,7 +43,7 @@ func Parse(data []byte) *Note {
 
 func newParser(data []byte) *parser {
 	n := new(Note)
-	n.Text, n.Encoding = decode(data)
+	n.Text, n.Encoding = Decode(data)
 	p := textParser(n)
 	if n.Encoding == Windows1252 || n.Encoding == Windows1252BOM {
 		p.problem("encoding", p.lines.at(len(decode1252(validPrefix(data, n.Encoding)))),

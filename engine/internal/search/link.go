@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -74,18 +75,21 @@ func (s *Search) linksTo(operand string) (leads func(*catalog.Entry, note.Link) 
 }
 
 // linkedFrom returns the test for a file that the operand links to.
-func (s *Search) linkedFrom(operand string) (func(*catalog.Entry) bool, error) {
+func (s *Search) linkedFrom(ctx context.Context, operand string) (_ func(*catalog.Entry) bool, err error) {
 	targets := map[*catalog.Entry]bool{}
 	if source, _ := s.named(operand); source != nil {
-		n, err := s.view.Note(source)
-		if err != nil {
-			return nil, err
-		}
-		for _, link := range n.Links {
-			if link.Target != "" {
-				targets[s.resolve(source, link)] = true
+		err = s.req.Glance(ctx, source, func() error {
+			n, err := s.view.Note(source)
+			if err != nil {
+				return err
 			}
-		}
+			for _, link := range n.Links {
+				if link.Target != "" {
+					targets[s.resolve(source, link)] = true
+				}
+			}
+			return nil
+		})
 	}
-	return func(e *catalog.Entry) bool { return targets[e] }, nil
+	return func(e *catalog.Entry) bool { return targets[e] }, err
 }

@@ -105,7 +105,7 @@ func (s *Search) compileText(ctx context.Context, n *node) (keys []listKey, err 
 		n.linkTest, terms = s.linksTo(n.Text)
 		return exactTerms(terms...), nil
 	case query.LinkedFrom:
-		n.entryTest, err = s.linkedFrom(n.Text)
+		n.entryTest, err = s.linkedFrom(ctx, n.Text)
 	default:
 		if n.Op != query.Regex {
 			return s.compileWords(ctx, n)

@@ -87,7 +87,7 @@ func TestReloadIgnoreReportsAChangeOfRules(t *testing.T) {
 		changed, skipped bool
 	}{{"x.md", true, true}, {"# why\nx.md\n", false, true}, {"", true, false}} {
 		files{vault.IgnoreFile: step.text}.Write(t, f.dir)
-		if changed, err := f.ReloadIgnore(); err != nil || changed != step.changed || f.Skipped("x.md", false) != step.skipped {
+		if changed, err := f.ReloadIgnore(nil); err != nil || changed != step.changed || f.Skipped("x.md", false) != step.skipped {
 			t.Errorf("%q: changed %v, error %v", step.text, changed, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/ignore"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // IgnoreFile, at the vault's root, names paths to skip in gitignore syntax.
@@ -44,21 +45,41 @@ func (v *Vault) Uncovers(ctx context.Context, from, to string) (bool, error) {
 
 // ReloadIgnore reads IgnoreFile again. If it cannot, any file may be one that its
 // owner hid, so reading one fails with ErrUnavailable until a reload succeeds.
-func (v *Vault) ReloadIgnore() (changed bool, err error) {
+//
+// A file that has lost a rule may be in the middle of a save, so it counts only
+// if it is the same after hesitate, which may be nil.
+func (v *Vault) ReloadIgnore(hesitate func() error) (changed bool, err error) {
 	v.rulesMu.Lock()
 	defer v.rulesMu.Unlock()
-	data, _, err := v.Read(IgnoreFile, maxIgnoreSize)
-	if err != nil && !isMissing(err) {
-		if !errors.Is(err, ErrUnavailable) {
-			err = unavailable(err)
+	rules, err := v.readRules()
+	for old := v.rules.Load(); err == nil && hesitate != nil && rules.Drops(old); {
+		if err := hesitate(); err != nil {
+			return false, err
 		}
+		before := rules
+		if rules, err = v.readRules(); err == nil && rules.Equal(before) {
+			break
+		}
+	}
+	if err != nil {
 		v.rulesErr.Store(&err)
 		return false, err
 	}
-	rules := ignore.Parse(string(data))
 	changed = !v.rules.Swap(rules).Equal(rules)
 	v.rulesErr.Store(nil)
 	return changed, nil
+}
+
+func (v *Vault) readRules() (*ignore.Rules, error) {
+	data, _, err := v.Read(IgnoreFile, maxIgnoreSize)
+	switch {
+	case errors.Is(err, ErrUnavailable):
+		return nil, err
+	case err != nil && !isMissing(err):
+		return nil, unavailable(err)
+	}
+	text, _ := note.Decode(data) // PowerShell writes UTF-16
+	return ignore.Parse(text), nil
 }
 
 // RetryIgnore is ReloadIgnore if the last one failed, and else does nothing.
@@ -66,7 +87,7 @@ func (v *Vault) RetryIgnore() (changed bool, err error) {
 	if v.rulesErr.Load() == nil {
 		return false, nil
 	}
-	return v.ReloadIgnore()
+	return v.ReloadIgnore(nil)
 }
 
 // skips judges the last part of path only.

@@ -100,7 +100,7 @@ func (v *Vault) Check() (reopened bool, err error) {
 		return false, nil
 	}
 	v.root.Store(&root{path: path, id: id, folds: d.mayFold()})
-	_, _ = v.ReloadIgnore() // RetryIgnore reports a failure
+	_, _ = v.ReloadIgnore(nil) // RetryIgnore reports a failure
 	return true, nil
 }
 
