@@ -25,10 +25,9 @@ check: fmt vet lint test
 fmt:
 	@files=$$(gofmt -l .); test -z "$$files" || { echo "run gofmt -w on: $$files"; exit 1; }
 
-# Only two packages have files that macOS builds and Linux does not.
 vet:
 	go vet -tags torture ./...
-	GOOS=darwin go vet ./watcher ./engine/internal/vault
+	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
 lint:
