@@ -201,3 +201,23 @@ func TestALargeFileThatWasJustWrittenIsNotHashedAtEveryRead(t *testing.T) {
 		t.Error("its stat still vouches for nothing")
 	}
 }
+
+func TestAnUploadThatIsNotWrittenLeavesNothingInTheState(t *testing.T) {
+	v := newVault(t, map[string]string{"a.bin": "old"})
+	upload := func(ifMatch string) PutFile {
+		return PutFile{Path: "a.bin", Content: strings.NewReader(strings.Repeat("x", 1<<20)), IfMatch: ifMatch}
+	}
+	versions := func() int {
+		files, err := os.ReadDir(filepath.Join(v.options.StateDir, "history", "versions"))
+		v.must(err)
+		return len(files)
+	}
+	v.refuse(CodeHashMismatch, owner, upload(""))
+	v.must(failure(v.Write(t.Context(), owner, upload("*"), WriteOptions{DryRun: true})))
+	if n := versions(); n != 0 {
+		t.Errorf("%d files are left", n)
+	}
+	if v.do(owner, upload("*")); versions() != 1 {
+		t.Errorf("%d files hold the one large version", versions())
+	}
+}

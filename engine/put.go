@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -102,11 +103,11 @@ func (PutFile) plan(*plan) (Result, error) {
 	return Result{}, errorf(CodeInvalidRequest, "give the PutFile itself, not a type that embeds it")
 }
 
-// stagedFile is a PutFile whose content is safe in history.
+// stagedFile is a PutFile whose content has been read, and waits to enter history.
 type stagedFile struct {
 	Path, IfMatch string
 	Hash          history.Hash
-	packed        history.Packed
+	packed        *history.Packed
 	data          []byte // of a canvas
 }
 
@@ -120,17 +121,17 @@ func (w PutFile) stage(e *Engine, c Caller) (Write, error) {
 	if w.Content == nil {
 		return nil, errorf(CodeInvalidRequest, "an attachment needs content")
 	}
-	staged := stagedFile{Path: w.Path, IfMatch: w.IfMatch}
-	var err error
+	var data []byte
+	content := io.Reader(&capped{w.Content, MaxFileSize, "an attachment may be 1 GiB"})
 	if kindOf(w.Path) == catalog.Canvas {
-		if staged.data, err = io.ReadAll(&capped{w.Content, MaxNoteSize, "a canvas may be 32 MiB"}); err == nil {
-			staged.packed, err = e.history.Pack(staged.data)
+		var err error
+		if data, err = io.ReadAll(&capped{w.Content, MaxNoteSize, "a canvas may be 32 MiB"}); err != nil {
+			return nil, err
 		}
-	} else {
-		staged.packed, err = e.history.PackFrom(&capped{w.Content, MaxFileSize, "an attachment may be 1 GiB"})
+		content = bytes.NewReader(data)
 	}
-	staged.Hash = staged.packed.Hash
-	return staged, err
+	packed, err := e.history.Stage(content)
+	return stagedFile{Path: w.Path, IfMatch: w.IfMatch, Hash: packed.Hash, packed: &packed, data: data}, err
 }
 
 // capped fails a read that goes past a limit.
@@ -159,5 +160,5 @@ func (w stagedFile) plan(p *plan) (Result, error) {
 	if err := checkMatch(old, w.IfMatch); err != nil {
 		return Result{}, err
 	}
-	return p.store(old, &file{path: old.path, hash: w.Hash, size: w.packed.Size, data: w.data, packed: &w.packed})
+	return p.store(old, &file{path: old.path, hash: w.Hash, size: w.packed.Size, data: w.data, packed: w.packed})
 }

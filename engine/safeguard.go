@@ -41,7 +41,11 @@ func (p *plan) safeguard(intent *history.Intent, guarded bool) (fresh []history.
 	var uploads []history.Packed
 	for _, s := range p.steps {
 		if s.from == "" && s.next.packed != nil {
-			uploads = append(uploads, *s.next.packed)
+			packed, err := p.pack(s.next)
+			if err != nil {
+				return nil, err
+			}
+			uploads = append(uploads, packed)
 		} else if s.from == "" && s.next.data != nil {
 			packed, err := p.pack(s.next)
 			if err != nil {
@@ -74,7 +78,8 @@ func (p *plan) safeguard(intent *history.Intent, guarded bool) (fresh []history.
 func (p *plan) pack(f *file) (history.Packed, error) {
 	switch {
 	case f.packed != nil:
-		return *f.packed, nil
+		err := p.e.history.Install(f.packed)
+		return *f.packed, err
 	case f.data != nil:
 		return p.e.history.Pack(f.data)
 	}

@@ -113,6 +113,9 @@ func (e *Engine) run(ctx context.Context, c Caller, writes []Write, o WriteOptio
 		if err != nil {
 			return BatchResult{}, err
 		}
+		if staged, ok := w.(stagedFile); ok {
+			defer staged.packed.Discard()
+		}
 		cl.writes = append(cl.writes, w)
 	}
 	if o.IdempotencyKey != "" && !o.DryRun {

@@ -44,6 +44,7 @@ type Packed struct {
 	Size   int64
 	stored int64
 	inline []byte // nil if it is in a file
+	staged string // where that file is until it is installed
 }
 
 func (s *Store) versionsDir() string { return filepath.Join(s.dir, "versions") }
@@ -55,14 +56,18 @@ func (s *Store) versionFile(h Hash) string {
 // Pack compresses a version.
 func (s *Store) Pack(data []byte) (Packed, error) {
 	if len(data) > inlineLimit {
-		return s.packFile(bytes.NewReader(data))
+		return s.installed(s.stageFile(bytes.NewReader(data)))
 	}
 	inline := packer().EncodeAll(data, make([]byte, 0, len(data)/2+32))
-	return Packed{sha256.Sum256(data), int64(len(data)), int64(len(inline)), inline}, nil
+	return Packed{Hash: sha256.Sum256(data), Size: int64(len(data)), stored: int64(len(inline)), inline: inline}, nil
 }
 
 // PackFrom compresses a version of any size, in bounded memory.
-func (s *Store) PackFrom(r io.Reader) (Packed, error) {
+func (s *Store) PackFrom(r io.Reader) (Packed, error) { return s.installed(s.Stage(r)) }
+
+// Stage is PackFrom for a version that may not be wanted. [Store.Install] must come
+// before it is put, and [Packed.Discard] in the end.
+func (s *Store) Stage(r io.Reader) (Packed, error) {
 	head, err := io.ReadAll(io.LimitReader(r, inlineLimit+1))
 	if err != nil {
 		return Packed{}, err
@@ -70,16 +75,19 @@ func (s *Store) PackFrom(r io.Reader) (Packed, error) {
 	if len(head) <= inlineLimit {
 		return s.Pack(head)
 	}
-	return s.packFile(io.MultiReader(bytes.NewReader(head), r))
+	return s.stageFile(io.MultiReader(bytes.NewReader(head), r))
 }
 
-func (s *Store) packFile(r io.Reader) (p Packed, err error) {
+func (s *Store) stageFile(r io.Reader) (p Packed, err error) {
 	f, err := os.CreateTemp(s.versionsDir(), stagedPattern)
 	if err != nil {
 		return p, classify(err)
 	}
-	defer os.Remove(f.Name())
-	defer f.Close()
+	defer func() {
+		if _ = f.Close(); err != nil {
+			_ = os.Remove(f.Name())
+		}
+	}()
 	enc := filePackers.Get().(*zstd.Encoder)
 	defer filePackers.Put(enc)
 	enc.Reset(f)
@@ -92,7 +100,35 @@ func (s *Store) packFile(r io.Reader) (p Packed, err error) {
 	if p.stored, err = f.Seek(0, io.SeekCurrent); err != nil {
 		return p, err
 	}
-	return p, install(f, s.versionFile(p.Hash))
+	p.staged = f.Name()
+	return p, classify(f.Sync())
+}
+
+// Install gives a staged version's file its name, unless that is done.
+func (s *Store) Install(p *Packed) error {
+	if p.staged == "" {
+		return nil
+	}
+	if err := rename(p.staged, s.versionFile(p.Hash)); err != nil {
+		return err
+	}
+	p.staged = ""
+	return nil
+}
+
+// Discard removes a staged version's file, if it was not installed.
+func (p *Packed) Discard() {
+	if p.staged != "" {
+		_ = os.Remove(p.staged) // the next start tries again
+	}
+}
+
+func (s *Store) installed(p Packed, err error) (Packed, error) {
+	if err == nil {
+		defer p.Discard()
+		err = s.Install(&p)
+	}
+	return p, err
 }
 
 // stored is what the versions bucket says of one version.
