@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,8 @@ type object map[string]json.RawMessage
 // arguments are a call's, brought to the types of its schema.
 type arguments struct {
 	values  map[string]json.RawMessage
-	ignored []string
+	ignored []string // the names that the tool does not have, unless blank
+	clash   string   // two names that gave one argument different values
 }
 
 // synonyms lists what a name may stand for, in a tool that does not have it.
@@ -27,15 +27,21 @@ var synonyms = map[string][]string{
 	"path": {"identifier", "paths", "dir_name"}, "file_path": {"identifier", "path"}, "id": {"identifier", "file_reservation_id"},
 	"identifier": {"url", "path"}, "url": {"identifier", "path"}, "permalink": {"identifier", "url"},
 	"q": {"query"}, "limit": {"page_size"}, "find": {"find_text"}, "types": {"note_types"}, "tag": {"tags"},
-	"hash": {"expected_hash"}, "checksum": {"expected_hash"}, "if_match": {"expected_hash"},
+	"hash": {"expected_hash", "checksum"}, "checksum": {"expected_hash"}, "if_match": {"expected_hash"},
 	"project": {"project_key"}, "vault": {"project", "project_key"}, "project_key": {"project", "human_key"},
 	"agent": {"agent_name"}, "agent_name": {"name"}, "ttl": {"ttl_seconds"},
 	"ids": {"file_reservation_ids"}, "file_reservation_id": {"file_reservation_ids"},
+	"old_text": {"find_text"}, "old_content": {"find_text"}, "search": {"find_text"},
+	"new_content": {"content"}, "replacement": {"content"}, "replace_with": {"content"},
+	"heading": {"section"}, "section_heading": {"section"}, "entity_type": {"note_type"},
 }
 
+// harmless are the arguments that no tool needs to have in order to accept.
+var harmless = []string{"workspace", "project_id", "output_format"}
+
 var (
-	camelCase = regexp.MustCompile(`([a-z])([A-Z])`)
-	kinds     = map[string]string{"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list", "object": "a JSON object"}
+	separators = strings.NewReplacer("_", "", "-", "", " ", "")
+	kinds      = map[string]string{"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list", "object": "a JSON object"}
 )
 
 // readArguments takes arguments as models send them: a list or an object as
@@ -46,23 +52,25 @@ func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, e
 	if raw, ok := coerce(&jsonschema.Schema{Type: "object"}, raw); !ok || raw != nil && json.Unmarshal(raw, &sent) != nil {
 		return args, invalid("the arguments must be a JSON object")
 	}
+	givenAs := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(sent)) {
-		snake := strings.ToLower(camelCase.ReplaceAllString(key, "${1}_$2"))
-		names := append([]string{snake}, synonyms[snake]...)
-		i := slices.IndexFunc(names, func(name string) bool { return schema.Properties[name] != nil })
-		if i < 0 {
-			if string(sent[key]) != "null" {
+		name := nameIn(schema, key)
+		if name == "" {
+			if !blank(sent[key]) {
 				args.ignored = append(args.ignored, key)
 			}
 			continue
 		}
-		name := names[i]
 		value, ok := coerce(schema.Properties[name], sent[key])
 		if !ok {
 			return args, invalid("%s must be %s, not %.80s", key, kinds[schema.Properties[name].Type], sent[key])
 		}
-		if old := args.values[name]; value != nil && (old == nil || string(old) == `""` || name == key && string(value) != `""`) {
-			args.values[name] = value
+		old := args.values[name]
+		if !blank(old) && !blank(value) && string(old) != string(value) {
+			args.clash = givenAs[name] + " and " + key
+		}
+		if value != nil && (old == nil || !blank(value) && (blank(old) || name == key)) {
+			args.values[name], givenAs[name] = value, key
 		}
 	}
 	for _, name := range schema.Required {
@@ -71,6 +79,52 @@ func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, e
 		}
 	}
 	return args, nil
+}
+
+// nameIn returns the schema's name for what was sent as key, or "".
+func nameIn(schema *jsonschema.Schema, key string) string {
+	if schema.Properties[key] != nil {
+		return key
+	}
+	for name := range schema.Properties {
+		if sameName(name, key) {
+			return name
+		}
+	}
+	for synonym, names := range synonyms {
+		for _, name := range names {
+			if schema.Properties[name] != nil && sameName(synonym, key) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// sameName takes dry_run, dryRun, dry-run and dryrun for one name.
+func sameName(a, b string) bool {
+	return strings.EqualFold(separators.Replace(a), separators.Replace(b))
+}
+
+// blank reports whether a value is one that models send for "nothing".
+func blank(raw json.RawMessage) bool {
+	return slices.Contains([]string{"", "null", `""`, "[]", "{}"}, strings.Join(strings.Fields(string(raw)), ""))
+}
+
+// understood refuses a call of which some part would be ignored: that part may
+// have been meant to narrow it.
+func (a arguments) understood(tool string, schema *jsonschema.Schema) error {
+	unknown := slices.DeleteFunc(slices.Clone(a.ignored), func(key string) bool {
+		return slices.ContainsFunc(harmless, func(name string) bool { return sameName(name, key) })
+	})
+	switch {
+	case len(unknown) > 0:
+		return withNext(invalid("%s does not take %.200s, and nothing was changed", tool, strings.Join(unknown, ", ")),
+			"Call again with only these: "+strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")+".")
+	case a.clash != "":
+		return withNext(invalid("%s are one argument with two values, and nothing was changed", a.clash), "Call again with one of them.")
+	}
+	return nil
 }
 
 func (a arguments) text(name string) (s string) {

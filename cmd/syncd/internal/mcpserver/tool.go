@@ -86,6 +86,11 @@ func (t tool) describe() *mcp.Tool {
 	}}
 }
 
+// mayReplace reports whether this call could replace or remove something.
+func (t tool) mayReplace(args arguments) bool {
+	return t.effect == replaces && (t.name != "write_note" || string(args.values["overwrite"]) == "true")
+}
+
 func (s *Server) handle(t tool) mcp.ToolHandler {
 	schema := t.schema()
 	return func(ctx context.Context, req *mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
@@ -111,6 +116,11 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 		}
 		format := strings.ToLower(args.text("output_format"))
 		asJSON := format == "json" || format == "" && t.name == "build_context"
+		if t.mayReplace(args) {
+			if err := args.understood(t.name, schema); err != nil {
+				return failure(err, asJSON), nil
+			}
+		}
 		r, err := t.run(c, marshal(args.values))
 		if err != nil {
 			return failure(err, asJSON), nil
