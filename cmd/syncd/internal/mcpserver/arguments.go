@@ -24,7 +24,8 @@ type arguments struct {
 // synonyms lists what a name may stand for, in a tool that does not have it.
 var synonyms = map[string][]string{
 	"folder": {"directory", "dir_name"}, "directory": {"dir_name"}, "dir": {"directory", "dir_name"},
-	"path": {"identifier", "paths", "dir_name"}, "file_path": {"identifier", "path"}, "id": {"identifier", "file_reservation_id"},
+	"path": {"identifier", "paths", "dir_name"}, "file_path": {"identifier", "path", "paths"},
+	"id": {"identifier", "file_reservation_id", "file_reservation_ids"}, "path_pattern": {"paths"}, "path_patterns": {"paths"},
 	"identifier": {"url", "path"}, "url": {"identifier", "path"}, "permalink": {"identifier", "url"},
 	"q": {"query"}, "limit": {"page_size"}, "find": {"find_text"}, "types": {"note_types"}, "tag": {"tags"},
 	"hash": {"expected_hash", "checksum"}, "checksum": {"expected_hash"}, "if_match": {"expected_hash"},
@@ -148,7 +149,10 @@ func coerce(schema *jsonschema.Schema, raw json.RawMessage) (json.RawMessage, bo
 	if quoted && json.Unmarshal(raw, &text) != nil {
 		return nil, false
 	}
-	if text = strings.TrimSpace(text); text == "" || text == "null" {
+	if text = strings.TrimSpace(text); text == "" && schema.Type == "array" {
+		text = "[]" // an empty selection is not the same as none
+	}
+	if text == "" || text == "null" {
 		return nil, true
 	}
 	switch schema.Type {

@@ -10,7 +10,7 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-// Selection picks among an agent's own leases. The empty one picks them all.
+// Selection picks among an agent's own leases. With both lists nil it picks them all.
 type Selection struct {
 	Paths []string // a lease's pattern, or a folder or glob that covers a reserved path
 	IDs   []int64
@@ -73,6 +73,10 @@ func (b *Book) Renew(who Actor, which Selection, seconds int64) (Renewed, error)
 }
 
 func (c *change) pick(who Actor, which Selection) (picked []*lease, err error) {
+	all := which.Paths == nil && which.IDs == nil
+	if !all && len(which.Paths)+len(which.IDs) == 0 {
+		return nil, refuse(engine.CodeInvalidRequest, "the paths or file_reservation_ids given are empty, and nothing was changed; name some that list_file_reservations shows, or for all of yours leave both out or null")
+	}
 	patterns, err := c.project.parseAll(who.Caller, which.Paths)
 	if err != nil {
 		return nil, err
@@ -84,7 +88,7 @@ func (c *change) pick(who Actor, which Selection) (picked []*lease, err error) {
 		named := slices.ContainsFunc(patterns, func(p pattern) bool {
 			return l.is(p) || !strings.ContainsAny(l.Source, "*?[{") && p.glob.Match(glob.Split(bare(l.Source)))
 		})
-		if named || slices.Contains(which.IDs, l.ID) || len(which.Paths)+len(which.IDs) == 0 {
+		if all || named || slices.Contains(which.IDs, l.ID) {
 			picked = append(picked, l)
 		}
 	}
