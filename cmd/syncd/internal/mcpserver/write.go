@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/syncd/syncd/engine"
@@ -93,83 +92,6 @@ func writeNote(c *call, args struct {
 		}
 		return reply{data: data, text: fmt.Sprintf("conflict: %s already exists, and nothing was written. %s", data.FilePath, data.Next)}, nil
 	}
-	return reply{data: data, text: data.String()}, err
-}
-
-type editArgs struct {
-	Identifier           string  `json:"identifier" jsonschema:"A path, permalink, title or memory:// URL"`
-	Operation            string  `json:"operation" jsonschema:"append, prepend, find_replace, replace_section, insert_before_section, insert_after_section (right under the heading), delete_section, set_task (content is the new status, such as x) or set_metadata"`
-	Content              *string `json:"content,omitempty" jsonschema:"The new text"`
-	Section              string  `json:"section,omitempty" jsonschema:"A heading, or Parent#Child; append and prepend take one too"`
-	Occurrence           int     `json:"occurrence,omitempty" jsonschema:"Which of several equal headings, from 1"`
-	FindText             string  `json:"find_text,omitempty" jsonschema:"The exact text to replace, or the task's text"`
-	ExpectedReplacements *int    `json:"expected_replacements,omitempty" jsonschema:"How often find_text occurs; 1 by default"`
-	ReplaceSubsections   *bool   `json:"replace_subsections,omitempty" jsonschema:"true by default"`
-	Metadata             object  `json:"metadata,omitempty" jsonschema:"Frontmatter properties to set; null removes one"`
-	writing
-}
-
-func (args editArgs) ops() (ops []engine.Op, err error) {
-	op := engine.Op{Op: args.Operation, Content: *cmp.Or(args.Content, new("")), Section: args.Section, Occurrence: args.Occurrence}
-	needsSection := true
-	switch args.Operation {
-	case "append", "prepend":
-		needsSection = false
-	case "find_replace":
-		op, needsSection = engine.Op{Op: "replace", Find: args.FindText, Content: op.Content, Count: args.ExpectedReplacements}, false
-	case "set_task":
-		op, needsSection = engine.Op{Op: "set_task", Text: args.FindText, Status: op.Content}, false
-	case "replace_section":
-		op.Subsections = args.ReplaceSubsections
-	case "insert_before_section":
-		op.Op = "insert_before"
-	case "insert_after_section":
-		op.Op = "prepend"
-	case "delete_section":
-	case "set_metadata":
-		op.Op, needsSection = "", false
-	default:
-		return nil, invalid("there is no operation %.80q; use append, prepend, find_replace, replace_section, insert_before_section, insert_after_section, delete_section, set_task or set_metadata", args.Operation)
-	}
-	switch {
-	case needsSection && strings.TrimSpace(args.Section) == "":
-		return nil, invalid("%s needs section, a heading of the note", args.Operation)
-	case (op.Op == "replace" || op.Op == "set_task") && args.FindText == "":
-		return nil, invalid("%s needs find_text", args.Operation)
-	case args.Content == nil && op.Op != "" && op.Op != "delete_section":
-		return nil, invalid("%s needs content", args.Operation)
-	case op.Op == "" && len(args.Metadata) == 0:
-		return nil, invalid("set_metadata needs metadata")
-	case op.Op != "" && (op.Content != "" || len(args.Metadata) == 0 || op.Op != "append" && op.Op != "prepend"):
-		ops = append(ops, op)
-	}
-	for _, key := range slices.Sorted(maps.Keys(args.Metadata)) {
-		if value := args.Metadata[key]; string(value) == "null" {
-			ops = append(ops, engine.Op{Op: "remove_property", Key: key})
-		} else {
-			ops = append(ops, engine.Op{Op: "set_property", Key: key, Value: value})
-		}
-	}
-	return ops, nil
-}
-
-func editNote(c *call, args editArgs) (reply, error) {
-	ops, err := args.ops()
-	if err != nil {
-		return reply{}, err
-	}
-	t, id, err := c.address(args.Project, args.Identifier)
-	if err != nil {
-		return reply{}, err
-	}
-	result, err := c.write(t, args.writing, engine.Patch{ID: id, Ops: ops, IfMatch: args.ifMatch()})
-	if codeOf(err) == engine.CodeNotFound {
-		err = withNext(err, "Call search_notes to find the note, or write_note to create it.")
-	}
-	data := struct {
-		outcome
-		Operation string `json:"operation"`
-	}{outcomeOf(result), args.Operation}
 	return reply{data: data, text: data.String()}, err
 }
 
