@@ -65,9 +65,6 @@ func (s *Server) batchRoutes() {
 	writeFailures(&op)
 	respond(&op, http.StatusOK, jsonType, schemaOf[engine.BatchResult](s))
 	rawVault(s, op, func(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine.Caller, in *bodyInput[batchRequest]) error {
-		if err := checkConditions(r, in); err != nil {
-			return err
-		}
 		if len(in.Body.Writes) > engine.MaxBatch {
 			return refuse(engine.CodeTooLarge, "a batch holds at most %d writes, and this has %d; split it", engine.MaxBatch, len(in.Body.Writes))
 		}

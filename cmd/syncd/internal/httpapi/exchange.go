@@ -55,6 +55,9 @@ func (x *exchange) admit(r *http.Request, route *route, c class) error {
 	if r.ContentLength != 0 {
 		r.Body = &pacedBody{ReadCloser: r.Body, x: x}
 	}
+	if err := route.refuseUnread(r); err != nil {
+		return err
+	}
 	if route.bodyLimit > 0 {
 		if err := x.readBody(r, route); err != nil {
 			return err

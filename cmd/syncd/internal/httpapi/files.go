@@ -47,6 +47,13 @@ type fileWriteInput struct {
 	Path string `path:"path"`
 }
 
+type filePutInput struct {
+	Writing
+	Conditional
+	Path        string `path:"path"`
+	IfNoneMatch string `header:"If-None-Match" doc:"* for only if there is no such file, which is so anyway without If-Match"`
+}
+
 func (s *Server) fileRoutes() {
 	answer(s, query("GET /v1/files", "listFiles", "List attachments"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *filesInput) (engine.FileList, error) {
@@ -61,7 +68,7 @@ func (s *Server) fileRoutes() {
 
 	put := Operation("PUT /v1/files/{path}", "putFile", "Store an attachment; replacing one needs If-Match")
 	put.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{binaryType: {Schema: bytesSchema()}}}
-	change(s, adjusted(put, func(r *route) { r.class = uploading }), func(in *fileWriteInput) (engine.Write, bool) {
+	change(s, adjusted(put, func(r *route) { r.class = uploading }), func(in *filePutInput) (engine.Write, bool) {
 		return engine.PutFile{Path: in.Path, Content: in.request.Body, IfMatch: in.hash}, false
 	})
 	change(s, Operation("DELETE /v1/files/{path}", "deleteFile", "Delete an attachment; the bytes stay in history"), func(in *fileWriteInput) (engine.Write, bool) {

@@ -162,5 +162,8 @@ func (c *Conditional) precondition(r *http.Request) error {
 	if given && (len(values) > 1 || c.hash == "" || strings.Contains(c.hash, ",")) {
 		return badRequest("If-Match takes one hash, as the ETag of a read gave it")
 	}
+	if values, given := r.Header["If-None-Match"]; given && (len(values) > 1 || values[0] != "*" || c.hash != "") {
+		return badRequest("a write takes If-None-Match only as *, and not together with If-Match")
+	}
 	return nil
 }

@@ -27,6 +27,8 @@ type route struct {
 	feed      bool  // a stream if the client asks for one
 	bodyLimit int64 // of a body that is read into memory; 0 leaves it to the handler
 	json      bool
+	noBody    bool     // a body is refused
+	unheeded  []string // preconditions that it would ignore, and so refuses
 	serve     http.HandlerFunc
 }
 
@@ -39,6 +41,10 @@ func (t *router) Handle(op *huma.Operation, handler func(huma.Context)) {
 	if op.RequestBody != nil && op.RequestBody.Content[jsonType] != nil {
 		r.json, r.bodyLimit = true, maxJSON
 		op.MaxBodyBytes, op.BodyReadTimeout = -1, -1 // admission has read it by then
+	}
+	if op.Method != http.MethodGet && strings.HasPrefix(op.Path, "/v1/") {
+		r.noBody = op.Method == http.MethodDelete && op.RequestBody == nil
+		r.unheeded = unheededBy(op)
 	}
 	if adjust, ok := op.Metadata[adjustKey].(func(*route)); ok {
 		adjust(r)

@@ -138,8 +138,10 @@ func change[I vaultInput, P interface {
 	rawVault(s, op, func(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine.Caller, in *I) error {
 		common := P(in).writing()
 		common.request = r
-		if err := checkConditions(r, in); err != nil {
-			return err
+		if input, ok := any(in).(interface{ precondition(*http.Request) error }); ok {
+			if err := input.precondition(r); err != nil {
+				return err
+			}
 		}
 		if input, ok := any(in).(interface{ prepare() error }); ok {
 			if err := input.prepare(); err != nil {
@@ -165,20 +167,6 @@ func change[I vaultInput, P interface {
 		writeJSON(w, status, jsonType, &result)
 		return nil
 	})
-}
-
-// checkConditions refuses a precondition that the route would otherwise ignore.
-func checkConditions(r *http.Request, in any) error {
-	if _, given := r.Header["If-None-Match"]; given && r.Method != http.MethodPut {
-		return badRequest("only PUT takes If-None-Match")
-	}
-	if c, ok := in.(interface{ precondition(*http.Request) error }); ok {
-		return c.precondition(r)
-	}
-	if _, given := r.Header["If-Match"]; given {
-		return badRequest("this route does not take If-Match")
-	}
-	return nil
 }
 
 func location(result engine.Result, vault string) string {
