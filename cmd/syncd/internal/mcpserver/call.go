@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -106,30 +107,55 @@ func (c *call) awaitScan(project string) {
 	}
 }
 
-// address returns the vault that an identifier is in, and its {id} there. A
-// leading project name counts as one only if no folder has that name.
+// address returns the vault that an identifier is in, and its {id} there.
 func (c *call) address(project, identifier string) (target, string, error) {
+	t, id, _, err := c.locate(project, identifier)
+	return t, id, err
+}
+
+// addressToRemove is address for a delete or a move, which takes no doubtful name.
+func (c *call) addressToRemove(project, identifier string) (target, string, error) {
+	t, id, doubtful, err := c.locate(project, identifier)
+	if doubtful {
+		err = withNext(invalid("%.200q could start with a folder or with the project %q, and nothing was changed", identifier, t.Name()),
+			fmt.Sprintf("If you mean the project, call again with project=%q and identifier=%.200q. Else call list_directory to find it.", t.Name(), id))
+	}
+	return t, id, err
+}
+
+// locate takes a leading name for a project only if nothing has the whole
+// identifier, and for another project only if no folder has that name either.
+// It is doubtful if the name could be a folder's all the same.
+func (c *call) locate(project, identifier string) (t target, id string, doubtful bool, err error) {
 	id, isURL := strings.CutPrefix(strings.TrimSpace(identifier), "memory://")
 	id = strings.TrimPrefix(id, "/")
-	t, err := c.open(project)
-	if err != nil {
-		return t, id, err
+	if t, err = c.open(project); err != nil {
+		return t, id, false, err
 	}
 	if plain, err := url.PathUnescape(id); isURL && err == nil && plain != id && !t.knows(id) {
 		id = plain
 	}
 	head, rest, nested := strings.Cut(id, "/")
 	if !nested || rest == "" {
-		return t, id, nil
+		return t, id, false, nil
 	}
 	for _, e := range append([]*engine.Engine{t.Engine}, c.server.vaults.All()...) {
 		named := strings.EqualFold(e.Name(), head) || strings.EqualFold(strings.ReplaceAll(e.Name(), " ", "-"), head)
-		if named && (project == "" || e == t.Engine) && !t.knows(id) && !t.hasFolder(id) {
+		if !named || project != "" && e != t.Engine || t.knows(id) || t.hasFolder(id) {
+			continue
+		}
+		isFolder := t.hasFolder(head) || t.hasFolder(strings.ReplaceAll(head, "-", " ")) // as a permalink spells it
+		if e == t.Engine {
+			next, _, _ := strings.Cut(rest, "/")
+			return t, rest, !isURL && isFolder && !strings.EqualFold(next, head), nil
+		}
+		if !isFolder {
+			// A deleted folder leaves no trace, so a repeated call would end up here.
 			t.Engine = e
-			return t, rest, nil
+			return t, rest, !isURL && t.hasFolder(rest), nil
 		}
 	}
-	return t, id, nil
+	return t, id, false, nil
 }
 
 func (t target) knows(id string) bool {

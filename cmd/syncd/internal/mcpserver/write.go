@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -96,24 +95,31 @@ func writeNote(c *call, args struct {
 }
 
 func moveNote(c *call, args struct {
-	Identifier        string  `json:"identifier" jsonschema:"A note, a file or a folder"`
-	DestinationPath   string  `json:"destination_path,omitempty" jsonschema:"The new path"`
-	DestinationFolder *string `json:"destination_folder,omitempty" jsonschema:"Or the folder to move it into; / is the top"`
-	IsDirectory       bool    `json:"is_directory,omitempty"`
+	Identifier        string `json:"identifier" jsonschema:"A note, a file or a folder"`
+	DestinationPath   string `json:"destination_path,omitempty" jsonschema:"The new path"`
+	DestinationFolder string `json:"destination_folder,omitempty" jsonschema:"Or the folder to move it into; / is the top"`
+	IsDirectory       bool   `json:"is_directory,omitempty"`
 	writing
 }) (reply, error) {
-	to, folder := strings.TrimPrefix(args.DestinationPath, "/"), *cmp.Or(args.DestinationFolder, new(""))
-	switch {
-	case to != "" && folder != "", to == "" && args.DestinationFolder == nil:
-		return reply{}, invalid("give either destination_path or destination_folder")
-	case to == "":
+	to, folder := strings.TrimPrefix(args.DestinationPath, "/"), args.DestinationFolder
+	switch noPath := strings.TrimSpace(to) == ""; {
+	case noPath == (strings.TrimSpace(folder) == ""):
+		return reply{}, invalid(`give either destination_path or destination_folder; the top of the vault is the folder "/"`)
+	case noPath:
 		to = strings.Trim(strings.TrimPrefix(folder+"/", "./"), "/") + "/"
 	}
-	t, id, err := c.address(args.Project, args.Identifier)
+	t, id, err := c.addressToRemove(args.Project, args.Identifier)
 	if err != nil {
 		return reply{}, err
 	}
-	result, err := c.write(t, args.writing, engine.Move{From: strings.TrimSuffix(id, "/"), To: to, FileFirst: !args.IsDirectory && !strings.HasSuffix(id, "/"), IfMatch: args.ifMatch()})
+	from, slash := strings.CutSuffix(id, "/")
+	asFolder := slash || args.IsDirectory
+	// In these cases the engine would move the note that the name also fits.
+	if asFolder && t.knows(from) && (!t.hasFolder(from) || isNote(to) || args.ifMatch() != "") {
+		return reply{}, withNext(invalid("%.200q is given as a folder, but this call fits only the file of that name, and nothing was moved", id),
+			"For the file, call again with its file_path and without is_directory. A folder takes no expected_hash and no destination that ends in .md.")
+	}
+	result, err := c.write(t, args.writing, engine.Move{From: from, To: to, FileFirst: !asFolder, IfMatch: args.ifMatch()})
 	data := struct {
 		Moved bool `json:"moved"`
 		outcome
@@ -127,9 +133,13 @@ func deleteNote(c *call, args struct {
 	IsDirectory bool   `json:"is_directory,omitempty"`
 	writing
 }) (reply, error) {
-	t, id, err := c.address(args.Project, args.Identifier)
+	t, id, err := c.addressToRemove(args.Project, args.Identifier)
 	if err != nil {
 		return reply{}, err
+	}
+	if strings.HasSuffix(id, "/") && !args.IsDirectory {
+		return reply{}, withNext(invalid("%.200q names a folder, and nothing was deleted", id),
+			"Call again with is_directory=true to delete all that is in it, or with a note's file_path.")
 	}
 	result, err := c.write(t, args.writing, engine.Delete{ID: strings.TrimSuffix(id, "/"), Folder: args.IsDirectory, IfMatch: args.ifMatch()})
 	data := struct {
