@@ -9,6 +9,8 @@
 package glob
 
 import (
+	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -83,6 +85,20 @@ func (g *Glob) Match(path Path) bool {
 		}
 	}
 	return g.spelled != nil && g.spelled.match(path)
+}
+
+// Includes reports whether g has every choice that other has, as it is or as a
+// folder. If so, g covers all that other does.
+func (g *Glob) Includes(other *Glob) bool {
+	for _, theirs := range other.all() {
+		if !slices.ContainsFunc(g.all(), func(ours route) bool {
+			last := len(ours) - 1
+			return reflect.DeepEqual(ours, theirs) || ours[last].deep && reflect.DeepEqual(ours[:last], theirs)
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 // Root is the fixed start of some of the paths that a glob covers.

@@ -93,6 +93,10 @@ func (b *Book) Reserve(who Actor, r Request) (Grant, error) {
 		}
 		budget := glob.Budget(overlapSteps)
 		for _, wanted := range patterns {
+			if wanted.astray != nil {
+				return wanted.astray
+			}
+			wanted = c.widen(who.Name, wanted)
 			if !within(who.Caller, wanted.source, wanted.glob) {
 				return refuse(engine.CodeForbidden, "%q reaches outside this token's scope; reserve a file or folder that lies wholly inside it", wanted.typed)
 			}
@@ -131,11 +135,27 @@ func (c *change) holders(who Actor, wanted pattern, exclusive bool, budget *glob
 	return holders
 }
 
+// widen returns the agent's lease on a pattern in its place, if that covers
+// more: "Node.js" after "Node.js/" still means the folder.
+func (c *change) widen(agent string, wanted pattern) pattern {
+	for _, l := range c.held {
+		if l.Agent == agent && l.is(wanted) && l.glob.Includes(wanted.glob) {
+			wanted.source, wanted.glob = l.Source, l.glob
+		}
+	}
+	return wanted
+}
+
 // grant makes a lease, or extends the one that the agent has on that pattern.
+// A lease never comes to cover less.
 func (c *change) grant(agent string, wanted pattern, r Request) Lease {
 	l := &lease{Lease: Lease{Agent: agent, Pattern: wanted.typed, Created: c.now}}
-	if i := slices.IndexFunc(c.held, func(l *lease) bool { return l.Agent == agent && l.is(wanted) }); i >= 0 {
-		*l = *c.held[i]
+	if i := slices.IndexFunc(c.held, func(l *lease) bool {
+		return l.Agent == agent && l.is(wanted) && wanted.glob.Includes(l.glob)
+	}); i >= 0 {
+		if *l = *c.held[i]; !l.glob.Includes(wanted.glob) {
+			l.Pattern = wanted.typed
+		}
 	} else {
 		c.counters.Lease++
 		l.ID = c.counters.Lease

@@ -1,8 +1,6 @@
 package reserve
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +19,7 @@ type pattern struct {
 	typed  string
 	source string // what glob was parsed from
 	glob   *glob.Glob
+	astray error // why a lease on it would not protect what was meant
 }
 
 func (p *project) parseAll(c engine.Caller, paths []string) ([]pattern, error) {
@@ -29,39 +28,23 @@ func (p *project) parseAll(c engine.Caller, paths []string) ([]pattern, error) {
 	}
 	var all []pattern
 	for _, typed := range paths {
-		source := p.interpret(c, &typed)
+		source, astray := p.interpret(c, &typed)
 		g, err := glob.Parse(source)
 		if err != nil {
 			return nil, refuse(engine.CodeInvalidPath, `%.200q is not a valid pattern: %v. Give a path or a glob relative to the project, such as "Notes/*.md"; a backslash makes the next character plain`, typed, err)
 		}
-		if !slices.ContainsFunc(all, func(other pattern) bool { return sameSource(other.source, source) }) {
-			all = append(all, pattern{typed, source, g})
+		next := pattern{typed, source, g, astray}
+		i := slices.IndexFunc(all, func(other pattern) bool {
+			return sameSource(other.source, source) && (other.glob.Includes(g) || g.Includes(other.glob))
+		})
+		switch {
+		case i < 0 || astray != nil:
+			all = append(all, next)
+		case all[i].astray == nil && !all[i].glob.Includes(g):
+			all[i] = next
 		}
 	}
 	return all, nil
-}
-
-// interpret makes a path inside the vault relative, and returns it as a glob.
-// What names an existing file or folder means just that, whatever is in its name.
-func (p *project) interpret(c engine.Caller, typed *string) string {
-	if p.Dir == "" {
-		return *typed
-	}
-	if rest, ok := strings.CutPrefix(*typed, p.Dir+string(filepath.Separator)); ok {
-		*typed = filepath.ToSlash(rest)
-	}
-	path := bare(*typed)
-	if strings.Contains(path, "*") || !filepath.IsLocal(path) || !c.Sees(path) {
-		return *typed
-	}
-	info, err := os.Lstat(filepath.Join(p.Dir, path))
-	switch {
-	case err != nil:
-		return *typed
-	case info.IsDir():
-		return glob.Quote(path) + "/"
-	}
-	return glob.Quote(path)
 }
 
 func bare(path string) string { return strings.Trim(strings.TrimPrefix(path, "./"), "/") }

@@ -92,6 +92,11 @@ func (c *change) pick(who Actor, which Selection) (picked []*lease, err error) {
 			picked = append(picked, l)
 		}
 	}
+	for _, p := range patterns {
+		if p.astray != nil && !slices.ContainsFunc(picked, func(l *lease) bool { return l.is(p) }) {
+			return nil, p.astray
+		}
+	}
 	return picked, nil
 }
 
