@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,7 @@ type noteContext struct {
 		Checksum  string `json:"checksum"`
 		Content   string `json:"content"`
 		Truncated bool   `json:"truncated,omitempty"`
+		Problem   string `json:"problem,omitempty"` // why it has no content
 	} `json:"primary_result"`
 	Observations []observation `json:"observations"`
 	Related      []related     `json:"related_results"`
@@ -88,6 +90,9 @@ func buildContext(c *call, args contextArgs) (reply, error) {
 
 func (r noteContext) String() string {
 	text := fmt.Sprintf("%s (%s)\n%s", r.Primary.Title, r.Primary.FilePath, r.Primary.Content)
+	if r.Primary.Problem != "" {
+		text += "[" + r.Primary.Problem + "]"
+	}
 	if r.Primary.Truncated {
 		text += "\n[read_note gives the rest]"
 	}
@@ -117,25 +122,30 @@ func (g *gathering) saw(at engine.Snapshot) {
 }
 
 func (g *gathering) gather(id string) error {
-	ids, wild := []string{id}, strings.Contains(id, "*")
+	notes, wild := []engine.Summary{{Path: id}}, strings.Contains(id, "*")
 	if wild {
-		notes, at, err := g.matching(id, "")
+		matches, at, err := g.matching(id, "")
 		if err != nil {
 			return err
 		}
 		g.saw(at)
-		ids = mapped(notes, func(s engine.Summary) string { return s.Path })
+		notes = matches
 	}
-	g.Total, ids = len(ids), pageOf(ids, g.page)
-	for _, id := range ids {
-		n, err := g.Read(g.ctx, g.caller, engine.ReadRequest{ID: id})
-		if wild && codeOf(err) == engine.CodeNotFound {
+	g.Total, notes = len(notes), pageOf(notes, g.page)
+	for _, listed := range notes {
+		n, err := g.Read(g.ctx, g.caller, engine.ReadRequest{ID: listed.Path})
+		problem := ""
+		switch refusal, _ := errors.AsType[*engine.Error](err); {
+		case err == nil:
+			g.saw(n.Snapshot)
+		case wild && codeOf(err) == engine.CodeNotFound:
 			g.mixed = true // gone since it was listed
 			continue
-		} else if err != nil {
+		case wild && codeOf(err) == engine.CodeTooLarge:
+			n, problem = engine.Note{Summary: listed}, refusal.Detail
+		default:
 			return err
 		}
-		g.saw(n.Snapshot)
 		graph, err := g.Graph(g.ctx, g.caller, engine.GraphRequest{ID: n.Path, Depth: min(max(g.args.Depth, 1), 3), Limit: 500})
 		switch {
 		case err == nil:
@@ -145,7 +155,9 @@ func (g *gathering) gather(id string) error {
 		default:
 			return err
 		}
-		g.results = append(g.results, g.contextOf(n, graph, maxText/2/len(ids)))
+		result := g.contextOf(n, graph, maxText/2/len(notes))
+		result.Primary.Problem = problem
+		g.results = append(g.results, result)
 	}
 	return nil
 }

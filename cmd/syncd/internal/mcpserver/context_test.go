@@ -69,3 +69,11 @@ func TestContextSaysSoIfTheVaultNeverRests(t *testing.T) {
 	equal(t, r.Notice != "" && strings.Contains(r.text, r.Notice), "true")
 	equal(t, views.Load(), "6") // three tries, of a read and a graph
 }
+
+func TestContextListsANoteThatIsTooLargeToRead(t *testing.T) {
+	_, c := start(t, map[string]string{"Pile.md": strings.Repeat("x", 32<<20+1), "Pond.md": "still"})
+	r := c.call("build_context", args{"url": "P*", "output_format": "text"})
+	equal(t, gist(t, r), "total=2 stale=false Pile.md  Pond.md still")
+	equal(t, strings.Contains(r.text, "32 MiB") && strings.Contains(r.json, "32 MiB"), "true")
+	c.refused("build_context", args{"url": "Pile"}, "too_large")
+}
