@@ -54,6 +54,7 @@ With --where, change every note that matches a search. The changes are shown fir
 	where := cmd.Flags().String("where", "", "change every note that matches `QUERY`")
 	create := cmd.Flags().Bool("create", false, "start the note if there is none at that path")
 	hash, dryRun, yes := ifMatchFlag(cmd), a.writeFlags(cmd), yesFlag(cmd)
+	onlyOnce(cmd.Flags(), "put it all in one", "where", "ops")
 	cmd.MarkFlagsMutuallyExclusive("where", "create")
 	cmd.MarkFlagsMutuallyExclusive("where", "if-match")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -114,8 +115,8 @@ func (p *patch) define(cmd *cobra.Command) {
 			return engine.Op{Op: "set_task", Text: v, Status: status}
 		}
 	}
-	flags.StringVarP(&p.section, "section", "s", "", "work under `HEADING`, Parent#Child or ^block")
-	flags.IntVar(&p.occurrence, "occurrence", 0, "in the `N`th section of that name")
+	flags.StringVarP(&p.section, "section", "s", "", "make every change of text under `HEADING`, Parent#Child or ^block")
+	flags.IntVar(&p.occurrence, "occurrence", 0, "pick the `N`th section, or task, of that name")
 	text("append", "add `TEXT` at the end of the note or section")
 	text("prepend", "add `TEXT` at the start of the note or section")
 	text("insert-before", "add `TEXT` above the section's heading")
@@ -136,33 +137,54 @@ func (p *patch) define(cmd *cobra.Command) {
 	op("done", "tick the `TASK` with this text or line number", task("x"))
 	op("todo", "untick the `TASK`", task(" "))
 	flags.StringVar(&p.file, "ops", "", "then apply the JSON list of ops in `FILE`, or -")
+	onlyOnce(flags, "run one command for each, or list the changes in --ops", "section", "occurrence", "count")
 }
 
-// finish gives the ops what the other flags and standard input hold for them.
-func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
-	sectionUsed := false
+// bind gives the ops what the other flags hold for them, and refuses a flag
+// that would seem to limit an op and not do so.
+func (p *patch) bind() error {
+	var inSection, replaces bool
+	var elsewhere []*engine.Op // the ops that find their own place in the body
 	for i := range p.ops {
-		op := &p.ops[i]
-		switch op.Op {
-		case "delete_section":
-			op.Occurrence = p.occurrence
+		switch op := &p.ops[i]; op.Op {
+		case "delete_section", "set_task":
+			elsewhere = append(elsewhere, op)
 		case "replace":
 			if len(p.finds) == 0 {
-				return nil, usagef("each --replace needs a --find")
+				return usagef("each --replace needs a --find")
 			}
-			op.Find, op.Count, p.finds = p.finds[0], &p.count, p.finds[1:]
+			op.Find, op.Count, p.finds, replaces = p.finds[0], &p.count, p.finds[1:], true
 			fallthrough
 		case "append", "prepend", "insert_before", "insert_after", "replace_section":
-			op.Section, op.Occurrence, sectionUsed = p.section, p.occurrence, true
+			if p.section != "" {
+				op.Section, op.Occurrence, inSection = p.section, p.occurrence, true
+			}
 		}
 	}
 	switch {
 	case len(p.finds) > 0:
-		return nil, usagef("each --find needs a --replace")
+		return usagef("each --find needs a --replace")
 	case len(p.ops) == 0 && p.file == "":
-		return nil, usagef("say what to change, with --append, --set, --find and --replace, or another such flag")
-	case p.section != "" && !sectionUsed:
-		return nil, usagef("--section goes with a flag that adds or replaces text")
+		return usagef("say what to change, with --append, --set, --find and --replace, or another such flag")
+	case p.count != 1 && !replaces:
+		return usagef("--count goes with --find and --replace")
+	case p.section != "" && (len(elsewhere) > 0 || p.file != ""):
+		return usagef("--section does not limit --done, --todo, --delete-section or --ops; run them as another command, or list all the changes in --ops")
+	case p.section != "" && !inSection:
+		return usagef("--section goes with a flag that adds or replaces text")
+	case p.section != "" || p.occurrence == 0:
+		return nil
+	case len(elsewhere) != 1:
+		return usagef("--occurrence goes with --section, or with one --delete-section, --done or --todo")
+	}
+	elsewhere[0].Occurrence = p.occurrence
+	return nil
+}
+
+// finish returns the ops, with what standard input and --ops hold.
+func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
+	if err := p.bind(); err != nil {
+		return nil, err
 	}
 	for i := range p.ops {
 		if p.ops[i].Content == "-" {

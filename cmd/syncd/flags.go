@@ -130,3 +130,26 @@ func ifMatch(hash string) map[string]string {
 	}
 	return map[string]string{"If-Match": hash}
 }
+
+// single is the value of a flag that holds for a whole command. A second would
+// silently replace the first, so it is refused.
+type single struct {
+	pflag.Value
+	given  bool
+	remedy string
+}
+
+func (s *single) Set(value string) error {
+	if s.given {
+		return errors.New("it is given twice, but holds for the whole command; " + s.remedy)
+	}
+	s.given = true
+	return s.Value.Set(value)
+}
+
+func onlyOnce(flags *pflag.FlagSet, remedy string, names ...string) {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		flag.Value = &single{Value: flag.Value, remedy: remedy}
+	}
+}

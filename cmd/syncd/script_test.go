@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
@@ -16,10 +17,12 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"syncd": main}) }
 
 // TestTranscripts runs testdata/*.txt, each with an empty home folder and a
-// copy of the demo vault in $WORK/demo. Two commands are added:
+// copy of the demo vault in $WORK/demo. These commands are added:
 //
 //	status N ARG...     runs syncd, and wants that exit status
 //	await [FILE TEXT]   waits for the daemon to listen, or for TEXT to be in FILE
+//	keep NAME           puts the last command's output in a variable
+//	halt                stops the daemon, whoever started it
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
@@ -29,9 +32,16 @@ func TestTranscripts(t *testing.T) {
 			env.Setenv("SYNCD_STATE", filepath.Join(env.WorkDir, "state"))
 			env.Setenv("SYNCD_ADDR", "127.0.0.1:0")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Defer(func() { stopDaemon(filepath.Join(env.WorkDir, "state")) })
 			return os.CopyFS(filepath.Join(env.WorkDir, "demo"), os.DirFS("../../fixtures/demo"))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "await": await},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": wantStatus, "await": await,
+			"keep": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+			},
+			"halt": func(ts *testscript.TestScript, _ bool, _ []string) { stopDaemon(ts.Getenv("SYNCD_STATE")) },
+		},
 	})
 }
 
@@ -49,6 +59,19 @@ func wantStatus(ts *testscript.TestScript, _ bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
 	}
+}
+
+func stopDaemon(state string) {
+	info, running := daemon.Find(state)
+	if !running {
+		return
+	}
+	if process, err := os.FindProcess(info.PID); err == nil && process.Signal(os.Interrupt) != nil {
+		_ = process.Kill() // Windows has no interrupt
+	}
+	lock := flock.New(filepath.Join(state, "lock")) // the last thing that it lets go of
+	_ = lock.Lock()
+	_ = lock.Close()
 }
 
 func await(ts *testscript.TestScript, _ bool, args []string) {
