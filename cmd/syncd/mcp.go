@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,7 +12,6 @@ import (
 )
 
 func newMCPCommand(a *app) *cobra.Command {
-	var token string
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP on stdio, for an agent's client",
@@ -26,16 +24,28 @@ The daemon serves --vault from then on, and it is this connection's default proj
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("token") && token == "" {
-				return usagef("--token is empty; give a token, or leave the flag out for the owner's access")
+			token, err := a.mcpToken(cmd)
+			if err != nil {
+				return err
 			}
-			link := &mcpLink{app: a, cfg: cfg, token: cmp.Or(token, a.getenv("SYNCD_MCP_TOKEN"))}
+			link := &mcpLink{app: a, cfg: cfg, token: token}
 			return mcpbridge.Run(cmd.Context(), a.stdin, a.stdout, mcpbridge.Options{Connect: link.connect, Repeatable: mcpserver.Repeatable})
 		},
 	}
-	cmd.PersistentFlags().StringVar(&token, "token", "", "act as this named `TOKEN` (or set SYNCD_MCP_TOKEN)")
-	cmd.AddCommand(newMCPConfigCommand(a, &token))
+	cmd.PersistentFlags().String("token", "", "act as this named `TOKEN` (or set SYNCD_MCP_TOKEN)")
+	cmd.AddCommand(newMCPConfigCommand(a))
 	return cmd
+}
+
+// mcpToken returns the named token that an agent acts as, or "" for the owner.
+func (a *app) mcpToken(cmd *cobra.Command) (string, error) {
+	if flag := cmd.Flag("token"); flag.Changed {
+		if flag.Value.String() == "" {
+			return "", usagef("--token is empty; give a token, or leave the flag out for the owner's access")
+		}
+		return flag.Value.String(), nil
+	}
+	return a.getenv("SYNCD_MCP_TOKEN"), a.refuseEmptyToken("SYNCD_MCP_TOKEN")
 }
 
 // vaultFolder returns --vault as an absolute path if it is a folder, else "".

@@ -40,7 +40,7 @@ func mcpClients() []mcpClient {
 	}
 }
 
-func newMCPConfigCommand(a *app, token *string) *cobra.Command {
+func newMCPConfigCommand(a *app) *cobra.Command {
 	clients := mcpClients()
 	var names []string
 	for _, c := range clients {
@@ -53,8 +53,12 @@ func newMCPConfigCommand(a *app, token *string) *cobra.Command {
 		Example:   "  syncd mcp config claude-code --vault ~/Notes",
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		ValidArgs: names,
-		RunE: func(_ *cobra.Command, args []string) error {
-			entry, err := a.mcpEntry(*token)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			token, err := a.mcpToken(cmd)
+			if err != nil {
+				return err
+			}
+			entry, err := a.mcpEntry(token)
 			if err != nil {
 				return err
 			}

@@ -16,7 +16,7 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	getenv         func(string) string
+	lookupEnv      func(string) (string, bool)
 	out, err       *terminal.Writer // stdout and stderr, made safe
 	progress       *terminal.Progress
 
@@ -31,12 +31,24 @@ type app struct {
 	engine io.Closer // the vault, if it was opened for this command alone
 }
 
-func newApp(stdin io.Reader, stdout, stderr io.Writer, getenv func(string) string) *app {
-	return &app{
-		stdin: stdin, stdout: stdout, stderr: stderr, getenv: getenv,
-		out: terminal.NewWriter(stdout, getenv), err: terminal.NewWriter(stderr, getenv),
-		progress: terminal.NewProgress(stderr, getenv),
+func newApp(stdin io.Reader, stdout, stderr io.Writer, lookupEnv func(string) (string, bool)) *app {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, lookupEnv: lookupEnv}
+	a.out, a.err = terminal.NewWriter(stdout, a.getenv), terminal.NewWriter(stderr, a.getenv)
+	a.progress = terminal.NewProgress(stderr, a.getenv)
+	return a
+}
+
+func (a *app) getenv(name string) string {
+	value, _ := a.lookupEnv(name)
+	return value
+}
+
+// refuseEmptyToken keeps a token that went missing from meaning the owner's.
+func (a *app) refuseEmptyToken(variable string) error {
+	if value, set := a.lookupEnv(variable); set && value == "" {
+		return usagef("%s is set but empty; give it a token, or unset it for the owner's access", variable)
 	}
+	return nil
 }
 
 // config returns the settings, with the flags that every command has applied.
