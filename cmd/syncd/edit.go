@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -100,12 +101,16 @@ func (p *patch) define(cmd *cobra.Command) {
 	flags.SortFlags = false
 	op := func(name, usage string, build func(value string) engine.Op) {
 		flags.Func(name, usage, func(value string) error {
+			if _, ok := flags.Lookup(name).Annotations[emptyOK]; !ok && blank(value) {
+				return errors.New("it is empty; give it a value, or leave the flag out")
+			}
 			p.ops = append(p.ops, build(value))
 			return checkText(value)
 		})
 	}
 	text := func(name, usage string) {
 		op(name, usage, func(v string) engine.Op { return engine.Op{Op: strings.ReplaceAll(name, "-", "_"), Content: v} })
+		allowEmpty(flags, name)
 	}
 	task := func(status string) func(string) engine.Op {
 		return func(v string) engine.Op {
@@ -124,6 +129,7 @@ func (p *patch) define(cmd *cobra.Command) {
 	text("replace-section", "put `TEXT` in place of the section's")
 	op("delete-section", "delete `HEADING` and all beneath it", func(v string) engine.Op { return engine.Op{Op: "delete_section", Section: v} })
 	flags.StringArrayVar(&p.finds, "find", nil, "the literal `TEXT` to replace")
+	allowEmpty(flags, "find") // a space or a quote is text to find
 	text("replace", "put `TEXT` in place of what --find finds")
 	flags.IntVar(&p.count, "count", 1, "--find must match exactly `N` times")
 	flags.Func("set", "set the property `KEY=VALUE`; VALUE is JSON if it can be, else text", func(assignment string) error {
@@ -143,6 +149,9 @@ func (p *patch) define(cmd *cobra.Command) {
 // bind gives the ops what the other flags hold for them, and refuses a flag
 // that would seem to limit an op and not do so.
 func (p *patch) bind() error {
+	if slices.Contains(p.finds, "") {
+		return usagef("--find is empty; give it the text to replace")
+	}
 	var inSection, replaces bool
 	var elsewhere []*engine.Op // the ops that find their own place in the body
 	for i := range p.ops {

@@ -153,3 +153,34 @@ func onlyOnce(flags *pflag.FlagSet, remedy string, names ...string) {
 		flag.Value = &single{Value: flag.Value, remedy: remedy}
 	}
 }
+
+const emptyOK = "empty-ok"
+
+// allowEmpty marks the flags that take text, for [refuseEmpty].
+func allowEmpty(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		_ = flags.SetAnnotation(name, emptyOK, nil)
+	}
+}
+
+// refuseEmpty refuses a flag that was given no value. That is most often a
+// variable that was not set, and to take the flag as left out widens a command.
+func refuseEmpty(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		var values []string
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		} else if flag.Value.Type() == "string" {
+			values = []string{flag.Value.String()}
+		} else {
+			return // it has checked its own
+		}
+		if _, ok := flag.Annotations[emptyOK]; !ok && (len(values) == 0 || slices.ContainsFunc(values, blank)) {
+			err = usagef("--%s is empty; give it a value, or leave the flag out", flag.Name)
+		}
+	})
+	return err
+}
+
+// blank counts quotes as nothing, since a hash may come in them.
+func blank(value string) bool { return strings.TrimSpace(strings.Trim(value, `"`)) == "" }

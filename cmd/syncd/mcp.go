@@ -40,9 +40,6 @@ The daemon serves --vault from then on, and it is this connection's default proj
 // mcpToken returns the named token that an agent acts as, or "" for the owner.
 func (a *app) mcpToken(cmd *cobra.Command) (string, error) {
 	if flag := cmd.Flag("token"); flag.Changed {
-		if flag.Value.String() == "" {
-			return "", usagef("--token is empty; give a token, or leave the flag out for the owner's access")
-		}
 		return flag.Value.String(), nil
 	}
 	return a.getenv("SYNCD_MCP_TOKEN"), a.refuseEmptyToken("SYNCD_MCP_TOKEN")

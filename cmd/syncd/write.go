@@ -38,6 +38,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 	flags, dryRun, hash := cmd.Flags(), a.writeFlags(cmd), ifMatchFlag(cmd)
 	var note createBody
 	flags.StringVarP(&note.Content, "content", "c", "", "store this `TEXT`, not standard input")
+	allowEmpty(flags, "content")
 	flags.StringVar(&note.Title, "title", "", "make a note with this `TITLE`")
 	flags.StringSliceVar(&note.Tags, "tag", nil, "with --title: add this `TAG`")
 	flags.BoolVar(&note.Overwrite, "overwrite", false, "with --title: replace a note that has it")
