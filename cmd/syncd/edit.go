@@ -28,10 +28,10 @@ type patch struct {
 }
 
 type patchBody struct {
-	Query  string      `json:"query,omitempty"`
-	Ops    []engine.Op `json:"ops"`
-	Create bool        `json:"create,omitempty"`
-	DryRun bool        `json:"dry_run"`
+	Query  string `json:"query,omitempty"`
+	Ops    []any  `json:"ops"`
+	Create bool   `json:"create,omitempty"`
+	DryRun bool   `json:"dry_run"`
 }
 
 func newEditCommand(a *app) *cobra.Command {
@@ -190,8 +190,9 @@ func (p *patch) bind() error {
 	return nil
 }
 
-// finish returns the ops, with what standard input and --ops hold.
-func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
+// finish returns the ops, with what standard input and --ops hold. Those of
+// --ops go as they were given: decoded, a missing content would become "".
+func (p *patch) finish(ctx context.Context, a *app) (ops []any, err error) {
 	if err := p.bind(); err != nil {
 		return nil, err
 	}
@@ -203,12 +204,16 @@ func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
 			}
 			p.ops[i].Content = text
 		}
+		ops = append(ops, p.ops[i])
 	}
 	more, err := p.readFile(ctx, a)
-	return append(p.ops, more...), err
+	for _, op := range more {
+		ops = append(ops, op)
+	}
+	return ops, err
 }
 
-func (p *patch) readFile(ctx context.Context, a *app) (ops []engine.Op, err error) {
+func (p *patch) readFile(ctx context.Context, a *app) (ops []json.RawMessage, err error) {
 	var text string
 	switch p.file {
 	case "":
@@ -223,12 +228,7 @@ func (p *patch) readFile(ctx context.Context, a *app) (ops []engine.Op, err erro
 	if err := errors.Join(err, checkText(text)); err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&ops); err == nil && decoder.More() {
-		err = errors.New("more follows the list")
-	}
-	if err != nil {
+	if err := json.Unmarshal([]byte(text), &ops); err != nil {
 		return nil, fmt.Errorf(`--ops needs a JSON list, such as [{"op": "append", "content": "text"}]: %w`, err)
 	}
 	return ops, nil
