@@ -184,3 +184,18 @@ func refuseEmpty(flags *pflag.FlagSet) (err error) {
 
 // blank counts quotes as nothing, since a hash may come in them.
 func blank(value string) bool { return strings.TrimSpace(strings.Trim(value, `"`)) == "" }
+
+const whyNoVault = "why-no-vault"
+
+// noVault annotates a command that, like those under it, is about no one vault.
+func noVault(why string) map[string]string { return map[string]string{whyNoVault: why} }
+
+// refuseVault refuses a --vault that the command would ignore.
+func refuseVault(cmd *cobra.Command) error {
+	for c := cmd; c != nil && cmd.Flags().Changed("vault"); c = c.Parent() {
+		if why, ok := c.Annotations[whyNoVault]; ok {
+			return usagef("`%s` takes no --vault: %s", cmd.CommandPath(), why)
+		}
+	}
+	return nil
+}

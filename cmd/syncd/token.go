@@ -18,7 +18,8 @@ func newTokenCommand(a *app) *cobra.Command {
 		Short: "Print the owner's token, or manage named ones",
 		Example: `  curl -H "Authorization: Bearer $(syncd token)" http://127.0.0.1:7437/v1/status
   syncd token create librarian --allow Reading`,
-		Args: cobra.NoArgs,
+		Args:        cobra.NoArgs,
+		Annotations: noVault("a token covers every vault"),
 		RunE: func(*cobra.Command, []string) error {
 			cfg, err := a.config()
 			if err == nil && cfg.Token == "" {
@@ -78,17 +79,24 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a token that writes as NAME, and print it once",
-		Long:  "Make a token that writes as NAME, and print it once. Globs start at the vault's root, and a folder covers what is in it.",
+		Long:  "Make a token that writes as NAME, and print it once. It works in every vault.\nGlobs start at each vault's root, and a folder covers what is in it.",
 		Example: `  syncd token create librarian --allow Reading
   syncd token create visitor --read-only --deny Daily --deny '**/*.canvas'`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.onState(func(ctx context.Context, args []string) error {
 			body.Name = args[0]
-			_, err := call(ctx, a, client.Request{Method: http.MethodPost, Path: "/v1/tokens", JSON: body}, func(made struct{ Token string }) {
+			served, err := a.servedVaults(ctx)
+			if err != nil {
+				return err
+			}
+			_, err = call(ctx, a, client.Request{Method: http.MethodPost, Path: "/v1/tokens", JSON: body}, func(made struct{ Token string }) {
 				a.out.Printf("%s\n", made.Token)
 				a.hint("Copy it now: only its hash is kept.")
 			})
+			if err == nil {
+				a.warnOfIdleGlobs(served, body.Allow, body.Deny)
+			}
 			return err
 		}),
 	}

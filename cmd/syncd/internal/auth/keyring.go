@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +24,9 @@ const (
 	tokensFile    = "tokens.json"
 	tokensVersion = 1
 )
+
+// onDisk matches the start of an absolute path, on any system.
+var onDisk = regexp.MustCompile(`^(/|~[/\\]|[A-Za-z]:[/\\]|\\\\)`)
 
 // Token describes a named token. Its secret is shown once, when it is made.
 type Token struct {
@@ -203,6 +207,9 @@ func (t Token) check() error {
 	}
 	for _, glob := range slices.Concat(t.Allow, t.Deny) {
 		// A glob that can match no path would deny nothing, silently.
+		if onDisk.MatchString(glob) {
+			return refuse(engine.CodeInvalidRequest, "%q looks like a path on the disk; write it from the vault's root, such as Projects/Private, and it holds in every vault", glob)
+		}
 		parts := strings.Split(strings.Trim(strings.TrimPrefix(glob, "./"), "/"), "/")
 		if !doublestar.ValidatePattern(glob) || slices.ContainsFunc(parts, func(p string) bool { return p == "" || p == "." || p == ".." }) {
 			return refuse(engine.CodeInvalidRequest, "%q is not a glob of paths in the vault, such as Projects or Journal/**/*.md", glob)
