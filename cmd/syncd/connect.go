@@ -53,6 +53,9 @@ func (a *app) onState(do action) func(*cobra.Command, []string) error {
 }
 
 func (a *app) dial(cfg config.Config) (err error) {
+	if err := a.refuseEmptyToken("SYNCD_TOKEN"); err != nil {
+		return err
+	}
 	info, ok := daemon.Find(cfg.State)
 	if !ok {
 		return errNoDaemon
@@ -129,7 +132,7 @@ func (a *app) openAlone(ctx context.Context, cfg config.Config, dir string) erro
 		return err
 	}
 	a.engine, a.place = closer, newPlace(dir)
-	if a.api, err = client.New(client.Options{Handler: handler}); err == nil {
+	if a.api, err = client.New(client.Options{Handler: handler, Token: cfg.Token}); err == nil {
 		a.api.Agent = a.flags.agent
 	}
 	return err

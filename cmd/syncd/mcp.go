@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpbridge"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
 )
@@ -42,7 +44,14 @@ func (a *app) mcpToken(cmd *cobra.Command) (string, error) {
 	if flag := cmd.Flag("token"); flag.Changed {
 		return flag.Value.String(), nil
 	}
-	return a.getenv("SYNCD_MCP_TOKEN"), a.refuseEmptyToken("SYNCD_MCP_TOKEN")
+	if token, set := a.lookupEnv("SYNCD_MCP_TOKEN"); set {
+		return token, a.refuseEmptyToken("SYNCD_MCP_TOKEN")
+	}
+	cfg, err := a.config()
+	if err != nil || !auth.Named(cfg.State, cfg.Token) {
+		return "", cmp.Or(err, a.refuseEmptyToken("SYNCD_TOKEN"))
+	}
+	return cfg.Token, nil
 }
 
 // vaultFolder returns --vault as an absolute path if it is a folder, else "".

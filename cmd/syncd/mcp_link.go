@@ -85,8 +85,9 @@ func (l *mcpLink) daemon(ctx context.Context) (info daemon.Info, err error) {
 		args = append(args, "--config", file)
 	}
 	// A named token in the environment must not become the new daemon's owner.
+	named := l.cfg.Token == l.token || auth.Named(l.cfg.State, l.cfg.Token)
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "SYNCD_MCP_TOKEN=") || l.token != "" && v == "SYNCD_TOKEN="+l.token
+		return strings.HasPrefix(v, "SYNCD_MCP_TOKEN=") || named && strings.HasPrefix(v, "SYNCD_TOKEN=")
 	})
 	err = mcpbridge.StartDaemon(ctx, args, env, filepath.Join(l.cfg.State, "daemon.log"), found)
 	l.known = err == nil

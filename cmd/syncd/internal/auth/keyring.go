@@ -62,8 +62,11 @@ type Keyring struct {
 }
 
 // Open loads the credentials. The owner's token is ownerToken, or if that is ""
-// the one kept in the state directory.
+// the one kept in the state directory. A named token is never the owner's.
 func Open(stateDir, ownerToken string, log *slog.Logger) (*Keyring, error) {
+	if Named(stateDir, ownerToken) {
+		return nil, errors.New("SYNCD_TOKEN is a named token, or another that syncd made and no longer accepts, and cannot be the owner's; unset it, or set it to a secret of your own")
+	}
 	k := &Keyring{dir: stateDir, now: time.Now, grants: map[string]grant{}}
 	err := statefile.Load(k.path(tokensFile), tokensVersion, &k.tokens, log, "make the named tokens again with `syncd token create`")
 	if err != nil {

@@ -38,6 +38,20 @@ func OwnerToken(stateDir string) (string, error) {
 	return keptToken(stateDir, slog.Default())
 }
 
+// Named reports whether a token is one that syncd made and is not this state
+// directory's owner's. It goes by the form, since a revoked one leaves no record.
+func Named(stateDir, token string) bool {
+	if !wellFormed(token) {
+		return false
+	}
+	for _, file := range []string{ownerFile, localFile} {
+		if owners, err := readSecret(filepath.Join(stateDir, file)); err == nil && digest(owners) == digest(token) {
+			return false
+		}
+	}
+	return true
+}
+
 func keptToken(stateDir string, log *slog.Logger) (string, error) {
 	path := filepath.Join(stateDir, ownerFile)
 	if token, err := readSecret(path); err == nil {
@@ -79,11 +93,15 @@ func readSecret(path string) (string, error) {
 		return "", err
 	}
 	token := strings.TrimSpace(string(data))
-	random, ok := strings.CutPrefix(token, secretPrefix)
-	if !ok || len(random) != secretLength || strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") != "" {
+	if !wellFormed(token) {
 		return "", statefile.ErrDamaged
 	}
 	return token, nil
+}
+
+func wellFormed(token string) bool {
+	random, ok := strings.CutPrefix(token, secretPrefix)
+	return ok && len(random) == secretLength && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
 }
 
 func newSecret() string { return secretPrefix + rand.Text()[:secretLength] }

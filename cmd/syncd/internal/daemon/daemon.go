@@ -83,8 +83,9 @@ func Run(ctx context.Context, cfg config.Config, opts Options) (err error) {
 }
 
 // Once returns the daemon's handler for one command, with no listener and no
-// watcher. Every request is the owner's. It serves the vault at vaultDir, fully
-// scanned; with "" it opens none, which is enough to manage tokens and vaults.
+// watcher. Every request is the owner's, unless cfg.Token is a named token: then
+// each must bring its token. It serves the vault at vaultDir, fully scanned; with
+// "" it opens none, which is enough to manage tokens and vaults.
 func Once(ctx context.Context, cfg config.Config, vaultDir string, opts Options) (http.Handler, io.Closer, error) {
 	if vaultDir != "" {
 		if err := vaults.CheckApart(cfg.State, vaultDir); err != nil {
@@ -95,7 +96,11 @@ func Once(ctx context.Context, cfg config.Config, vaultDir string, opts Options)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = p.assemble(httpapi.Options{InProcess: true}); err == nil && vaultDir != "" {
+	named := auth.Named(p.cfg.State, cfg.Token)
+	if p.once = true; named {
+		p.cfg.Token = ""
+	}
+	if err = p.assemble(httpapi.Options{InProcess: !named}); err == nil && vaultDir != "" {
 		var e *engine.Engine
 		if e, err = p.set.Use(vaultDir); err == nil {
 			if opts.Listening != nil {
@@ -114,6 +119,7 @@ func Once(ctx context.Context, cfg config.Config, vaultDir string, opts Options)
 type process struct {
 	cfg     config.Config
 	opts    Options
+	once    bool // it serves one command
 	set     *vaults.Set
 	server  *httpapi.Server
 	closers []io.Closer // closed last first
@@ -156,10 +162,10 @@ func (p *process) assemble(api httpapi.Options) error {
 
 	metrics := httpapi.NewMetrics()
 	p.set, err = vaults.Open(vaults.Options{
-		State: cfg.State, Vaults: cfg.Vaults, Log: log, Manual: api.InProcess,
+		State: cfg.State, Vaults: cfg.Vaults, Log: log, Manual: p.once,
 		Engine: func(name, dir string) engine.Options {
 			return engine.Options{
-				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: api.InProcess,
+				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: p.once,
 				Retention: cfg.Retention, Embedding: cfg.Embedding, Reservations: book.ForVault(name, dir),
 				Log: log, Observe: metrics.Observer(name), Intercept: p.opts.Intercept,
 			}
@@ -181,7 +187,7 @@ func (p *process) assemble(api httpapi.Options) error {
 	}
 	p.server = httpapi.New(api)
 	reserveapi.Register(p.server.API(), book, p.set)
-	if !api.InProcess { // one command has no use for it, and starts sooner without
+	if !p.once { // one command has no use for it, and starts sooner without
 		agents := mcpserver.New(p.set, book, p.opts.Version, log)
 		p.closers = append(p.closers, agents)
 		p.server.Mount("/mcp", agents)
