@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -21,14 +22,21 @@ import (
 )
 
 // restartGrace is how long a daemon that went away gets to come back by itself.
-const restartGrace = 3 * time.Second
+// It outlasts the service's RestartSec, whose daemon has the user's settings.
+const restartGrace = 8 * time.Second
 
-// An mcpLink finds the daemon for the bridge, as often as it is lost.
+// An mcpLink finds the daemon for the bridge, as often as it is lost. A later
+// daemon gives it no more access than the first did, and the same vault.
 type mcpLink struct {
 	app   *app
 	cfg   config.Config
 	token string // a named one; "" is the owner's
 	known bool   // there has been a daemon
+
+	connected bool
+	readOnly  bool        // the first daemon was
+	home      vaults.Info // the connection's default vault, once it has one
+	serveArgs []string    // what starts a daemon like the last one
 }
 
 func (l *mcpLink) connect(ctx context.Context) (mcpbridge.Endpoint, error) {
@@ -62,11 +70,66 @@ func (l *mcpLink) connectOnce(ctx context.Context) (endpoint mcpbridge.Endpoint,
 	if l.app.api, err = client.New(client.Options{URL: info.URL, Token: endpoint.Token, CertFile: info.Cert}); err != nil {
 		return endpoint, err
 	}
-	name, err := l.vault(ctx)
-	if name != "" {
-		endpoint.URL += "?vault=" + url.QueryEscape(name)
+	readOnly, err := l.isReadOnly(ctx, info)
+	if err != nil {
+		return endpoint, err
 	}
-	return endpoint, err
+	if l.readOnly && !readOnly {
+		return endpoint, errors.New("the daemon was read-only when this connection began, and now takes writes; restart the MCP client to use it")
+	}
+	served, err := l.app.servedVaults(ctx)
+	if err != nil {
+		return endpoint, err
+	}
+	home, err := l.vault(ctx, served)
+	if err != nil {
+		return endpoint, err
+	}
+	if !l.connected {
+		l.connected, l.readOnly = true, readOnly
+	}
+	l.serveArgs = l.argsFor(served, readOnly)
+	if l.home = home; home.Name != "" {
+		endpoint.URL += "?vault=" + url.QueryEscape(home.Name)
+	}
+	return endpoint, nil
+}
+
+// isReadOnly reports whether the daemon refuses everyone's writes.
+func (l *mcpLink) isReadOnly(ctx context.Context, info daemon.Info) (bool, error) {
+	var who struct {
+		Owner    bool `json:"owner"`
+		ReadOnly bool `json:"read_only"`
+	}
+	whoami := client.Request{Path: "/v1/whoami"}
+	if _, err := l.app.api.Call(ctx, whoami, &who); err != nil || who.Owner || !who.ReadOnly {
+		return who.ReadOnly, err
+	}
+	// A named token's answer may be about the token, so this one question is the owner's.
+	token, err := auth.OwnerToken(l.cfg.State)
+	if err != nil {
+		return false, err
+	}
+	owner, err := client.New(client.Options{URL: info.URL, Token: token, CertFile: info.Cert})
+	if err == nil {
+		_, err = owner.Call(ctx, whoami, &who)
+	}
+	return who.ReadOnly, err
+}
+
+// argsFor returns what a daemon had on its command line, as far as that decides
+// what an agent reaches.
+func (l *mcpLink) argsFor(served []vaults.Info, readOnly bool) (args []string) {
+	if readOnly {
+		args = append(args, "--read-only")
+	}
+	for _, v := range served {
+		inFile := slices.ContainsFunc(l.cfg.Vaults, func(c config.Vault) bool { return realPath(c.Path) == realPath(v.Path) })
+		if v.Configured && !inFile {
+			args = append(args, v.Path)
+		}
+	}
+	return args
 }
 
 func (l *mcpLink) daemon(ctx context.Context) (info daemon.Info, err error) {
@@ -80,7 +143,7 @@ func (l *mcpLink) daemon(ctx context.Context) (info daemon.Info, err error) {
 		l.known = true
 		return info, nil
 	}
-	args := []string{"serve", "--state", l.cfg.State}
+	args := append([]string{"serve", "--state", l.cfg.State}, l.serveArgs...)
 	if file := l.app.flags.config; file != "" {
 		args = append(args, "--config", file)
 	}
@@ -90,17 +153,37 @@ func (l *mcpLink) daemon(ctx context.Context) (info daemon.Info, err error) {
 		return strings.HasPrefix(v, "SYNCD_MCP_TOKEN=") || named && strings.HasPrefix(v, "SYNCD_TOKEN=")
 	})
 	err = mcpbridge.StartDaemon(ctx, args, env, filepath.Join(l.cfg.State, "daemon.log"), found)
-	l.known = err == nil
+	l.known = l.known || err == nil
 	return info, err
 }
 
-// vault returns the name under which the daemon serves --vault, adding it if need be.
-func (l *mcpLink) vault(ctx context.Context) (string, error) {
-	wanted, dir := l.app.flags.vault, l.app.vaultFolder()
+// vault returns the connection's default vault: the one it has had, else --vault,
+// else the first.
+func (l *mcpLink) vault(ctx context.Context, served []vaults.Info) (vaults.Info, error) {
+	switch {
+	case l.home.Name != "":
+		i := slices.IndexFunc(served, func(v vaults.Info) bool { return realPath(v.Path) == realPath(l.home.Path) })
+		if dir := l.app.vaultFolder(); i < 0 && dir == realPath(l.home.Path) {
+			return l.findOrAdd(ctx, dir)
+		} else if i < 0 {
+			return vaults.Info{}, fmt.Errorf("the daemon no longer serves %s, this connection's vault; add it with `syncd vault add DIR`, or restart the MCP client", l.home.Path)
+		}
+		return served[i], nil
+	case l.app.flags.vault != "":
+		return l.findOrAdd(ctx, l.app.flags.vault)
+	case len(served) > 0:
+		return served[0], nil
+	}
+	return vaults.Info{}, nil
+}
+
+// findOrAdd returns --vault as the daemon serves it, adding it if need be.
+func (l *mcpLink) findOrAdd(ctx context.Context, wanted string) (vaults.Info, error) {
+	dir := l.app.vaultFolder()
 	for attempt := 1; ; attempt++ {
 		served, err := l.app.servedVaults(ctx)
-		if err != nil || wanted == "" {
-			return "", err
+		if err != nil {
+			return vaults.Info{}, err
 		}
 		named := func(name string) bool {
 			return slices.ContainsFunc(served, func(v vaults.Info) bool { return strings.EqualFold(v.Name, name) })
@@ -110,19 +193,19 @@ func (l *mcpLink) vault(ctx context.Context) (string, error) {
 		}
 		found, err := findVault(served, wanted)
 		if err == nil || dir == "" {
-			return found.Name, err
+			return found, err
 		}
 		if l.token != "" {
-			return "", fmt.Errorf("%w (a named token cannot)", err)
+			return found, fmt.Errorf("%w (a named token cannot)", err)
 		}
 		name := filepath.Base(dir)
 		for n := 2; named(name); n++ {
 			name = fmt.Sprintf("%s-%d", filepath.Base(dir), n)
 		}
 		// Another bridge may be adding it too, so look again whatever comes of this.
-		_, err = l.app.api.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/vaults", JSON: map[string]string{"name": name, "path": dir}}, &vaults.Info{})
+		_, err = l.app.api.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/vaults", JSON: map[string]string{"name": name, "path": dir}}, &found)
 		if err == nil || attempt == 3 {
-			return name, err
+			return found, err
 		}
 	}
 }
