@@ -84,17 +84,22 @@ func (a *app) connect(ctx context.Context) error {
 }
 
 func (a *app) folderToOpen(cfg config.Config) (string, error) {
-	dir := a.flags.vault
-	if dir == "" {
+	if a.flags.vault == "" {
 		return "", fmt.Errorf("%w, or open a vault for this command alone with --vault DIR", errNoDaemon)
 	}
-	if i := slices.IndexFunc(cfg.Vaults, func(v config.Vault) bool { return v.Name == dir }); i >= 0 {
-		dir = cfg.Vaults[i].Path
-	}
+	dir := configuredFolder(cfg, a.flags.vault)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%q is not a folder, and no daemon is running to know it by name", dir)
 	}
 	return dir, nil
+}
+
+// configuredFolder takes a vault's name in the config file, or else a folder.
+func configuredFolder(cfg config.Config, vault string) string {
+	if i := slices.IndexFunc(cfg.Vaults, func(v config.Vault) bool { return v.Name == vault }); i >= 0 {
+		return cfg.Vaults[i].Path
+	}
+	return vault
 }
 
 // reach dials the daemon, or else opens the state and a folder itself. It waits

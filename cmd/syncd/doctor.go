@@ -74,7 +74,7 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 			setup.Vaults = append(setup.Vaults, realPath(v.Path))
 		}
 		if a.flags.vault != "" {
-			setup.Vaults = []string{realPath(a.flags.vault)}
+			setup.Vaults = []string{realPath(configuredFolder(cfg, a.flags.vault))}
 		}
 		return append(findings, doctor.Examine(ctx, setup)...)
 	}
@@ -86,6 +86,14 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 		add("daemon", err.Error(), "Restart the daemon, and unset SYNCD_TOKEN if it is not the daemon's.")
 	} else {
 		add("daemon", "answers, and serves "+count(len(list.Vaults), "vault"), "")
+	}
+	if err == nil && a.flags.vault != "" {
+		vault, err := findVault(list.Vaults, a.flags.vault)
+		if list.Vaults = nil; err == nil {
+			list.Vaults = append(list.Vaults, vault)
+		} else {
+			add("vault", err.Error(), "`syncd vault list` shows the names that --vault takes.")
+		}
 	}
 	for _, v := range list.Vaults {
 		if v.Path != "" {

@@ -16,7 +16,7 @@ func newOpenCommand(a *app) *cobra.Command {
 		Use:     "open",
 		Short:   "Open the web page, signed in",
 		Long:    "Open the web page in $BROWSER or the default browser, with a sign-in link that works once.",
-		Example: "  syncd open\n  syncd open --print",
+		Example: "  syncd open\n  syncd open --vault work --print",
 		Args:    cobra.NoArgs,
 	}
 	printOnly := cmd.Flags().Bool("print", false, "only print the link")
@@ -28,6 +28,17 @@ func newOpenCommand(a *app) *cobra.Command {
 		}
 		if err != nil {
 			return err
+		}
+		served, err := a.servedVaults(ctx)
+		if err != nil {
+			return err
+		}
+		if len(served) > 0 || a.flags.vault != "" { // the page opens with no vault too
+			vault, err := findVault(served, a.flags.vault)
+			if err != nil {
+				return err
+			}
+			a.api.Vault = vault.Name
 		}
 		_, err = call(ctx, a, client.Request{Method: http.MethodPost, Path: "/v1/signin-links"}, func(link struct{ URL string }) {
 			a.out.Printf("%s\n", link.URL)

@@ -115,6 +115,9 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 		newDoctorCommand, newVerifyCommand, newReindexCommand)
 	root.AddCommand(newVersionCommand(a))
 	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Annotations = noVault("one script completes for every vault")
+	}
 	requireSubcommands(root)
 	return root
 }

@@ -38,7 +38,8 @@ func newServiceCommand(a *app) *cobra.Command {
 		Example: "  syncd service install ~/Notes\n  syncd service install ~/Notes --print\n  syncd service status",
 	}
 	verb := func(name, short string, do func(*service.Service, context.Context) error) *cobra.Command {
-		return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		every := noVault("the one service serves every vault")
+		return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Annotations: every, RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := a.service([]string{program(), "serve"})
 			if err == nil && do != nil {
 				err = do(s, cmd.Context())

@@ -14,9 +14,10 @@ import (
 
 func newVaultCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "vault",
-		Short:   "Add, list and remove the daemon's vaults",
-		Example: "  syncd vault add ~/Work --name work\n  syncd search budget --vault work\n  syncd vault remove work",
+		Use:         "vault",
+		Short:       "Add, list and remove the daemon's vaults",
+		Example:     "  syncd vault add ~/Work --name work\n  syncd search budget --vault work\n  syncd vault remove work",
+		Annotations: noVault("add and remove take the vault as an argument, and list shows them all"),
 	}
 	var name string
 	add := &cobra.Command{

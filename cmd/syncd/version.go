@@ -21,9 +21,10 @@ func currentVersion() string {
 
 func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
+		Use:         "version",
+		Short:       "Print the version",
+		Args:        cobra.NoArgs,
+		Annotations: noVault("it is about the program"),
 		RunE: func(*cobra.Command, []string) error {
 			system := runtime.GOOS + "/" + runtime.GOARCH
 			if a.flags.json {

@@ -3,9 +3,13 @@ package httpapi
 import (
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
+	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+	"github.com/syncd/syncd/engine"
 )
 
 type signInLink struct {
@@ -14,14 +18,24 @@ type signInLink struct {
 }
 
 type signInInput struct {
-	Code string `query:"code"`
+	Code  string `query:"code"`
+	Vault string `query:"vault" doc:"The vault that the page shows; the first by default"`
 }
 
 func (s *Server) signInRoutes() {
 	link := Operation("POST /v1/signin-links", "createSignInLink", "Make a one-time link that signs a browser in")
 	respond(&link, http.StatusOK, jsonType, schemaOf[signInLink](s))
-	raw(s, link, func(w http.ResponseWriter, r *http.Request, _ *Daemonwide) error {
-		u := url.URL{Scheme: "http", Host: r.Host, Path: "/signin", RawQuery: "code=" + s.opts.Keys.NewCode(auth.From(r.Context()))}
+	raw(s, link, func(w http.ResponseWriter, r *http.Request, in *InVault) error {
+		id, query := auth.From(r.Context()), url.Values{}
+		if in.Vault != "" {
+			// One that cannot be opened will do: the page says why.
+			if !slices.ContainsFunc(s.opts.Vaults.List(id.Caller), func(v vaults.Info) bool { return strings.EqualFold(v.Name, in.Vault) }) {
+				return refuse(engine.CodeNotFound, "no vault is named %.200q; GET /v1/vaults lists them", in.Vault)
+			}
+			query.Set("vault", in.Vault)
+		}
+		query.Set("code", s.opts.Keys.NewCode(id))
+		u := url.URL{Scheme: "http", Host: r.Host, Path: "/signin", RawQuery: query.Encode()}
 		if secure(r) {
 			u.Scheme = "https"
 		}
@@ -33,13 +47,16 @@ func (s *Server) signInRoutes() {
 	in.Errors, in.DefaultStatus = append(in.Errors, http.StatusUnauthorized, http.StatusInsufficientStorage), http.StatusSeeOther
 	raw(s, in, func(w http.ResponseWriter, r *http.Request, in *signInInput) error {
 		page := "/"
+		if in.Vault != "" {
+			page += "?vault=" + url.QueryEscape(in.Vault)
+		}
 		if r.Method != http.MethodHead { // a link's preview must not spend it
 			secret, err := s.opts.Keys.SignIn(in.Code)
 			switch {
 			case err == nil:
 				setCookie(w, r, secret, int(auth.SessionLife.Seconds()))
 			case accepts(r.Header.Get("Accept"), "text/html"):
-				page = "/#/expired"
+				page += "#/expired"
 			default:
 				return err
 			}
