@@ -45,8 +45,8 @@ type bridge struct {
 	mu       sync.Mutex // held while a session is being opened
 	endpoint *Endpoint  // nil once it is lost
 	session  *session
-	greeting []byte // the client's initialize request
-	agent    string // the last that it registered
+	greeting []byte         // the client's initialize request
+	agents   []registration // one for each project, the latest last
 }
 
 // A message is what the bridge needs to know of one from the client.
@@ -159,18 +159,6 @@ func outcomeUnknown(tool string) *mcp.CallToolResult {
 	text := fmt.Sprintf("outcome_unknown: the daemon stopped before it answered, so %s may or may not have taken effect. It was not repeated.\n"+
 		"Next: check with read_note, note_history or list_file_reservations before you call it again.", tool)
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
-}
-
-// noteAgent keeps the name that the client registered, which a new session would not know.
-func (b *bridge) noteAgent(m message, reply []byte) {
-	var r struct {
-		Result struct{ StructuredContent struct{ Name string } }
-	}
-	if m.tool() == "register_agent" && json.Unmarshal(reply, &r) == nil && r.Result.StructuredContent.Name != "" {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.agent = r.Result.StructuredContent.Name
-	}
 }
 
 func (b *bridge) answer(id json.RawMessage, reply []byte) {

@@ -84,7 +84,7 @@ func TestTheBridgeOutlivesTheDaemonAndRepeatsNoWrite(t *testing.T) {
 	if err := <-ended; err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(daemon.calls), "[register_agent/ dies-in-write/ dies-in-read/Wren dies-in-read/Wren write/Wren]"; got != want {
+	if got, want := fmt.Sprint(daemon.calls), "[register_agent/ dies-in-write/ register_agent/Wren dies-in-read/Wren register_agent/Wren dies-in-read/Wren register_agent/Wren write/Wren]"; got != want {
 		t.Fatalf("the daemon saw %s, want %s", got, want)
 	}
 }

@@ -81,7 +81,10 @@ func (b *bridge) open(ctx context.Context) (reply []byte, err error) {
 }
 
 func (b *bridge) shakeHands(ctx context.Context) ([]byte, error) {
-	s := &session{Endpoint: *b.endpoint, agent: b.agent}
+	s := &session{Endpoint: *b.endpoint}
+	if len(b.agents) > 0 { // for a daemon that refuses to register it again
+		s.agent = b.agents[len(b.agents)-1].name
+	}
 	reply, id, err := s.post(ctx, b.greeting)
 	var agreed struct {
 		Result *struct{ ProtocolVersion string }
@@ -91,6 +94,9 @@ func (b *bridge) shakeHands(ctx context.Context) ([]byte, error) {
 	}
 	s.id, s.version = id, agreed.Result.ProtocolVersion
 	if _, _, err := s.post(ctx, []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)); err != nil {
+		return nil, err
+	}
+	if err := b.registerAgain(ctx, s); err != nil {
 		return nil, err
 	}
 	b.session = s
