@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -118,10 +119,11 @@ func (a *app) printDiff(ctx context.Context, req client.Request, from, to string
 	if err != nil {
 		return err
 	}
-	defer body.Close()
 	diff, err := io.ReadAll(body)
-	a.out.Diff(string(diff))
-	return err
+	if err := errors.Join(err, body.Close()); err != nil {
+		return err
+	}
+	return a.closeThen(func() { a.out.Diff(string(diff)) })
 }
 
 func newRestoreCommand(a *app) *cobra.Command {

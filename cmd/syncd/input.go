@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
 	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
 	"github.com/syncd/syncd/engine"
 )
@@ -45,6 +47,35 @@ func (a *app) streamedInput(ctx context.Context) (io.Reader, error) {
 		err = errEmptyInput
 	}
 	return stream, err
+}
+
+// attachmentInput is streamedInput, but with no daemon it first reads all of it
+// into a temp file: whatever writes it may be waiting for a turn at the vault.
+func (a *app) attachmentInput(ctx context.Context) (_ io.Reader, discard func(), err error) {
+	discard = func() {}
+	cfg, err := a.config()
+	if err != nil {
+		return nil, discard, err
+	}
+	stream, err := a.streamedInput(ctx)
+	if _, running := daemon.Find(cfg.State); running || err != nil {
+		return stream, discard, err
+	}
+	file, err := os.CreateTemp("", "syncd-input-")
+	if err == nil {
+		discard = func() { _, _ = file.Close(), os.Remove(file.Name()) }
+		_, err = interruptibly(ctx, func() (string, error) {
+			_, err := io.Copy(file, io.LimitReader(stream, engine.MaxFileSize+1)) // enough to be refused
+			return "", err
+		})
+	}
+	if err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, discard, fmt.Errorf("cannot hold standard input in %s; make room there, or start the daemon: %w", os.TempDir(), err)
+	}
+	return file, discard, nil
 }
 
 // confirm returns nil if a person at a terminal says yes.

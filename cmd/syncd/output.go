@@ -21,18 +21,36 @@ const (
 
 type row = []terminal.Styled
 
-// call makes a request. Under --json it prints the reply, and otherwise has show print it.
+// call makes a command's last request. Under --json it prints the reply, and
+// otherwise has show print it.
 func call[T any](ctx context.Context, a *app, req client.Request, show func(T)) (T, error) {
-	var reply T
-	data, err := a.api.Call(ctx, req, &reply)
-	switch {
-	case err != nil:
-	case a.flags.json:
-		a.printJSON(data)
-	default:
-		show(reply)
+	reply, present, err := fetch(ctx, a, req, show)
+	if err != nil {
+		return reply, err
 	}
-	return reply, err
+	return reply, a.closeThen(present)
+}
+
+// fetch is call for a command that has more to do. It leaves the printing for [app.closeThen].
+func fetch[T any](ctx context.Context, a *app, req client.Request, show func(T)) (reply T, present func(), err error) {
+	data, err := a.api.Call(ctx, req, &reply)
+	return reply, func() {
+		if a.flags.json {
+			a.printJSON(data)
+		} else {
+			show(reply)
+		}
+	}, err
+}
+
+// closeThen ends this command's turn, and only then prints: whatever reads the
+// output may be waiting for a turn of its own.
+func (a *app) closeThen(present ...func()) error {
+	err := a.close()
+	for _, f := range present {
+		f()
+	}
+	return err
 }
 
 // list is call for each page of a list, up to limit items (0 is all). It returns

@@ -58,6 +58,7 @@ func actionStyle(action string) terminal.Style {
 // run first, and goes on only if a person agrees.
 func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryRun bool) client.Request) error {
 	if dryRun || !yes {
+		alone := a.engine != nil
 		plan, err := call(ctx, a, request(true), a.printResult)
 		if err != nil || dryRun {
 			return err
@@ -72,6 +73,11 @@ func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryR
 		}
 		if err := a.confirm(ctx, "Change "+count(notes, "note")+"?"); err != nil {
 			return err
+		}
+		if alone { // its turn ended before the plan was shown
+			if err := a.connect(ctx); err != nil {
+				return err
+			}
 		}
 	}
 	return a.write(ctx, request(false))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -36,12 +37,15 @@ func newRmCommand(a *app) *cobra.Command {
 			requests[i] = client.Request{Method: http.MethodDelete, Path: a.routeOf(id), Header: ifMatch(*hash),
 				Query: map[string]string{"folder": on(folder), "dry_run": on(*dryRun)}}
 		}
+		var results []func()
 		for _, req := range requests {
-			if err := a.write(ctx, req); err != nil {
-				return err
+			_, present, err := fetch(ctx, a, req, a.printResult)
+			if err != nil {
+				return errors.Join(err, a.closeThen(results...))
 			}
+			results = append(results, present)
 		}
-		return nil
+		return a.closeThen(results...)
 	})
 	return cmd
 }

@@ -62,9 +62,9 @@ func long[T any](ctx context.Context, a *app, label, path string, show func(T)) 
 		total = max(status.Notes+status.Attachments, status.Pending)
 		return total - status.Pending, total
 	})
-	defer stop()
-	return call(ctx, a, client.Request{Method: http.MethodPost, Path: path}, func(reply T) {
-		stop()
-		show(reply)
-	})
+	reply, present, err := fetch(ctx, a, client.Request{Method: http.MethodPost, Path: path}, show)
+	if stop(); err != nil {
+		return reply, err
+	}
+	return reply, a.closeThen(present)
 }

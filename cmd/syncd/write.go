@@ -74,7 +74,9 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		switch {
 		case flags.Changed("content"):
 		case attachment:
-			body, err = a.streamedInput(ctx)
+			var discard func()
+			body, discard, err = a.attachmentInput(ctx)
+			defer discard()
 		default:
 			note.Content, err = a.input(ctx)
 			body = strings.NewReader(note.Content)
