@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,10 +28,10 @@ type patch struct {
 }
 
 type patchBody struct {
-	Query  string      `json:"query,omitempty"`
-	Ops    []engine.Op `json:"ops"`
-	Create bool        `json:"create,omitempty"`
-	DryRun bool        `json:"dry_run"`
+	Query  string `json:"query,omitempty"`
+	Ops    []any  `json:"ops"`
+	Create bool   `json:"create,omitempty"`
+	DryRun bool   `json:"dry_run"`
 }
 
 func newEditCommand(a *app) *cobra.Command {
@@ -54,6 +55,7 @@ With --where, change every note that matches a search. The changes are shown fir
 	where := cmd.Flags().String("where", "", "change every note that matches `QUERY`")
 	create := cmd.Flags().Bool("create", false, "start the note if there is none at that path")
 	hash, dryRun, yes := ifMatchFlag(cmd), a.writeFlags(cmd), yesFlag(cmd)
+	onlyOnce(cmd.Flags(), "put it all in one", "where", "ops")
 	cmd.MarkFlagsMutuallyExclusive("where", "create")
 	cmd.MarkFlagsMutuallyExclusive("where", "if-match")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -99,12 +101,16 @@ func (p *patch) define(cmd *cobra.Command) {
 	flags.SortFlags = false
 	op := func(name, usage string, build func(value string) engine.Op) {
 		flags.Func(name, usage, func(value string) error {
+			if _, ok := flags.Lookup(name).Annotations[emptyOK]; !ok && blank(value) {
+				return errors.New("it is empty; give it a value, or leave the flag out")
+			}
 			p.ops = append(p.ops, build(value))
 			return checkText(value)
 		})
 	}
 	text := func(name, usage string) {
 		op(name, usage, func(v string) engine.Op { return engine.Op{Op: strings.ReplaceAll(name, "-", "_"), Content: v} })
+		allowEmpty(flags, name)
 	}
 	task := func(status string) func(string) engine.Op {
 		return func(v string) engine.Op {
@@ -114,8 +120,8 @@ func (p *patch) define(cmd *cobra.Command) {
 			return engine.Op{Op: "set_task", Text: v, Status: status}
 		}
 	}
-	flags.StringVarP(&p.section, "section", "s", "", "work under `HEADING`, Parent#Child or ^block")
-	flags.IntVar(&p.occurrence, "occurrence", 0, "in the `N`th section of that name")
+	flags.StringVarP(&p.section, "section", "s", "", "make every change of text under `HEADING`, Parent#Child or ^block")
+	flags.IntVar(&p.occurrence, "occurrence", 0, "pick the `N`th section, or task, of that name")
 	text("append", "add `TEXT` at the end of the note or section")
 	text("prepend", "add `TEXT` at the start of the note or section")
 	text("insert-before", "add `TEXT` above the section's heading")
@@ -123,6 +129,7 @@ func (p *patch) define(cmd *cobra.Command) {
 	text("replace-section", "put `TEXT` in place of the section's")
 	op("delete-section", "delete `HEADING` and all beneath it", func(v string) engine.Op { return engine.Op{Op: "delete_section", Section: v} })
 	flags.StringArrayVar(&p.finds, "find", nil, "the literal `TEXT` to replace")
+	allowEmpty(flags, "find") // a space or a quote is text to find
 	text("replace", "put `TEXT` in place of what --find finds")
 	flags.IntVar(&p.count, "count", 1, "--find must match exactly `N` times")
 	flags.Func("set", "set the property `KEY=VALUE`; VALUE is JSON if it can be, else text", func(assignment string) error {
@@ -136,33 +143,58 @@ func (p *patch) define(cmd *cobra.Command) {
 	op("done", "tick the `TASK` with this text or line number", task("x"))
 	op("todo", "untick the `TASK`", task(" "))
 	flags.StringVar(&p.file, "ops", "", "then apply the JSON list of ops in `FILE`, or -")
+	onlyOnce(flags, "run one command for each, or list the changes in --ops", "section", "occurrence", "count")
 }
 
-// finish gives the ops what the other flags and standard input hold for them.
-func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
-	sectionUsed := false
+// bind gives the ops what the other flags hold for them, and refuses a flag
+// that would seem to limit an op and not do so.
+func (p *patch) bind() error {
+	if slices.Contains(p.finds, "") {
+		return usagef("--find is empty; give it the text to replace")
+	}
+	var inSection, replaces bool
+	var elsewhere []*engine.Op // the ops that find their own place in the body
 	for i := range p.ops {
-		op := &p.ops[i]
-		switch op.Op {
-		case "delete_section":
-			op.Occurrence = p.occurrence
+		switch op := &p.ops[i]; op.Op {
+		case "delete_section", "set_task":
+			elsewhere = append(elsewhere, op)
 		case "replace":
 			if len(p.finds) == 0 {
-				return nil, usagef("each --replace needs a --find")
+				return usagef("each --replace needs a --find")
 			}
-			op.Find, op.Count, p.finds = p.finds[0], &p.count, p.finds[1:]
+			op.Find, op.Count, p.finds, replaces = p.finds[0], &p.count, p.finds[1:], true
 			fallthrough
 		case "append", "prepend", "insert_before", "insert_after", "replace_section":
-			op.Section, op.Occurrence, sectionUsed = p.section, p.occurrence, true
+			if p.section != "" {
+				op.Section, op.Occurrence, inSection = p.section, p.occurrence, true
+			}
 		}
 	}
 	switch {
 	case len(p.finds) > 0:
-		return nil, usagef("each --find needs a --replace")
+		return usagef("each --find needs a --replace")
 	case len(p.ops) == 0 && p.file == "":
-		return nil, usagef("say what to change, with --append, --set, --find and --replace, or another such flag")
-	case p.section != "" && !sectionUsed:
-		return nil, usagef("--section goes with a flag that adds or replaces text")
+		return usagef("say what to change, with --append, --set, --find and --replace, or another such flag")
+	case p.count != 1 && !replaces:
+		return usagef("--count goes with --find and --replace")
+	case p.section != "" && (len(elsewhere) > 0 || p.file != ""):
+		return usagef("--section does not limit --done, --todo, --delete-section or --ops; run them as another command, or list all the changes in --ops")
+	case p.section != "" && !inSection:
+		return usagef("--section goes with a flag that adds or replaces text")
+	case p.section != "" || p.occurrence == 0:
+		return nil
+	case len(elsewhere) != 1:
+		return usagef("--occurrence goes with --section, or with one --delete-section, --done or --todo")
+	}
+	elsewhere[0].Occurrence = p.occurrence
+	return nil
+}
+
+// finish returns the ops, with what standard input and --ops hold. Those of
+// --ops go as they were given: decoded, a missing content would become "".
+func (p *patch) finish(ctx context.Context, a *app) (ops []any, err error) {
+	if err := p.bind(); err != nil {
+		return nil, err
 	}
 	for i := range p.ops {
 		if p.ops[i].Content == "-" {
@@ -172,12 +204,16 @@ func (p *patch) finish(ctx context.Context, a *app) ([]engine.Op, error) {
 			}
 			p.ops[i].Content = text
 		}
+		ops = append(ops, p.ops[i])
 	}
 	more, err := p.readFile(ctx, a)
-	return append(p.ops, more...), err
+	for _, op := range more {
+		ops = append(ops, op)
+	}
+	return ops, err
 }
 
-func (p *patch) readFile(ctx context.Context, a *app) (ops []engine.Op, err error) {
+func (p *patch) readFile(ctx context.Context, a *app) (ops []json.RawMessage, err error) {
 	var text string
 	switch p.file {
 	case "":
@@ -192,12 +228,7 @@ func (p *patch) readFile(ctx context.Context, a *app) (ops []engine.Op, err erro
 	if err := errors.Join(err, checkText(text)); err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&ops); err == nil && decoder.More() {
-		err = errors.New("more follows the list")
-	}
-	if err != nil {
+	if err := json.Unmarshal([]byte(text), &ops); err != nil {
 		return nil, fmt.Errorf(`--ops needs a JSON list, such as [{"op": "append", "content": "text"}]: %w`, err)
 	}
 	return ops, nil

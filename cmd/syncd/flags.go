@@ -130,3 +130,72 @@ func ifMatch(hash string) map[string]string {
 	}
 	return map[string]string{"If-Match": hash}
 }
+
+// single is the value of a flag that holds for a whole command. A second would
+// silently replace the first, so it is refused.
+type single struct {
+	pflag.Value
+	given  bool
+	remedy string
+}
+
+func (s *single) Set(value string) error {
+	if s.given {
+		return errors.New("it is given twice, but holds for the whole command; " + s.remedy)
+	}
+	s.given = true
+	return s.Value.Set(value)
+}
+
+func onlyOnce(flags *pflag.FlagSet, remedy string, names ...string) {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		flag.Value = &single{Value: flag.Value, remedy: remedy}
+	}
+}
+
+const emptyOK = "empty-ok"
+
+// allowEmpty marks the flags that take text, for [refuseEmpty].
+func allowEmpty(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		_ = flags.SetAnnotation(name, emptyOK, nil)
+	}
+}
+
+// refuseEmpty refuses a flag that was given no value. That is most often a
+// variable that was not set, and to take the flag as left out widens a command.
+func refuseEmpty(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		var values []string
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		} else if flag.Value.Type() == "string" {
+			values = []string{flag.Value.String()}
+		} else {
+			return // it has checked its own
+		}
+		if _, ok := flag.Annotations[emptyOK]; !ok && (len(values) == 0 || slices.ContainsFunc(values, blank)) {
+			err = usagef("--%s is empty; give it a value, or leave the flag out", flag.Name)
+		}
+	})
+	return err
+}
+
+// blank counts quotes as nothing, since a hash may come in them.
+func blank(value string) bool { return strings.TrimSpace(strings.Trim(value, `"`)) == "" }
+
+const whyNoVault = "why-no-vault"
+
+// noVault annotates a command that, like those under it, is about no one vault.
+func noVault(why string) map[string]string { return map[string]string{whyNoVault: why} }
+
+// refuseVault refuses a --vault that the command would ignore.
+func refuseVault(cmd *cobra.Command) error {
+	for c := cmd; c != nil && cmd.Flags().Changed("vault"); c = c.Parent() {
+		if why, ok := c.Annotations[whyNoVault]; ok {
+			return usagef("`%s` takes no --vault: %s", cmd.CommandPath(), why)
+		}
+	}
+	return nil
+}

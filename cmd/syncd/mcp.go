@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpbridge"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
 )
 
 func newMCPCommand(a *app) *cobra.Command {
-	var token string
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP on stdio, for an agent's client",
@@ -26,16 +26,32 @@ The daemon serves --vault from then on, and it is this connection's default proj
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("token") && token == "" {
-				return usagef("--token is empty; give a token, or leave the flag out for the owner's access")
+			token, err := a.mcpToken(cmd)
+			if err != nil {
+				return err
 			}
-			link := &mcpLink{app: a, cfg: cfg, token: cmp.Or(token, a.getenv("SYNCD_MCP_TOKEN"))}
+			link := &mcpLink{app: a, cfg: cfg, token: token}
 			return mcpbridge.Run(cmd.Context(), a.stdin, a.stdout, mcpbridge.Options{Connect: link.connect, Repeatable: mcpserver.Repeatable})
 		},
 	}
-	cmd.PersistentFlags().StringVar(&token, "token", "", "act as this named `TOKEN` (or set SYNCD_MCP_TOKEN)")
-	cmd.AddCommand(newMCPConfigCommand(a, &token))
+	cmd.PersistentFlags().String("token", "", "act as this named `TOKEN` (or set SYNCD_MCP_TOKEN)")
+	cmd.AddCommand(newMCPConfigCommand(a))
 	return cmd
+}
+
+// mcpToken returns the named token that an agent acts as, or "" for the owner.
+func (a *app) mcpToken(cmd *cobra.Command) (string, error) {
+	if flag := cmd.Flag("token"); flag.Changed {
+		return flag.Value.String(), nil
+	}
+	if token, set := a.lookupEnv("SYNCD_MCP_TOKEN"); set {
+		return token, a.refuseEmptyToken("SYNCD_MCP_TOKEN")
+	}
+	cfg, err := a.config()
+	if err != nil || !auth.Named(cfg.State, cfg.Token) {
+		return "", cmp.Or(err, a.refuseEmptyToken("SYNCD_TOKEN"))
+	}
+	return cfg.Token, nil
 }
 
 // vaultFolder returns --vault as an absolute path if it is a folder, else "".

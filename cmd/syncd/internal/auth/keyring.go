@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +24,9 @@ const (
 	tokensFile    = "tokens.json"
 	tokensVersion = 1
 )
+
+// onDisk matches the start of an absolute path, on any system.
+var onDisk = regexp.MustCompile(`^(/|~[/\\]|[A-Za-z]:[/\\]|\\\\)`)
 
 // Token describes a named token. Its secret is shown once, when it is made.
 type Token struct {
@@ -58,8 +62,11 @@ type Keyring struct {
 }
 
 // Open loads the credentials. The owner's token is ownerToken, or if that is ""
-// the one kept in the state directory.
+// the one kept in the state directory. A named token is never the owner's.
 func Open(stateDir, ownerToken string, log *slog.Logger) (*Keyring, error) {
+	if Named(stateDir, ownerToken) {
+		return nil, errors.New("SYNCD_TOKEN is a named token, or another that syncd made and no longer accepts, and cannot be the owner's; unset it, or set it to a secret of your own")
+	}
 	k := &Keyring{dir: stateDir, now: time.Now, grants: map[string]grant{}}
 	err := statefile.Load(k.path(tokensFile), tokensVersion, &k.tokens, log, "make the named tokens again with `syncd token create`")
 	if err != nil {
@@ -203,6 +210,9 @@ func (t Token) check() error {
 	}
 	for _, glob := range slices.Concat(t.Allow, t.Deny) {
 		// A glob that can match no path would deny nothing, silently.
+		if onDisk.MatchString(glob) {
+			return refuse(engine.CodeInvalidRequest, "%q looks like a path on the disk; write it from the vault's root, such as Projects/Private, and it holds in every vault", glob)
+		}
 		parts := strings.Split(strings.Trim(strings.TrimPrefix(glob, "./"), "/"), "/")
 		if !doublestar.ValidatePattern(glob) || slices.ContainsFunc(parts, func(p string) bool { return p == "" || p == "." || p == ".." }) {
 			return refuse(engine.CodeInvalidRequest, "%q is not a glob of paths in the vault, such as Projects or Journal/**/*.md", glob)
