@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -295,4 +296,14 @@ func TestAnOriginalRanksAboveItsConflictCopy(t *testing.T) {
 	found, err := v.Search(t.Context(), owner, SearchRequest{Query: "[title]"})
 	v.must(err)
 	wantStrings(t, mapped(found.Hits, func(h Hit) string { return h.Path }), "n.md", "n (conflicted copy).md")
+}
+
+func TestSyncDoesNotReportAShortageThatIsOver(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "a"})
+	v.reconciler.mu.Lock()
+	v.reconciler.shortage = syscall.EMFILE
+	v.reconciler.mu.Unlock()
+	if v.sync().Notes != 1 {
+		t.Error("the note is missing")
+	}
 }

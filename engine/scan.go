@@ -47,6 +47,10 @@ func (e *Engine) rescan(ctx context.Context, c Caller, h hint) (Synced, error) {
 	}
 	e.reconciler.scanTree("", h)
 	err := e.reconciler.catchUp(ctx)
+	if err == nil && e.reconciler.trouble() != nil { // it may be from before this call, and be over
+		e.reconciler.retry()
+		err = e.reconciler.catchUp(ctx)
+	}
 	if err == nil {
 		err = e.committer.do(ctx, (*committer).retry)
 	}

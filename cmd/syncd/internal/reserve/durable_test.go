@@ -169,6 +169,7 @@ func TestKillLosesNoLeaseAndDoublesNoCommit(t *testing.T) {
 				time.AfterFunc(time.Duration(random.IntN(8000))*time.Microsecond, func() { _ = victim.Process.Kill() })
 			}
 		}
+		must(0, lines.Err())
 		_ = victim.Wait()
 		f.reopen()
 		held := f.held()
