@@ -17,8 +17,9 @@ demo: build
 		'  bin/syncd open' ''
 	@bin/syncd serve .demo/demo --state .demo/state
 
+# Vetting has its own target. Some tests mostly wait, so more packages than cores run at once.
 test:
-	go test -race ./...
+	go test -race -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 
 check: fmt vet lint test
 

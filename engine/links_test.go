@@ -95,17 +95,12 @@ func TestALongLineIsCutAroundItsLink(t *testing.T) {
 
 func TestASmallNoteCannotMakeAHugeReply(t *testing.T) {
 	v := newVault(t, map[string]string{
-		"titled.md":  "---\ntitle: " + strings.Repeat("é", 100_000) + "\n---\n[[few]]\n" + strings.Repeat("[[many]] ", 60_000),
-		"defined.md": strings.Repeat("[a] ", 20_000) + "\n\n[a]: " + strings.Repeat("x", 4088),
-		"few.md":     "", "many.md": "",
+		"titled.md": "---\ntitle: " + strings.Repeat("é", 1000) + "\n---\n[[few]]\n" + strings.Repeat("[[many]] ", 48_000),
+		"few.md":    "", "many.md": "",
 	})
 	list, err := v.Links(t.Context(), Caller{}, "few")
 	if v.must(err); list.Incoming[0].Title != strings.Repeat("é", 512)+"…" {
 		t.Errorf("the title has %d bytes", len(list.Incoming[0].Title))
 	}
 	wantCode(t, failure(v.Links(t.Context(), Caller{}, "many")), CodeTooLarge)
-	n, err := v.Read(t.Context(), Caller{}, ReadRequest{ID: "defined"})
-	if v.must(err); len(n.Links) != 64<<20/(4088+len("a")+len("links_to")) || len(n.Problems) != 1 || n.Problems[0].Kind != "too_large" {
-		t.Errorf("%d links, and the problems %v", len(n.Links), n.Problems)
-	}
 }

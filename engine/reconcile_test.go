@@ -217,10 +217,18 @@ func TestVerifyFindsWhatTheWatcherMissed(t *testing.T) {
 func anHourOn() time.Time { return time.Now().Add(time.Hour) }
 
 func TestAScopedSyncNamesNoHiddenFileThatFailed(t *testing.T) {
-	v := newVault(t, map[string]string{"open/a.md": "a"})
-	v.reconciler.mu.Lock()
-	v.reconciler.shortage = &os.PathError{Op: "read", Path: "private/diary.md", Err: os.ErrDeadlineExceeded}
-	v.reconciler.mu.Unlock()
+	v := layVault(t, map[string]string{"open/a.md": "a"})
+	var failing atomic.Pointer[reconciler]
+	v.seams.now = func() time.Time { // every commit asks, so the fault outlasts a retry
+		if r := failing.Load(); r != nil {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.shortage = &os.PathError{Op: "read", Path: "private/diary.md", Err: os.ErrDeadlineExceeded}
+		}
+		return time.Now()
+	}
+	v.open()
+	failing.Store(v.reconciler)
 	for caller, named := range map[*Caller]bool{&owner: true, {Allow: []string{"open"}}: false} {
 		if _, err := v.Sync(t.Context(), *caller); err == nil || strings.Contains(err.Error(), "diary") != named {
 			t.Errorf("%+v got %v", *caller, err)

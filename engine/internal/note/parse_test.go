@@ -237,3 +237,10 @@ func TestCanvas(t *testing.T) {
 		t.Errorf("a cut canvas gives %v and %q", broken.Problems, broken.SearchText())
 	}
 }
+
+func TestLinksThatShareADefinitionAreBounded(t *testing.T) {
+	n := Parse([]byte(strings.Repeat("[a] ", 17_000) + "\n\n[a]: " + strings.Repeat("x", 4088)))
+	if len(n.Links) != 64<<20/(4088+len("a")+len(LinksTo)) || len(n.Problems) != 1 || n.Problems[0].Kind != "too_large" {
+		t.Errorf("%d links, and the problems %v", len(n.Links), n.Problems)
+	}
+}

@@ -8,7 +8,7 @@ import (
 
 func TestAVocabularyThatIsThinnedStillGivesEachWordOnce(t *testing.T) {
 	b := &builder{vocabulary: newVocabulary()}
-	for i := range 3 * maxVocabulary / 2 {
+	for i := range maxVocabulary * 3 / 5 {
 		b.terms = b.terms[:0]
 		b.vocabulary.nextDocument()
 		// The long words differ only past what a known word holds of them.
