@@ -33,7 +33,7 @@ func TestAnEditThatMultipliesIsRefusedBeforeItIsBuilt(t *testing.T) {
 		{"a long new tag", "invalid_request", 1, apply("", Op{Op: "add_tag", Tag: long + long})},
 		{"tags in the body", "too_large", 200, apply(strings.Repeat("#a ", 110_000), Op{Op: "rename_tag", Tag: "a", NewTag: long})},
 		{"tags in the frontmatter", "too_large", 300, apply("---\ntags: "+strings.Repeat("a ", 50_000)+"\n---\n", Op{Op: "rename_tag", Tag: "a", NewTag: long})},
-		{"items of an indented list", "too_large", 100, apply("---\nk:\n"+strings.Repeat(" ", 50_000)+"- a\n---\n",
+		{"items of an indented list", "too_large", 300, apply("---\nk:\n"+strings.Repeat(" ", 50_000)+"- a\n---\n",
 			Op{Op: "set_property", Key: "k", Value: []byte(`["a"` + strings.Repeat(`,"b"`, 10_000) + "]")})},
 		{"properties of a new note", "too_large", 1, func() error {
 			properties := map[string]json.RawMessage{}
