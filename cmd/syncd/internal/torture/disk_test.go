@@ -38,7 +38,9 @@ func (d *daemon) recovered() {
 	if r := d.do("PUT /v1/notes/recovered.md", "convalescent\n").want(http.StatusCreated); !as[engine.Result](r).Indexed {
 		d.t.Fatal(r)
 	}
-	d.write("shelf0/recovered too.md", "convalescent\n")
+	// By a rename, or a busy machine could leave it empty for long enough to make two changes.
+	d.write("shelf0/.saving", "convalescent\n")
+	must(d.t, os.Rename(d.path("shelf0/.saving"), d.path("shelf0/recovered too.md")))
 	d.agree()
 	d.found("convalescent", 2)
 	d.await("no warning", func(s engine.Status) bool { return len(s.Warnings) == 0 })
