@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// A cursor holds its view for pinLife after it was last used.
-	pinLife = 90 * time.Second
+	// A cursor holds its view for pinLife after it was last used. A minute is promised,
+	// and no more is given: a view keeps every index segment that has since been merged.
+	pinLife = 65 * time.Second
 	maxPins = 2048
 )
 

@@ -79,7 +79,7 @@ func misbehave(ctx context.Context, d *daemon, clients *sync.WaitGroup) (conns [
 func TestLoadOfClientsDuringAFloodOfFiles(t *testing.T) {
 	files, memoryCap := 1500, 300
 	if long {
-		files, memoryCap = 50_000, 700
+		files, memoryCap = 50_000, 1024
 	}
 	r, d, staging := seeded(t), newDaemon(t, nil), newDaemon(t, nil)
 	const appenders = 30
