@@ -15,7 +15,9 @@ const (
 	// sweepShare keeps the sweeps of a large vault to a sliver of one core.
 	sweepShare = 4000
 	sweepMost  = 30 * time.Minute
-	pruneEvery = time.Hour
+	// compactEvery is how often the store is asked whether a compaction is due.
+	compactEvery = time.Minute
+	pruneEvery   = time.Hour
 )
 
 // keeper is the state of the engine's periodic chores.
@@ -51,7 +53,8 @@ func (e *Engine) maintain() {
 	swept, pruned := time.Now(), time.Now()
 	pruneIn, pruneAbove := 5*time.Minute, retention.MaxBytes
 	var retry <-chan time.Time
-	scanned, compactSoon := e.reconciler.scanned, false
+	var compacted time.Time
+	scanned := e.reconciler.scanned
 	for {
 		select {
 		case <-e.ctx.Done():
@@ -63,7 +66,7 @@ func (e *Engine) maintain() {
 			e.reconciler.retry()
 			continue
 		case <-scanned:
-			scanned, compactSoon = nil, true
+			scanned = nil
 			continue
 		case <-tick.C:
 		}
@@ -77,12 +80,11 @@ func (e *Engine) maintain() {
 			if !e.opts.NoWatch {
 				e.reconciler.scanTree("", hint{})
 			}
-			compactSoon = true
 		}
-		// A scan leaves many tables, and each makes a read a little slower.
-		if compactSoon && scanned == nil {
-			compactSoon = false
+		// The first scan leaves many tables, and each makes a read a little slower. Later writes leave garbage.
+		if scanned == nil && time.Since(compacted) > compactEvery {
 			e.committer.maintain()
+			compacted = time.Now()
 		}
 		if time.Since(pruned) > pruneIn || e.history.Bytes() > pruneAbove {
 			e.prune(retention, time.Since(pruned))
