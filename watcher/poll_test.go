@@ -48,7 +48,7 @@ func TestAFolderIsPolledUntilThereAreWatchesAgain(t *testing.T) {
 	var raised atomic.Bool
 	sys := realSystem()
 	sys.add = func(fs *fsnotify.Watcher, dir string) error {
-		if strings.Contains(dir, "2019") && !raised.Load() {
+		if strings.HasSuffix(dir, "/Archive/2019") && !raised.Load() {
 			return syscall.ENOSPC
 		}
 		return fs.Add(dir)
