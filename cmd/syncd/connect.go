@@ -18,6 +18,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+	"github.com/syncd/syncd/engine"
 )
 
 const turnEvery = 25 * time.Millisecond
@@ -176,11 +177,11 @@ func (a *app) chooseVault(ctx context.Context) error {
 // findVault returns the vault with that name or folder. Given neither, it is
 // the one that holds the current folder, else the first.
 func findVault(served []vaults.Info, wanted string) (vaults.Info, error) {
-	dir := realPath(cmp.Or(wanted, "."))
+	dir := engine.RealPath(cmp.Or(wanted, "."))
 	i := slices.IndexFunc(served, func(v vaults.Info) bool { return v.Name == wanted })
 	if i < 0 {
 		i = slices.IndexFunc(served, func(v vaults.Info) bool {
-			rel, inside := within(realPath(v.Path), dir)
+			rel, inside := within(engine.RealPath(v.Path), dir)
 			return v.Path != "" && inside && (wanted == "" || rel == ".")
 		})
 	}

@@ -67,14 +67,14 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 	default:
 		add("config", cfg.File, "")
 	}
-	setup := doctor.Setup{State: realPath(cfg.State), Embedding: cfg.Embedding, Poll: cfg.Poll, Proc: "/proc"}
+	setup := doctor.Setup{State: engine.RealPath(cfg.State), Embedding: cfg.Embedding, Poll: cfg.Poll, Proc: "/proc"}
 	if err = a.dial(cfg); errors.Is(err, errNoDaemon) {
 		setup.Addr = cfg.Addr
 		for _, v := range cfg.Vaults {
-			setup.Vaults = append(setup.Vaults, realPath(v.Path))
+			setup.Vaults = append(setup.Vaults, engine.RealPath(v.Path))
 		}
 		if a.flags.vault != "" {
-			setup.Vaults = []string{realPath(configuredFolder(cfg, a.flags.vault))}
+			setup.Vaults = []string{engine.RealPath(configuredFolder(cfg, a.flags.vault))}
 		}
 		return append(findings, doctor.Examine(ctx, setup)...)
 	}
@@ -97,7 +97,7 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 	}
 	for _, v := range list.Vaults {
 		if v.Path != "" {
-			setup.Vaults = append(setup.Vaults, realPath(v.Path))
+			setup.Vaults = append(setup.Vaults, engine.RealPath(v.Path))
 		}
 		var status engine.Status
 		a.api.Vault = v.Name

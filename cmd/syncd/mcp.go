@@ -11,6 +11,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpbridge"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
+	"github.com/syncd/syncd/engine"
 )
 
 func newMCPCommand(a *app) *cobra.Command {
@@ -63,5 +64,5 @@ func (a *app) vaultFolder() string {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return ""
 	}
-	return realPath(dir)
+	return engine.RealPath(dir)
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
+
+	"github.com/syncd/syncd/engine"
 )
 
 // An mcpEntry is how a client's settings name a server on stdio.
@@ -91,7 +93,7 @@ func (a *app) mcpEntry(token string) (mcpEntry, error) {
 	if err != nil {
 		return mcpEntry{}, err
 	}
-	if linked, err := exec.LookPath("syncd"); err == nil && filepath.IsAbs(linked) && realPath(linked) == realPath(self) {
+	if linked, err := exec.LookPath("syncd"); err == nil && filepath.IsAbs(linked) && engine.RealPath(linked) == engine.RealPath(self) {
 		self = linked // a package manager's link outlasts an upgrade
 	}
 	entry := mcpEntry{Command: self, Args: []string{"mcp"}}

@@ -19,6 +19,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpbridge"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+	"github.com/syncd/syncd/engine"
 )
 
 // restartGrace is how long a daemon that went away gets to come back by itself.
@@ -124,7 +125,7 @@ func (l *mcpLink) argsFor(served []vaults.Info, readOnly bool) (args []string) {
 		args = append(args, "--read-only")
 	}
 	for _, v := range served {
-		inFile := slices.ContainsFunc(l.cfg.Vaults, func(c config.Vault) bool { return realPath(c.Path) == realPath(v.Path) })
+		inFile := slices.ContainsFunc(l.cfg.Vaults, func(c config.Vault) bool { return engine.RealPath(c.Path) == engine.RealPath(v.Path) })
 		if v.Configured && !inFile {
 			args = append(args, v.Path)
 		}
@@ -162,8 +163,8 @@ func (l *mcpLink) daemon(ctx context.Context) (info daemon.Info, err error) {
 func (l *mcpLink) vault(ctx context.Context, served []vaults.Info) (vaults.Info, error) {
 	switch {
 	case l.home.Name != "":
-		i := slices.IndexFunc(served, func(v vaults.Info) bool { return realPath(v.Path) == realPath(l.home.Path) })
-		if dir := l.app.vaultFolder(); i < 0 && dir == realPath(l.home.Path) {
+		i := slices.IndexFunc(served, func(v vaults.Info) bool { return engine.RealPath(v.Path) == engine.RealPath(l.home.Path) })
+		if dir := l.app.vaultFolder(); i < 0 && dir == engine.RealPath(l.home.Path) {
 			return l.findOrAdd(ctx, dir)
 		} else if i < 0 {
 			return vaults.Info{}, fmt.Errorf("the daemon no longer serves %s, this connection's vault; add it with `syncd vault add DIR`, or restart the MCP client", l.home.Path)

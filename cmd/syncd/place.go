@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/syncd/syncd/engine"
 )
 
 // place turns files as typed from the current folder into paths in the vault, and back.
@@ -17,25 +19,7 @@ func newPlace(root string) place {
 	if root == "" {
 		return place{}
 	}
-	return place{realPath(root), realPath(".")}
-}
-
-// realPath makes a path absolute, and follows the symlinks in as much of it as exists.
-func realPath(path string) string {
-	if !filepath.IsAbs(path) {
-		here, err := os.Getwd()
-		if err != nil {
-			return path
-		}
-		path = filepath.Join(realPath(here), path)
-	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(realPath(dir), filepath.Base(path))
-	}
-	return path
+	return place{engine.RealPath(root), engine.RealPath(".")}
 }
 
 func within(dir, path string) (rel string, inside bool) {
@@ -57,7 +41,7 @@ func (p place) local(arg string) (string, bool) {
 		return rel, true
 	}
 	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if realPath(dir) == p.root {
+		if engine.RealPath(dir) == p.root {
 			return within(dir, path)
 		}
 	}

@@ -71,14 +71,9 @@ var extension = regexp.MustCompile(`^\.[0-9]?[A-Za-z][A-Za-z0-9]*$`)
 
 func hasExtension(name string) bool { return extension.MatchString(path.Ext(name)) }
 
-func isNoteName(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".md" || ext == ".markdown"
-}
-
 // isAttachment asks the disk, since "Node.js" may as well be a note's title.
 func (a *app) isAttachment(id string) bool {
-	return !isNoteName(id) && a.place.exists(id) && !a.place.isFolder(id)
+	return !engine.IsNote(id) && a.place.exists(id) && !a.place.isFolder(id)
 }
 
 func (a *app) routeOf(id string) string {

@@ -18,6 +18,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
 	"github.com/syncd/syncd/cmd/syncd/internal/service"
 	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
+	"github.com/syncd/syncd/engine"
 )
 
 const startTime = 10 * time.Second
@@ -148,7 +149,7 @@ func serveLine(cmd *cobra.Command, cfg config.Config, dirs []string) (argv []str
 // symlink outlives the versioned file behind it.
 func program() string {
 	self, _ := os.Executable()
-	if found, err := exec.LookPath(os.Args[0]); err == nil && (self == "" || realPath(found) == realPath(self)) {
+	if found, err := exec.LookPath(os.Args[0]); err == nil && (self == "" || engine.RealPath(found) == engine.RealPath(self)) {
 		if found, err = filepath.Abs(found); err == nil {
 			return found
 		}

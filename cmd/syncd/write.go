@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/engine"
 )
 
 type createBody struct {
@@ -70,7 +71,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		// Input comes before connecting: in `syncd read | syncd write` with no
 		// daemon, the reader needs its turn first.
 		var body io.Reader = strings.NewReader(note.Content)
-		attachment := !titled && hasExtension(args[0]) && !isNoteName(args[0])
+		attachment := !titled && hasExtension(args[0]) && !engine.IsNote(args[0])
 		switch {
 		case flags.Changed("content"):
 		case attachment:
@@ -103,7 +104,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 			return usagef("%q is a folder; name a file in it, or give a --title", args[0])
 		case attachment:
 			req.Path = "/v1/files/" + path
-		case isNoteName(path):
+		case engine.IsNote(path):
 			req.Path = "/v1/notes/" + path
 		default:
 			req.Path = "/v1/notes/" + path + ".md"

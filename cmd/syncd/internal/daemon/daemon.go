@@ -19,12 +19,12 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/httpapi"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
-	"github.com/syncd/syncd/cmd/syncd/internal/reserve"
 	"github.com/syncd/syncd/cmd/syncd/internal/reserveapi"
 	"github.com/syncd/syncd/cmd/syncd/internal/statefile"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
 	"github.com/syncd/syncd/cmd/syncd/internal/web"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve"
 )
 
 const (

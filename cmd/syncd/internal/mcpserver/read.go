@@ -147,7 +147,7 @@ func readContent(c *call, args struct {
 		ContentType string `json:"content_type"`
 		part
 	}
-	if n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id}); err == nil && isNote(n.Path) {
+	if n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id}); err == nil && engine.IsNote(n.Path) {
 		data.Type, data.FilePath, data.Checksum, data.ContentType, data.part = "text", n.Path, n.Hash, "text/markdown", partOf(n.Content, args.Offset)
 		return reply{data: data, text: data.String()}, nil
 	}
@@ -173,9 +173,4 @@ func readContent(c *call, args struct {
 		return reply{data: data, text: data.String()}, nil
 	}
 	return reply{}, &engine.Error{Code: engine.CodeCapabilityNotSupported, Detail: fmt.Sprintf("%q is %s, neither text nor an image; GET /v1/files/{path} gives any file", file.Path, data.ContentType)}
-}
-
-func isNote(path string) bool {
-	path = strings.ToLower(path)
-	return strings.HasSuffix(path, ".md") || strings.HasSuffix(path, ".markdown")
 }

@@ -3,8 +3,8 @@ package mcpserver
 import (
 	"cmp"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/reserve"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve"
 )
 
 func reservationTools() []tool {

@@ -71,7 +71,7 @@ func (s *Server) readResource(ctx context.Context, req *mcp.ReadResourceRequest)
 	for _, e := range s.vaults.All() {
 		if rest, ok := strings.CutPrefix(uri, resourceURI(e.Name(), "")); ok {
 			exact := target{e, ctx, c.identity.Caller}
-			if path, bad := url.PathUnescape(rest); bad == nil && isNote(path) && exact.knows(path) {
+			if path, bad := url.PathUnescape(rest); bad == nil && engine.IsNote(path) && exact.knows(path) {
 				t, id, err = exact, path, nil
 			}
 		}

@@ -18,9 +18,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
-	"github.com/syncd/syncd/cmd/syncd/internal/reserve"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve"
 )
 
 const instructions = `These tools work on folders of Markdown notes that people and other agents edit at the same time.

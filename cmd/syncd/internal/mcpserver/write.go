@@ -115,7 +115,7 @@ func moveNote(c *call, args struct {
 	from, slash := strings.CutSuffix(id, "/")
 	asFolder := slash || args.IsDirectory
 	// In these cases the engine would move the note that the name also fits.
-	if asFolder && t.knows(from) && (!t.hasFolder(from) || isNote(to) || args.ifMatch() != "") {
+	if asFolder && t.knows(from) && (!t.hasFolder(from) || engine.IsNote(to) || args.ifMatch() != "") {
 		return reply{}, withNext(invalid("%.200q is given as a folder, but this call fits only the file of that name, and nothing was moved", id),
 			"For the file, call again with its file_path and without is_directory. A folder takes no expected_hash and no destination that ends in .md.")
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/httpapi"
-	"github.com/syncd/syncd/cmd/syncd/internal/reserve"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+	"github.com/syncd/syncd/engine/reserve"
 )
 
 // InProject and the other parts of inputs are exported because huma looks only

@@ -72,7 +72,7 @@ func (s *Set) Remove(name string) (Info, error) {
 func (s *Set) Use(dir string) (*engine.Engine, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	m := s.serving(resolve(dir))
+	m := s.serving(engine.RealPath(dir))
 	if m == nil {
 		var err error
 		if m, err = newMember(config.Vault{Path: dir}); err != nil {
@@ -89,8 +89,8 @@ func (s *Set) Use(dir string) (*engine.Engine, error) {
 }
 
 func (s *Set) addedBut(m *member) []config.Vault {
-	dir := resolve(m.path)
-	return slices.DeleteFunc(slices.Clone(s.added), func(v config.Vault) bool { return resolve(v.Path) == dir })
+	dir := engine.RealPath(m.path)
+	return slices.DeleteFunc(slices.Clone(s.added), func(v config.Vault) bool { return engine.RealPath(v.Path) == dir })
 }
 
 func (s *Set) load() error {

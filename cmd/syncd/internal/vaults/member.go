@@ -39,7 +39,7 @@ func newMember(v config.Vault) (*member, error) {
 	if err := config.CheckVaultName(name); err != nil {
 		return nil, refuse(engine.CodeInvalidRequest, "%v", err)
 	}
-	return &member{name: name, path: path, dir: resolve(path), tried: make(chan struct{})}, nil
+	return &member{name: name, path: path, dir: engine.RealPath(path), tried: make(chan struct{})}, nil
 }
 
 func (s *Set) state(m *member) (*engine.Engine, error) {
@@ -82,7 +82,7 @@ func (s *Set) start(m *member) {
 
 func (s *Set) open(m *member) error {
 	// A symlink that led nowhere may lead somewhere now.
-	dir := resolve(m.path)
+	dir := engine.RealPath(m.path)
 	err := s.clash(m, dir)
 	var e *engine.Engine
 	if err == nil {
@@ -120,33 +120,9 @@ func transient(err error) bool {
 // StateDir is the folder that holds a vault's state. It depends only on where
 // the vault really is, so history survives a change of the vault's name.
 func StateDir(state, dir string) string {
-	dir = resolve(dir)
+	dir = engine.RealPath(dir)
 	sum := sha256.Sum256([]byte(dir))
 	return filepath.Join(state, "vaults", fmt.Sprintf("%.32s-%x", filepath.Base(dir), sum[:8]))
-}
-
-// resolve follows symlinks as far as they go, so that a vault keeps its state
-// while its drive is away.
-func resolve(path string) string {
-	path, _ = filepath.Abs(path)
-	missing := ""
-	for range 255 {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return filepath.Join(resolved, missing)
-		}
-		parent := filepath.Dir(path)
-		if target, err := os.Readlink(path); err == nil {
-			if path = target; !filepath.IsAbs(target) {
-				path = filepath.Join(resolve(parent), target)
-			}
-			continue
-		}
-		if parent == path {
-			break
-		}
-		path, missing = parent, filepath.Join(filepath.Base(path), missing)
-	}
-	return filepath.Join(path, missing)
 }
 
 // within reports whether path is dir or below it. It asks the file system too,

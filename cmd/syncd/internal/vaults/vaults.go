@@ -249,7 +249,7 @@ func (s *Set) clash(m *member, dir string) error {
 
 // CheckApart refuses a state directory and a vault of which one holds the other.
 func CheckApart(state, dir string) error {
-	switch state, dir := resolve(state), resolve(dir); {
+	switch state, dir := engine.RealPath(state), engine.RealPath(dir); {
 	case within(state, dir):
 		return refuse(engine.CodeInvalidRequest, "the state directory %s is inside the vault %s; use a --state outside it", state, dir)
 	case within(dir, state):

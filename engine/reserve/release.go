@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/glob"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve/internal/glob"
 )
 
 // Selection picks among an agent's own leases. With both lists nil it picks them all.

@@ -2,7 +2,6 @@ package reserve
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -81,7 +80,7 @@ func (b *Book) EnsureProject(c engine.Caller, key string) (Project, error) {
 func (b *Book) find(key string) (*project, error) {
 	dir := ""
 	if filepath.IsAbs(key) {
-		dir = resolve(key)
+		dir = engine.RealPath(key)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -102,19 +101,6 @@ func (b *Book) find(key string) (*project, error) {
 		return p, nil
 	}
 	return nil, refuse(engine.CodeNotFound, "project %.200q was not found; give a vault's name, or make the project with ensure_project", key)
-}
-
-func resolve(dir string) string {
-	if abs, err := filepath.Abs(dir); err == nil {
-		dir = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved
-	}
-	if link, err := os.Readlink(dir); err == nil && filepath.IsAbs(link) {
-		return filepath.Clean(link) // a vault that is not mounted now
-	}
-	return dir
 }
 
 var (

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/glob"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve/internal/glob"
 )
 
-// The bounds on a lease's time, in seconds.
+// A lease's time, and what a renewal adds to it, in seconds.
 const (
 	DefaultTTL       = 3600
 	DefaultExtension = 1800
@@ -50,10 +50,10 @@ func (l *lease) ended(at time.Time, by string) *lease {
 
 // Request asks for leases.
 type Request struct {
-	Paths     []string
-	TTL       int64 // seconds
-	Exclusive bool
-	Reason    string
+	Paths     []string // files, folders, or globs with *, ?, [a-z], {a,b} and **
+	TTL       int64    // seconds, from 60 to a year
+	Exclusive bool     // false lets other shared leases overlap, and stops no write
+	Reason    string   // shown to those whom the lease holds up
 }
 
 // Grant is what came of a Request.

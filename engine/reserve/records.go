@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/glob"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve/internal/glob"
 )
 
 // Every key of the store but its format is laid out here.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/glob"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve/internal/glob"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 // ForVault makes a vault a project, known by its name and by its folder, and
 // returns what its engine enforces. The leases belong to the folder.
 func (b *Book) ForVault(name, dir string) engine.Reservations {
-	dir = resolve(dir)
+	dir = engine.RealPath(dir)
 	b.changing.Lock()
 	defer b.changing.Unlock()
 	b.mu.Lock()

@@ -1,10 +1,3 @@
-// Package reserve keeps leases on paths, so that agents stay out of each
-// other's way.
-//
-// No two agents ever hold overlapping leases unless both are shared. A call
-// that returns nil is durable, and one that fails has changed nothing. The Git
-// archive follows the store: a commit that fails loses no lease, and is made
-// later. A caller neither reserves nor learns of paths outside its scope.
 package reserve
 
 import (
@@ -25,9 +18,9 @@ const tendEvery = 15 * time.Second
 
 // Options may all be left zero.
 type Options struct {
-	Now        func() time.Time
-	StaleAfter time.Duration // 0 is 30 minutes
-	Log        *slog.Logger
+	Now        func() time.Time // nil is time.Now
+	StaleAfter time.Duration    // how long a holder must be idle for [Book.ForceRelease]; 0 is 30 minutes
+	Log        *slog.Logger     // nil logs nothing
 }
 
 // Book holds the leases of every project. It is safe for concurrent use.

@@ -198,7 +198,7 @@ func TestNamesOfExistingFilesAreNotGlobs(t *testing.T) {
 	for _, dir := range []string{"Node.js", "[old] trips", "a["} {
 		must(0, os.Mkdir(filepath.Join(f.dir, dir), 0o700))
 	}
-	f.take(ann, filepath.Join(resolve(f.dir), "Node.js"), "[old] trips", "a[", "[draft] to come.md")
+	f.take(ann, filepath.Join(engine.RealPath(f.dir), "Node.js"), "[old] trips", "a[", "[draft] to come.md")
 	for _, path := range []string{"Node.js/a.md", "[old] trips/a.md", "a[/b.md", "[draft] to come.md"} {
 		equal(t, code(f.vault.Check("Bob", path)), "reserved")
 	}

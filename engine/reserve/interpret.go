@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/glob"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/reserve/internal/glob"
 )
 
 var (
@@ -62,7 +62,7 @@ func (p *project) relative(typed string) (string, bool) {
 		if end < len(typed) && typed[end] != '/' {
 			continue
 		}
-		dir := resolve(filepath.FromSlash(typed[:end]))
+		dir := engine.RealPath(filepath.FromSlash(typed[:end]))
 		if inside, err := filepath.Rel(p.Dir, dir); err == nil && filepath.IsLocal(inside) {
 			rest := strings.TrimPrefix(filepath.ToSlash(inside)+typed[end:], "./")
 			if rest == "" || rest == "." {
@@ -94,7 +94,7 @@ func (p *project) find(name string, orNote bool) (found string, near bool) {
 	if _, err := os.Lstat(filepath.Join(p.Dir, name)); err == nil {
 		return name, false
 	}
-	if isNote(name) { // a glob has no case, so it is right as it is
+	if engine.IsNote(name) { // a glob has no case, so it is right as it is
 		return "", false
 	}
 	parts := strings.Split(name, "/")
@@ -105,7 +105,7 @@ func (p *project) find(name string, orNote bool) (found string, near bool) {
 		}
 		found, near = path.Join(found, next), near || loose
 	}
-	if near && (!orNote || !isNote(found)) {
+	if near && (!orNote || !engine.IsNote(found)) {
 		return "", false
 	}
 	return found, near
@@ -120,7 +120,7 @@ func findIn(dir, name string, orNote bool) (found string, near bool) {
 			return entry.Name(), false
 		}
 		if orNote {
-			if entry.IsDir() || !isNote(has) {
+			if entry.IsDir() || !engine.IsNote(has) {
 				continue
 			}
 			has = strings.TrimSuffix(has, path.Ext(has))
@@ -142,9 +142,4 @@ func letters(name string) string {
 		}
 		return -1
 	}, glob.Fold(name))
-}
-
-func isNote(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".md" || ext == ".markdown"
 }
