@@ -21,7 +21,7 @@ demo: build
 test:
 	go test -race -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 
-check: fmt vet lint test
+check: fmt vet lint check-release test
 
 fmt:
 	@files=$$(gofmt -l .); test -z "$$files" || { echo "run gofmt -w on: $$files"; exit 1; }
@@ -30,6 +30,7 @@ vet:
 	go vet -tags torture ./...
 	go build -C .ci/vet -o '$(CURDIR)/bin/vet'
 	go vet -C .ci/vet
+	go vet -C .ci/release
 	GOOS=darwin bin/vet ./...
 	GOOS=windows bin/vet ./...
 
@@ -38,6 +39,7 @@ lint:
 		{ echo 'run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)'; exit 1; }
 	golangci-lint run ./...
 	cd .ci/vet && golangci-lint run
+	cd .ci/release && golangci-lint run
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/note
