@@ -38,9 +38,16 @@ func (a *Anchors) Has(anchor string) bool {
 	if id, ok := strings.CutPrefix(anchor, "^"); ok {
 		return a.blocks[strings.ToLower(id)]
 	}
-	position, level := -1, 0
+	_, _, ok := a.follow(anchor)
+	return ok
+}
+
+// follow returns the position and level of the heading that a path of headings
+// leads to. For an empty path they are -1 and 0.
+func (a *Anchors) follow(path string) (position, level int, ok bool) {
+	position = -1
 parts:
-	for part := range strings.SplitSeq(anchor, "#") {
+	for part := range strings.SplitSeq(path, "#") {
 		if part == "" {
 			continue
 		}
@@ -50,9 +57,9 @@ parts:
 				continue parts
 			}
 		}
-		return false
+		return 0, 0, false
 	}
-	return true
+	return position, level, true
 }
 
 // HeadingKey returns the form in which a heading and an anchor compare: without

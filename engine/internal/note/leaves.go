@@ -63,7 +63,10 @@ func (b *blockScanner) closeLeaf() {
 			b.addParagraph()
 		}
 	case table:
-		b.addBlock(l.first, l.last, blockID(b.text, l.text))
+		b.addBlock(l.first, l.last, b.endingID(l.text))
+	case mathBlock:
+		b.addMathBlock(l.text)
+		b.addBlock(l.first, l.last, "")
 	case htmlBlock:
 		b.addInline(l.html.visible(b.text, l.text), false)
 		fallthrough
@@ -75,7 +78,7 @@ func (b *blockScanner) closeLeaf() {
 
 func (b *blockScanner) addInline(s Span, item bool) {
 	// Every link, tag, task and observation has one of these two characters.
-	if text := s.of(b.text); strings.IndexByte(text, '[') >= 0 || strings.IndexByte(text, '#') >= 0 {
+	if text := s.of(b.text); strings.IndexByte(text, '[') >= 0 || strings.IndexByte(text, '#') >= 0 || b.markup != nil {
 		b.inlines = append(roomy(b.inlines, s.Start, len(b.text)), inline{s, item})
 	}
 }

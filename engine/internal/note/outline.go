@@ -59,7 +59,7 @@ func (b *blockScanner) addBlock(first, last int, id string) {
 
 func (b *blockScanner) addParagraph() {
 	l := &b.leaf
-	id := blockID(b.text, l.text)
+	id := b.endingID(l.text)
 	if id != "" && !l.item && !b.previous.empty() && len(l.text.trim(b.text).of(b.text)) == len(id)+1 {
 		b.namePrevious(id, l.first)
 		return
@@ -119,7 +119,7 @@ func (b *blockScanner) addHeading(level int, text Span, first int) {
 	if b.previous = h.Span; len(b.containers) == 0 {
 		b.listStart = 0
 	}
-	if id := blockID(b.text, text); id != "" {
+	if id := b.endingID(text); id != "" {
 		b.addBlock(first, b.line, id)
 	}
 }

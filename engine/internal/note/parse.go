@@ -22,6 +22,7 @@ type parser struct {
 	inlines     []inline // found by the block scan, in order
 	definitions map[string]*destination
 	overflowed  bool
+	markup      *Markup // nil unless it is asked for
 }
 
 // inline is a stretch of text that may hold links and tags.
@@ -33,7 +34,10 @@ type inline struct {
 // Parse reads a note. What is wrong in it is listed in its Problems, and never
 // hides the rest. The note does not share memory with data.
 func Parse(data []byte) *Note {
-	p := newParser(data)
+	return newParser(data).parse()
+}
+
+func (p *parser) parse() *Note {
 	first := p.frontmatter()
 	p.body(first)
 	p.boundLinks()

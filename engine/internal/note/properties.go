@@ -78,6 +78,7 @@ func (r *propertyReader) fields(n *yaml.Node, at place) Properties {
 		seen[key.Value] = true
 		if r.spend(key, at); at.depth == 0 {
 			at.key = key.Value
+			r.addKey(key)
 		}
 		fields = append(fields, Property{Key: key.Value, Value: r.value(n.Content[i+1], at), Line: r.lines.at(r.base + key.Column)})
 	}
