@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/syncd/syncd/engine"
 )
 
 // arguments accepts from least to most arguments (-1: any number), and names the right form otherwise.
@@ -74,20 +76,9 @@ func (s *since) Set(text string) (err error) {
 	if s.revision, err = strconv.ParseUint(text, 10, 64); err == nil {
 		return nil
 	}
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		if n, err := strconv.ParseUint(days, 10, 16); err == nil {
-			s.time = time.Now().AddDate(0, 0, -int(n))
-			return nil
-		}
-	}
-	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
-		s.time = time.Now().Add(-ago)
+	// The log has no future, so "+2h" is two hours ago too.
+	if s.time, _, err = engine.ParseTime(strings.TrimPrefix(text, "+"), time.Now()); err == nil {
 		return nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, timeLayout, time.DateOnly} {
-		if s.time, err = time.ParseInLocation(layout, text, time.Local); err == nil {
-			return nil
-		}
 	}
 	return errors.New(`use a revision (41), a time ago (30m, 2h, 7d) or a time (2026-04-18, "2026-04-18 14:00")`)
 }

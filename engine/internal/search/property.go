@@ -9,7 +9,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/analyze"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
-	"github.com/syncd/syncd/engine/internal/query"
+	"github.com/syncd/syncd/engine/internal/when"
 )
 
 // lookUp returns the values of a key. If there is no such key, "a.b" is the
@@ -71,7 +71,8 @@ func newOperand(text string) *operand {
 		number, err := strconv.ParseFloat(text, 64)
 		o.number, o.isNumber = number, err == nil
 	}
-	o.from, o.to, o.isDate = query.Period(text, time.UTC)
+	period, isDate := when.Period(text, time.UTC)
+	o.from, o.to, o.isDate = period.From, period.To, isDate
 	return o
 }
 
