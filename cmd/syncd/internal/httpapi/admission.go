@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/syncd/syncd/engine"
 )
 
@@ -39,8 +41,11 @@ var errOverloaded = refuse(engine.CodeOverloaded, "syncd is busy with other requ
 
 type admission struct {
 	Limits
-	gates           [classes]gate
-	bodies, replies budget
+	gates [classes]gate
+	// These count bytes. No semaphore here is ever waited for, so requests that
+	// each hold part of one cannot deadlock.
+	bodies, replies *semaphore.Weighted
+	buffered        atomic.Int64 // what is held of those two, which a semaphore does not tell
 }
 
 func newAdmission(l Limits) *admission {
@@ -56,22 +61,42 @@ func newAdmission(l Limits) *admission {
 	// Writes mostly wait on the disk, and share its syncs.
 	queries := max(16, 2*runtime.GOMAXPROCS(0))
 	for c, running := range map[class]int{reading: queries, writing: 64, calling: 64, waiting: 16} {
-		a.gates[c].turns = make(chan struct{}, cmp.Or(l.Running, running))
-		a.gates[c].queue.free.Store(int64(a.Queued))
-		a.gates[c].parked.free.Store(int64(a.Queued))
+		a.gates[c].init(cmp.Or(l.Running, running), a.Queued)
 	}
-	a.gates[streaming].turns = make(chan struct{}, a.Streams)
-	a.gates[uploading].turns = make(chan struct{}, max(1, a.Streams/4))
-	a.bodies.free.Store(a.Bytes)
-	a.replies.free.Store(a.Bytes)
+	a.gates[streaming].init(a.Streams, 0)
+	a.gates[uploading].init(max(1, a.Streams/4), 0)
+	a.bodies, a.replies = semaphore.NewWeighted(a.Bytes), semaphore.NewWeighted(a.Bytes)
 	return a
+}
+
+// charge takes n bytes of a.bodies or a.replies, if they are free now.
+func (a *admission) charge(budget *semaphore.Weighted, n int64) bool {
+	if !budget.TryAcquire(n) {
+		return false
+	}
+	a.buffered.Add(n)
+	return true
+}
+
+// refund gives back what was charged.
+func (a *admission) refund(budget *semaphore.Weighted, n int64) {
+	if n > 0 { // most requests are small, and need not take the semaphore's lock
+		a.buffered.Add(-n)
+		budget.Release(n)
+	}
 }
 
 // A gate lets a few requests run, and a bounded number wait in order.
 type gate struct {
-	turns  chan struct{}
-	queue  budget
-	parked budget // requests that gave their turn back, to wait on the vault
+	turns   chan struct{}
+	queue   *semaphore.Weighted // requests that wait for a turn
+	parking *semaphore.Weighted // requests that gave their turn back, to wait on the vault
+	parked  atomic.Int64        // how many of those there are
+}
+
+func (g *gate) init(running, queued int) {
+	g.turns = make(chan struct{}, running)
+	g.queue, g.parking = semaphore.NewWeighted(int64(queued)), semaphore.NewWeighted(int64(queued))
 }
 
 func (g *gate) enter(ctx context.Context, wait time.Duration) error {
@@ -80,10 +105,10 @@ func (g *gate) enter(ctx context.Context, wait time.Duration) error {
 		return nil
 	default:
 	}
-	if !g.queue.take(1) {
+	if !g.queue.TryAcquire(1) {
 		return errOverloaded
 	}
-	defer g.queue.give(1)
+	defer g.queue.Release(1)
 	select {
 	case g.turns <- struct{}{}:
 		return nil
@@ -95,20 +120,3 @@ func (g *gate) enter(ctx context.Context, wait time.Duration) error {
 }
 
 func (g *gate) leave() { <-g.turns }
-
-// A budget is never waited for, so holders of part of it cannot deadlock.
-type budget struct{ free atomic.Int64 }
-
-func (b *budget) take(n int64) bool {
-	for {
-		free := b.free.Load()
-		if free < n {
-			return false
-		}
-		if b.free.CompareAndSwap(free, free-n) {
-			return true
-		}
-	}
-}
-
-func (b *budget) give(n int64) { b.free.Add(n) }

@@ -73,7 +73,7 @@ func (x *exchange) readBody(r *http.Request, route *route) error {
 		if len(data) == cap(data) {
 			size := min(max(2*int64(len(data)), stride), limit+1) // one more, to meet the end
 			if size > small {
-				if !x.admission.bodies.take(size - x.charged) {
+				if !x.admission.charge(x.admission.bodies, size-x.charged) {
 					return errOverloaded
 				}
 				x.charged = size

@@ -81,7 +81,8 @@ func (x *exchange) admit(r *http.Request, route *route, c class) error {
 func (x *exchange) park() {
 	x.turnMu.Lock()
 	defer x.turnMu.Unlock()
-	if x.turn != nil && x.turn.parked.take(1) {
+	if x.turn != nil && x.turn.parking.TryAcquire(1) {
+		x.turn.parked.Add(1)
 		x.turn.leave()
 		x.turn, x.parked = nil, x.turn
 	}
@@ -91,14 +92,15 @@ func (x *exchange) release() {
 	x.turnMu.Lock()
 	defer x.turnMu.Unlock()
 	if x.parked != nil {
-		x.parked.parked.give(1)
+		x.parked.parked.Add(-1)
+		x.parked.parking.Release(1)
 		x.parked = nil
 	}
 	if x.turn != nil {
 		x.turn.leave()
 		x.turn = nil
 	}
-	x.admission.bodies.give(x.charged)
+	x.admission.refund(x.admission.bodies, x.charged)
 	x.charged = 0
 }
 
@@ -135,7 +137,7 @@ func (x *exchange) expect(size int) bool {
 	if size <= small || more <= 0 {
 		return true
 	}
-	if !x.admission.replies.take(more) {
+	if !x.admission.charge(x.admission.replies, more) {
 		return false
 	}
 	x.promised += more
@@ -143,7 +145,7 @@ func (x *exchange) expect(size int) bool {
 }
 
 func (x *exchange) delivered() {
-	x.admission.replies.give(x.promised)
+	x.admission.refund(x.admission.replies, x.promised)
 	x.promised = 0
 }
 

@@ -99,16 +99,13 @@ func (s *Server) metricsRoutes() {
 		prometheus.GaugeOpts{Name: "http_requests_parked", Help: "Requests that wait for changes on disk to be read, or for memory."},
 		func() (parked float64) {
 			for _, c := range []class{reading, writing, calling} {
-				parked += float64(int64(s.admission.Queued) - s.admission.gates[c].parked.free.Load())
+				parked += float64(s.admission.gates[c].parked.Load())
 			}
 			return parked
 		}))
 	m.named.MustRegister(prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "http_buffered_bytes", Help: "Large request bodies and replies held in memory."},
-		func() float64 {
-			a := s.admission
-			return float64(2*a.Bytes - a.bodies.free.Load() - a.replies.free.Load())
-		}))
+		func() float64 { return float64(s.admission.buffered.Load()) }))
 
 	handler := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{DisableCompression: true, ErrorHandling: promhttp.ContinueOnError})
 	op := Operation("GET /metrics", "metrics", "Prometheus metrics")

@@ -4,11 +4,13 @@ import (
 	"context"
 	"net/http"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/danielgtaylor/huma/v2/negotiation"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/engine"
@@ -140,21 +142,15 @@ func (s *Server) failure(op *huma.Operation, err error) *ProblemReply {
 	return p
 }
 
+// otherParameter matches a parameter of a media type that is not its weight, q.
+var otherParameter = regexp.MustCompile(`;\s*[a-pr-z][^;,]*`)
+
 // accepts reports whether an Accept header names a type, and likes it no less
 // than JSON.
 func accepts(header, mediaType string) bool {
-	var wanted, json float64
-	for item := range strings.SplitSeq(header, ",") {
-		name, params, _ := strings.Cut(item, ";")
-		q := 1.0
-		if _, value, ok := strings.Cut(params, "q="); ok {
-			q, _ = strconv.ParseFloat(strings.TrimSpace(value), 64)
-		}
-		if name = strings.TrimSpace(name); strings.EqualFold(name, mediaType) {
-			wanted = q
-		} else if strings.EqualFold(name, jsonType) {
-			json = q
-		}
-	}
-	return wanted > 0 && wanted >= json
+	// huma compares with case, and sees a weight only in the first parameter.
+	header = otherParameter.ReplaceAllString(strings.ToLower(header), "")
+	// It would also pick a type that is refused with q=0, if nothing beat it.
+	const floor = jsonType + ";q=0.0001,"
+	return negotiation.SelectQValue(floor+header, []string{mediaType, jsonType}) == mediaType
 }
