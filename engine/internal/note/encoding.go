@@ -1,81 +1,46 @@
 package note
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
-const (
-	bomUTF8    = "\xef\xbb\xbf"
-	bomUTF16LE = "\xff\xfe"
-	bomUTF16BE = "\xfe\xff"
-)
+// This file is the only place where a file's bytes become text, and text bytes.
+// No byte is lost on the way: encoding what was decoded gives the file back.
 
-// windows1252 is what bytes 0x80 to 0x9F mean; the rest are Latin-1. The five
-// unassigned ones stand for themselves, as in browsers, so that none is lost.
-var windows1252 = []rune("€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ")
+const bomUTF8 = "\xef\xbb\xbf"
+
+// utf16Forms are the encodings that only a byte order mark announces.
+var utf16Forms = [...]struct {
+	enc   Encoding
+	bom   string
+	codec encoding.Encoding
+}{
+	{UTF16LE, "\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{UTF16BE, "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// IsUnicode reports whether e is UTF-8 or UTF-16, which can hold any text.
+func (e Encoding) IsUnicode() bool { return e != Windows1252 && e != Windows1252BOM }
 
 // Decode returns data as UTF-8, and the encoding that turns it back into data.
+// What is neither UTF-8 nor UTF-16 with a byte order mark is Windows-1252.
 func Decode(data []byte) (string, Encoding) {
-	if rest, ok := bytes.CutPrefix(data, []byte(bomUTF8)); ok {
-		if utf8.Valid(rest) {
-			return string(rest), UTF8BOM
-		}
-		return decode1252(rest), Windows1252BOM
+	text, enc := CutBOM(string(data))
+	switch {
+	case utf8.ValidString(text):
+		return text, enc
+	case enc == UTF8BOM:
+		return FromWindows1252(text), Windows1252BOM
 	}
-	if utf8.Valid(data) {
-		return string(data), UTF8
-	}
-	if rest, ok := bytes.CutPrefix(data, []byte(bomUTF16LE)); ok {
-		if text, ok := decodeUTF16(rest, binary.LittleEndian); ok {
-			return text, UTF16LE
-		}
-	}
-	if rest, ok := bytes.CutPrefix(data, []byte(bomUTF16BE)); ok {
-		if text, ok := decodeUTF16(rest, binary.BigEndian); ok {
-			return text, UTF16BE
-		}
-	}
-	return decode1252(data), Windows1252
-}
-
-func decode1252(data []byte) string {
-	var text strings.Builder
-	text.Grow(len(data) + len(data)/8)
-	for _, c := range data {
-		if c >= 0x80 && c < 0xa0 {
-			text.WriteRune(windows1252[c-0x80])
-		} else {
-			text.WriteRune(rune(c))
-		}
-	}
-	return text.String()
-}
-
-// decodeUTF16 refuses an odd length or a lone surrogate, which no UTF-8 text
-// could give back.
-func decodeUTF16(data []byte, order binary.ByteOrder) (string, bool) {
-	var text strings.Builder
-	text.Grow(len(data) / 2)
-	for ; len(data) >= 2; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) {
-			if data = data[2:]; len(data) < 2 {
-				return "", false
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return "", false
-			}
-		}
-		text.WriteRune(r)
-	}
-	return text.String(), len(data) == 0
+	return FromWindows1252(text), Windows1252
 }
 
 // Encode returns the bytes of a file that holds text in the given encoding, or
@@ -85,41 +50,79 @@ func Encode(text string, enc Encoding) ([]byte, error) {
 		return nil, errors.New("the text is not valid UTF-8")
 	}
 	switch enc {
-	case UTF8BOM:
-		return append([]byte(bomUTF8), text...), nil
-	case UTF16LE:
-		return appendUTF16([]byte(bomUTF16LE), text, binary.LittleEndian), nil
-	case UTF16BE:
-		return appendUTF16([]byte(bomUTF16BE), text, binary.BigEndian), nil
 	case Windows1252:
-		return append1252(nil, text)
+		return appendWindows1252(nil, text)
 	case Windows1252BOM:
-		return append1252([]byte(bomUTF8), text)
+		return appendWindows1252([]byte(bomUTF8), text)
 	}
-	return []byte(text), nil
+	return []byte(AddBOM(text, enc)), nil
 }
 
-func appendUTF16(data []byte, text string, order binary.AppendByteOrder) []byte {
-	data = slices.Grow(data, 2*len(text))
-	var units [2]uint16
-	for _, r := range text {
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			data = order.AppendUint16(data, unit)
+// CutBOM is the first half of [Decode]: it takes off a byte order mark, and
+// decodes UTF-16. Other bytes stay as they are, valid or not, and so does
+// UTF-16 that is damaged. With no mark, the encoding is [UTF8].
+func CutBOM(file string) (string, Encoding) {
+	if rest, ok := strings.CutPrefix(file, bomUTF8); ok {
+		return rest, UTF8BOM
+	}
+	for _, form := range utf16Forms {
+		rest, ok := strings.CutPrefix(file, form.bom)
+		if !ok {
+			continue
+		}
+		// The decoder never fails. It puts U+FFFD for an odd byte or a lone
+		// surrogate, which the text could not give back.
+		text, _ := form.codec.NewDecoder().String(rest)
+		if !strings.Contains(text, "\ufffd") || AddBOM(text, form.enc) == file {
+			return text, form.enc
 		}
 	}
-	return data
+	return file, UTF8
 }
 
-func append1252(data []byte, text string) ([]byte, error) {
+// AddBOM undoes [CutBOM].
+func AddBOM(text string, enc Encoding) string {
+	if enc == UTF8BOM {
+		return bomUTF8 + text
+	}
+	for _, form := range utf16Forms {
+		if form.enc == enc {
+			data, _ := form.codec.NewEncoder().String(text) // UTF-16 holds any text
+			return form.bom + data
+		}
+	}
+	return text
+}
+
+// FromWindows1252 is the second half of [Decode]. The five bytes that
+// Windows-1252 leaves unassigned stand for themselves, as in browsers, where the
+// library's decoder would lose them to U+FFFD.
+func FromWindows1252(data string) string {
+	var text strings.Builder
+	text.Grow(len(data) + len(data)/8)
+	for _, c := range []byte(data) {
+		if unassigned(c) {
+			text.WriteRune(rune(c))
+		} else {
+			text.WriteRune(charmap.Windows1252.DecodeByte(c))
+		}
+	}
+	return text.String()
+}
+
+func unassigned(c byte) bool { return charmap.Windows1252.DecodeByte(c) == utf8.RuneError }
+
+func appendWindows1252(data []byte, text string) ([]byte, error) {
 	data = slices.Grow(data, len(text))
 	for _, r := range text {
-		if r < 0x80 || r >= 0xa0 && r <= 0xff {
-			data = append(data, byte(r))
-		} else if i := slices.Index(windows1252, r); i >= 0 {
-			data = append(data, byte(0x80+i))
-		} else {
+		c, ok := byte(r), true
+		if r >= utf8.RuneSelf && (r > 0xff || !unassigned(c)) {
+			c, ok = charmap.Windows1252.EncodeRune(r)
+		}
+		if !ok {
 			return nil, fmt.Errorf("the file is in Windows-1252, which cannot hold %q; save it as UTF-8 first", r)
 		}
+		data = append(data, c)
 	}
 	return data, nil
 }

@@ -17,6 +17,8 @@ func TestEncodings(t *testing.T) {
 		{"\xfe\xff\x00a", "a", UTF16BE, ""},
 		{"é\nna\xefve \x80\x81\n", "Ã©\nnaïve €\u0081\n", Windows1252, "encoding@2"},
 		{"\xef\xbb\xbf\xe9", "é", Windows1252BOM, "encoding@1"},
+		{"\xff\xfe\xfd\xff", "\ufffd", UTF16LE, ""},
+		{"\xff\xfe\xff\xfea\x00", "\ufeffa", UTF16LE, ""},
 		{"\xff\xfea", "ÿþa", Windows1252, "encoding@1"},
 		{"\xff\xfe\x3c\xd8a\x00", "ÿþ<Øa\x00", Windows1252, "encoding@1"},
 	} {
@@ -40,6 +42,20 @@ func TestLineEnd(t *testing.T) {
 	for text, want := range map[string]string{"": "\n", "a\nb\r\n": "\n", "a\r\nb\n": "\r\n", "a\rb": "\r"} {
 		if got := LineEnd(text); got != want {
 			t.Errorf("LineEnd(%q) is %q", text, got)
+		}
+	}
+}
+
+func TestEveryByteOfWindows1252ComesBack(t *testing.T) {
+	for c := 0x80; c <= 0xff; c++ {
+		text, enc := Decode([]byte{byte(c)})
+		if data, err := Encode(text, enc); enc != Windows1252 || err != nil || len(data) != 1 || data[0] != byte(c) {
+			t.Errorf("%#x is %q in encoding %d, and comes back as %q, %v", c, text, enc, data, err)
+		}
+	}
+	for _, text := range []string{"\u0080", "\u0181", "\ufffd"} {
+		if data, err := Encode(text, Windows1252); err == nil {
+			t.Errorf("%q was written as %q", text, data)
 		}
 	}
 }

@@ -49,8 +49,8 @@ func newParser(data []byte) *parser {
 	n := new(Note)
 	n.Text, n.Encoding = Decode(data)
 	p := textParser(n)
-	if n.Encoding == Windows1252 || n.Encoding == Windows1252BOM {
-		p.problem("encoding", p.lines.at(len(decode1252(validPrefix(data, n.Encoding)))),
+	if !n.Encoding.IsUnicode() {
+		p.problem("encoding", p.lines.at(len(FromWindows1252(string(validPrefix(data, n.Encoding))))),
 			"the file is not valid UTF-8 or UTF-16, so it is read as Windows-1252; save it as UTF-8")
 	}
 	return p

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
 )
 
@@ -70,12 +68,4 @@ func fit(text string, columns int) string {
 		kept.WriteRune(r)
 	}
 	return kept.String() + "…"
-}
-
-// decode reads bytes as their byte order mark says, and drops the mark.
-func decode(data []byte) string {
-	if text, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data); err == nil {
-		return string(text)
-	}
-	return string(data)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/syncd/syncd/engine"
 )
 
 // Style is how a piece of text looks when colour is on.
@@ -111,7 +113,11 @@ func (w *Writer) Content(r io.Reader) error {
 		return err
 	}
 	data, err := io.ReadAll(r)
-	w.Lines(decode(data))
+	text, isUnicode := engine.DecodeText(data)
+	if !isUnicode {
+		text = strings.TrimPrefix(string(data), "\ufeff") // it may be no text at all, so its bytes are shown as escapes
+	}
+	w.Lines(text)
 	return err
 }
 
