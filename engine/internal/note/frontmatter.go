@@ -1,7 +1,7 @@
 package note
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,38 +43,33 @@ func (p *parser) frontmatter() int {
 	default:
 		return 1
 	}
-	isFence := func(line int) bool {
-		s := p.lines.content(p.text, line).of(p.text)
-		return strings.HasPrefix(s, lang.fence) && skipBlanks(s, len(lang.fence)) == len(s)
-	}
-	if !isFence(1) {
+	if !p.isFence(1, lang.fence) {
 		return 1
 	}
-	for closing := 2; closing <= p.lines.count(); closing++ {
-		if isFence(closing) {
-			p.note.Frontmatter = p.lines.span(1, closing)
-			p.readProperties(lang, closing-1)
-			p.readNames()
-			return closing + 1
-		}
+	b, found := p.findBlock(lang.fence)
+	if !found {
+		return 1
 	}
-	return 1
+	p.note.Frontmatter = p.lines.span(1, b.closing)
+	p.readProperties(lang, b)
+	p.readNames()
+	return b.closing + 1
 }
 
-// readProperties reads lines 2 through last: as a whole if they parse, and else
-// one top-level key at a time.
-func (p *parser) readProperties(lang syntax, last int) {
-	whole := p.lines.span(2, last)
-	spare := MaxFrontmatter - (whole.End - whole.Start)
+// readProperties reads a block: as a whole if it parses, and else one top-level
+// key at a time.
+func (p *parser) readProperties(lang syntax, b block) {
+	start, last := p.lines.span(1, 1).End, b.closing-1
+	spare := MaxFrontmatter - len(b.data)
 	r := propertyReader{parser: p, lang: lang, spare: spare}
 	err := errTooLarge()
 	if spare >= 0 {
-		if p.note.Properties, err = r.read(whole); err == nil {
+		if p.note.Properties, err = r.read(b.data, start); err == nil {
 			return
 		}
 	}
 	r.spare = spare
-	fault := r.salvage(last, whole.Start+err.offset)
+	fault := r.salvage(last, start+err.offset)
 	p.problem("frontmatter", max(2, min(last, p.lines.at(fault))), fmt.Sprintf(
 		"the %s frontmatter cannot be read as a whole: %s; only the keys that parse alone are used", lang.name, err.message))
 }
@@ -97,7 +92,7 @@ func (r *propertyReader) salvage(last, fault int) int {
 		}
 		room -= part.End - part.Start
 		links := len(p.note.Links)
-		properties, err := r.read(part)
+		properties, err := r.read([]byte(part.of(p.text)), part.Start)
 		if err != nil {
 			if failures++; failures == 1 && part.Start <= fault {
 				fault = part.Start + err.offset
@@ -131,39 +126,26 @@ func (n *Note) FrontmatterTooLarge() bool {
 	})
 }
 
-// decode parses the lines between two fences.
-func (lang syntax) decode(buffer *bufio.Reader, lines string) (*yaml.Node, *syntaxError) {
-	// The library knows only LF, and would end the block at an indented fence,
-	// which is text. So it gets the lines with a closing fence they do not hold.
-	closing := lang.fence
-	if strings.Contains(lines, closing) {
-		closing += "\x00"
-	}
-	if i := strings.IndexByte(lines, 0); i >= 0 {
+// decode parses whole lines of frontmatter. It turns their CR line ends into
+// LF in place, which moves no offset.
+func (lang syntax) decode(lines []byte) (*yaml.Node, *syntaxError) {
+	if i := bytes.IndexByte(lines, 0); i >= 0 {
 		return nil, &syntaxError{i, "it holds a NUL character"}
 	}
-	buffer.Reset(strings.NewReader(lang.fence + "\n" + withoutLoneReturns(lines) + closing))
+	if bytes.IndexByte(lines, '\r') >= 0 {
+		for i, c := range lines {
+			if c == '\r' && (i+1 == len(lines) || lines[i+1] != '\n') {
+				lines[i] = '\n'
+			}
+		}
+	}
 	root := new(yaml.Node)
-	if _, err := frontmatter.MustParse(buffer, root, frontmatter.NewFormat(lang.fence, closing, lang.unmarshal)); err != nil {
+	if err := lang.unmarshal(lines, root); err != nil {
 		fault := &syntaxError{message: err.Error()}
 		errors.As(err, &fault)
 		return nil, fault
 	}
 	return root, nil
-}
-
-// withoutLoneReturns turns CR line ends into LF, which moves no offset.
-func withoutLoneReturns(s string) string {
-	if strings.IndexByte(s, '\r') < 0 {
-		return s
-	}
-	b := []byte(s)
-	for i, c := range b {
-		if c == '\r' && (i+1 == len(b) || b[i+1] != '\n') {
-			b[i] = '\n'
-		}
-	}
-	return string(b)
 }
 
 // readNames takes the title, permalink, aliases and tags from the properties.

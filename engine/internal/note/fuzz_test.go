@@ -27,7 +27,7 @@ func FuzzParse(f *testing.F) {
 		checkInvariants(t, Parse(data), data)
 		checkInvariants(t, ParseCanvas(data), data)
 		text, _ := Decode(data)
-		checkPlainYAML(t, withoutLoneReturns(text))
+		checkPlainYAML(t, loneReturns.Replace(text))
 	})
 }
 
@@ -129,3 +129,6 @@ func TestADamagedRecordNeverPanics(t *testing.T) {
 		}
 	}
 }
+
+// loneReturns turns CR line ends into LF, as is done before frontmatter is decoded.
+var loneReturns = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")

@@ -1,11 +1,9 @@
 package note
 
 import (
-	"bufio"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -13,9 +11,6 @@ import (
 // maxValueDepth bounds how deep lists and maps nest, which also stops an alias
 // that refers to itself.
 const maxValueDepth = 64
-
-// buffers spares the frontmatter library a new 4 KiB buffer for every note.
-var buffers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
 
 // propertyReader turns decoded nodes into values, and finds the links in them.
 // The nodes' Column is their byte offset in the text that was decoded.
@@ -34,19 +29,17 @@ type place struct {
 	aliased bool
 }
 
-// read returns the properties in whole lines of frontmatter, and records their links.
-func (r *propertyReader) read(lines Span) (Properties, *syntaxError) {
-	buffer := buffers.Get().(*bufio.Reader)
-	root, err := r.lang.decode(buffer, lines.of(r.text))
-	buffer.Reset(nil)
-	buffers.Put(buffer)
+// read returns the properties in whole lines of frontmatter, which begin at
+// start in the note, and records their links.
+func (r *propertyReader) read(lines []byte, start int) (Properties, *syntaxError) {
+	root, err := r.lang.decode(lines)
 	if err != nil || root.Kind == 0 {
 		return nil, err
 	}
 	if root.Kind != yaml.MappingNode {
 		return nil, &syntaxError{root.Column, `it is not a set of "key: value" lines`}
 	}
-	r.base, r.err = lines.Start, nil
+	r.base, r.err = start, nil
 	links := r.note.Links
 	properties := r.fields(root, place{})
 	if r.err != nil {
