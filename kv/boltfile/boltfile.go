@@ -103,7 +103,8 @@ func (s *survey) metaAt(offset uint64) []byte {
 	_, err := s.file.ReadAt(page, int64(offset))
 	meta, sum := page[headerSize:], fnv.New64a()
 	sum.Write(meta[:56])
-	if err != nil || sum.Sum64() != native.Uint64(meta[56:]) {
+	pageSize := uint64(native.Uint32(meta[8:]))
+	if err != nil || sum.Sum64() != native.Uint64(meta[56:]) || pageSize < uint64(len(page)) {
 		s.found("a meta page is damaged")
 		return nil
 	}

@@ -58,7 +58,13 @@ func (k *Keyring) SignIn(code string) (string, error) {
 	s := &session{pass: pass{digest(secret), k.codes[i].Token, k.now().Add(SessionLife)}}
 	k.codes = slices.Delete(k.codes, i, i+1)
 	k.begin(s)
-	k.sessions = prune(k, append(k.sessions, s), func(s *session) pass { return s.pass })
+	all := append(k.sessions, s)
+	k.sessions = prune(k, all, func(s *session) pass { return s.pass })
+	for _, dropped := range all {
+		if !slices.Contains(k.sessions, dropped) {
+			dropped.end() // SignOut could no longer find it to end its streams
+		}
+	}
 	// On a full disk the page is needed most; the cookie then lasts until a restart.
 	_ = k.saveSessions()
 	return secret, nil

@@ -29,8 +29,8 @@ type envelope struct {
 	Data    json.RawMessage `json:"data"`
 }
 
-// Read decodes a file into v and changes nothing on disk.
-func Read(path string, version int, v any) error {
+// Read decodes a file into v, wholly or not at all, and changes nothing on disk.
+func Read[T any](path string, version int, v *T) error {
 	raw, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -41,16 +41,18 @@ func Read(path string, version int, v any) error {
 		return fmt.Errorf("%s has format %d, and this syncd reads format %d; upgrade syncd, or use another --state", path, e.Version, version)
 	}
 	var data bytes.Buffer
+	var decoded T
 	if err != nil || e.Version < 1 || json.Compact(&data, e.Data) != nil ||
-		crc32.ChecksumIEEE(data.Bytes()) != e.CRC32 || json.Unmarshal(e.Data, v) != nil {
+		crc32.ChecksumIEEE(data.Bytes()) != e.CRC32 || json.Unmarshal(e.Data, &decoded) != nil {
 		return fmt.Errorf("%s is %w", path, ErrDamaged)
 	}
+	*v = decoded
 	return nil
 }
 
 // Load is Read for the file's one writer. A missing file leaves v alone. So does
 // a damaged one, which is set aside with a warning that ends in remedy.
-func Load(path string, version int, v any, log *slog.Logger, remedy string) error {
+func Load[T any](path string, version int, v *T, log *slog.Logger, remedy string) error {
 	switch err := Read(path, version, v); {
 	case errors.Is(err, ErrDamaged):
 		return SetAside(path, log, remedy)
@@ -102,7 +104,8 @@ func Save(path string, version int, v any) error {
 // crashes leave no more than one behind.
 func Write(path string, data []byte) error {
 	temp := path + ".tmp"
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	os.Remove(temp) // one that was left would keep its own mode; if it stays, the next line fails
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
