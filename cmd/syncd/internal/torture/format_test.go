@@ -42,12 +42,17 @@ func TestRecordFormats(t *testing.T) {
 			files["state/"+path] = content
 		}
 	}
-	must(t, os.Mkdir(filepath.Join("testdata", *record), 0o755))
+	saveRecording(t, d, *record, files)
+}
+
+// saveRecording makes a folder of testdata, and never replaces one.
+func saveRecording(t *testing.T, d *daemon, name string, files map[string]string) {
+	must(t, os.Mkdir(filepath.Join("testdata", name), 0o755))
 	for path, content := range files {
 		if strings.Contains(content, d.home) {
 			t.Fatalf("%s holds a path of this machine", path)
 		}
-		path = filepath.Join("testdata", *record, path)
+		path = filepath.Join("testdata", name, path)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		must(t, os.WriteFile(path, []byte(content), 0o644))
 	}
