@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/slice"
 )
 
 func TestAPrunedLogIsListedWithoutAHiddenGap(t *testing.T) {
@@ -22,13 +23,13 @@ func TestAPrunedLogIsListedWithoutAHiddenGap(t *testing.T) {
 	}
 	list := func(req ChangesRequest) ([]string, Cursor, error) {
 		page, err := v.Changes(t.Context(), owner, req)
-		return mapped(page.Changes, func(c Change) string { return c.Path }), page.NextCursor, err
+		return slice.Map(page.Changes, func(c Change) string { return c.Path }), page.NextCursor, err
 	}
 	_, afterOne, err := list(ChangesRequest{Page: Page{Limit: 1}})
 	v.must(err)
 	_, afterThree, err := list(ChangesRequest{Page: Page{Limit: 3}})
 	v.must(err)
-	v.prune(history.Retention{MaxAge: day, MaxBytes: 1 << 20}, 40*day)
+	v.upkeep.Prune(history.Retention{MaxAge: day, MaxBytes: 1 << 20}, 40*day)
 
 	paths, _, err := list(ChangesRequest{})
 	v.must(err)

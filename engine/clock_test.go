@@ -30,7 +30,7 @@ func TestAClockThatJumpsLosesNothing(t *testing.T) {
 		typed = append([]string{fmt.Sprint("save", i)}, typed...) // of one size, so that only times tell them apart
 		v.write("typed.md", typed[0])
 		v.settle()
-		v.prune(history.Retention{MaxAge: 90 * 24 * time.Hour, MaxBytes: 1 << 30}, time.Minute)
+		v.upkeep.Prune(history.Retention{MaxAge: 90 * 24 * time.Hour, MaxBytes: 1 << 30}, time.Minute)
 		v.reopen()
 		v.agree()
 		if s := v.Status(owner); s.State != "ready" || s.Revision != start+2*uint64(i+1) {

@@ -15,3 +15,5 @@
 // for the error of a context that ended. Replies marshal to the JSON of the
 // HTTP API.
 package engine
+
+//go:generate go run ./internal/publish

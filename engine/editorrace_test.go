@@ -102,14 +102,14 @@ func TestAWriteGivesUpOnAnEditorThatAlwaysGetsInFirst(t *testing.T) {
 
 func TestASaveInTheGapRefusesAConditionalWrite(t *testing.T) {
 	const saved = "first [[Kiln]]\ntyped 0\n"
-	hash := hashText(newFile("", []byte("first [[Kiln]]\n")).hash)
+	hash := hashOf("first [[Kiln]]\n")
 	patch := appendTo("n.md", "patched")
 	patch.IfMatch = hash
 	for _, w := range []Write{Put{Path: "n.md", Content: []byte("ours\n"), IfMatch: hash}, patch, Delete{ID: "n.md", IfMatch: hash}} {
 		t.Run(fmt.Sprintf("%T", w), func(t *testing.T) {
 			r := newRacingEditor(t, nil)
 			r.saveInLastGap(1)
-			if got := r.refuse(CodeHashMismatch, owner, w).Hash; got != hashText(newFile("", []byte(saved)).hash) {
+			if got := r.refuse(CodeHashMismatch, owner, w).Hash; got != hashOf(saved) {
 				t.Errorf("the refusal gives the hash %s", got)
 			}
 			r.wantDisk(map[string]string{"n.md": saved})

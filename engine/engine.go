@@ -1,52 +1,45 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/commit"
+	"github.com/syncd/syncd/engine/internal/derived"
+	"github.com/syncd/syncd/engine/internal/env"
+	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
-	"github.com/syncd/syncd/engine/internal/queue"
+	"github.com/syncd/syncd/engine/internal/lock"
+	"github.com/syncd/syncd/engine/internal/read"
+	"github.com/syncd/syncd/engine/internal/reconcile"
+	"github.com/syncd/syncd/engine/internal/upkeep"
 	"github.com/syncd/syncd/engine/internal/vault"
+	"github.com/syncd/syncd/engine/internal/write"
 )
 
 // Engine is one open vault.
 type Engine struct {
-	opts    Options
-	log     *slog.Logger
-	now     func() time.Time
-	vault   *vault.Vault
-	history *history.Store
+	// It only makes its parts, hands each the ones before it, and delegates to them.
+	// None of them knows of it. They are listed in the order that they are made.
+	name       string
+	env        *env.Env
+	locks      *lock.Locks
+	vault      *vault.Vault
+	history    *history.Store
+	stores     *derived.Stores
+	committer  *commit.Committer
+	reconciler *reconcile.Reconciler
+	queries    *read.Queries
+	writer     *write.Writer
+	upkeep     *upkeep.Upkeep
 
-	// gate is shared by whoever is in a lane, and held alone by a write that
-	// touches several files. It is taken before a lane.
-	gate  sync.RWMutex
-	lanes queue.Lanes // by folded path
-	keys  queue.Lanes // by idempotency key
-
-	// noteRoom is for reading or writing one note, and queryRoom for the records that
-	// queries load. Both are waited for outside every lane and the gate, in that order.
-	noteRoom, queryRoom room
-
-	working    working
-	views      views
-	committer  *committer
-	reconciler *reconciler
-	presence   presence
-	keeper     keeper
-	unwritable atomic.Pointer[error] // why the disk refused a write, until it takes one
-	models     models
-
-	ctx     context.Context // ends at Close
-	stop    context.CancelFunc
-	running sync.WaitGroup
-	close   func() error
+	close func() error
 }
 
 // seams are what only this package's tests replace.
@@ -59,63 +52,118 @@ type seams struct {
 // marked stale until the scan ends; see [Engine.Ready].
 func Open(opts Options) (*Engine, error) { return open(opts, seams{}) }
 
-func open(opts Options, s seams) (e *Engine, err error) {
-	e = &Engine{opts: opts, log: opts.Log, now: s.now, noteRoom: newRoom(), queryRoom: newRoom()}
-	if e.now == nil {
-		e.now = time.Now
-	}
-	if e.models, err = newModels(opts.Embedding); err != nil {
+func open(opts Options, s seams) (*Engine, error) {
+	models, err := read.NewModels(opts.Embedding)
+	if err != nil {
 		return nil, err
 	}
-	if err := e.openFolders(s.vault); err != nil {
+	e := &Engine{name: opts.Name}
+	if e.vault, err = openVault(opts, s.vault); err != nil {
 		return nil, err
 	}
-	if e.log == nil {
-		e.log = slog.New(slog.DiscardHandler)
+	if e.name == "" {
+		dir, _ := filepath.Abs(opts.Dir)
+		e.name = filepath.Base(dir)
 	}
-	e.log = e.log.With("vault", e.Name())
-	if e.history, err = history.Open(opts.StateDir, e.now()); err != nil {
-		return nil, openError(err)
+	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler)).With("vault", e.name)
+	if s.now == nil {
+		s.now = time.Now
+	}
+	if e.history, err = history.Open(opts.StateDir, s.now()); err != nil {
+		return nil, stateError(err)
 	}
 	if e.history.Notice != "" {
-		e.log.Warn(e.history.Notice)
+		log.Warn(e.history.Notice)
 	}
-	e.ctx, e.stop = context.WithCancel(context.Background())
-	e.close = sync.OnceValue(e.shutDown)
-	e.reconciler = newReconciler(e)
-	if _, err = newCommitter(e); err != nil {
-		e.stop()
-		return nil, openError(errors.Join(err, e.history.Close()))
+	lifetime, beginClosing := context.WithCancel(context.Background())
+	e.env = &env.Env{Open: lifetime, Log: log, Now: s.now, OnIntercept: opts.Intercept, OnObserve: opts.Observe}
+	if err := e.start(opts, models); err != nil {
+		beginClosing()
+		return nil, stateError(errors.Join(err, e.history.Close()))
 	}
-	go e.committer.run()
-	e.keeper.unfinished.Store(true)
-	e.finishIntents()
-	e.reconciler.start()
-	e.running.Go(e.maintain)
-	e.startEmbedding()
+	e.close = sync.OnceValue(func() error {
+		beginClosing()
+		return e.stop()
+	})
 	return e, nil
 }
 
-func (e *Engine) openFolders(opts vault.Options) (err error) {
-	if e.opts.Dir == "" || e.opts.StateDir == "" {
-		return errorf(CodeInvalidRequest, "name both the vault (Dir) and a folder outside it for its state (StateDir)")
+// start makes the parts and starts their goroutines.
+func (e *Engine) start(opts Options, models *read.Models) (err error) {
+	var changed func(by, path string)
+	var reserved func(agent, path string) error
+	var reservedEdits func() []Problem
+	if r := opts.Reservations; r != nil {
+		changed, reserved, reservedEdits = r.Changed, r.Check, r.Problems
 	}
-	if e.vault, err = vault.Open(e.opts.Dir, opts); err != nil {
-		return fromCause(err)
+	derivedDir := filepath.Join(opts.StateDir, "derived")
+	hints := reconcile.NewHints()
+	e.locks = lock.New(e.env)
+	e.stores = derived.New(derivedDir, e.history.Epoch(), e.env.Log)
+	e.committer, err = commit.Start(commit.Config{
+		Env: e.env, Stores: e.stores, History: e.history, Vault: e.vault,
+		LookAgain: hints.LookAgain, Scanning: hints.Scanning, Changed: changed,
+	})
+	if err != nil {
+		return err
 	}
-	if _, err := e.vault.Check(); err != nil {
-		if _, known := os.Stat(filepath.Join(e.opts.StateDir, "history")); known != nil {
-			return errorf(CodeVaultUnavailable, "%v; give the path of a folder that exists and can be read", err)
+	e.reconciler = reconcile.New(reconcile.Config{
+		Env: e.env, Hints: hints, Committer: e.committer, Vault: e.vault, History: e.history, Locks: e.locks,
+		Returned: e.stores.Wake, ScratchDir: filepath.Join(opts.StateDir, "scratch"),
+		Poll: opts.Poll, NoWatch: opts.NoWatch, ReadOnly: opts.ReadOnly,
+	})
+	e.queries = read.New(read.Config{
+		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Vault: e.vault,
+		History: e.history, Locks: e.locks, Models: models, ReservedEdits: reservedEdits,
+	})
+	e.writer = write.New(write.Config{
+		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Vault: e.vault,
+		History: e.history, Locks: e.locks, ReadOnly: opts.ReadOnly, Match: e.queries.Matching, Reserved: reserved,
+	})
+	e.writer.Recover() // before the first scan, which would log a half-made write
+	e.reconciler.Start()
+	e.queries.StartEmbedding(filepath.Join(derivedDir, "vectors"))
+	e.upkeep = upkeep.Start(upkeep.Config{
+		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Queries: e.queries,
+		Writer: e.writer, Vault: e.vault, History: e.history, Locks: e.locks,
+		Name: e.name, Poll: opts.Poll, NoWatch: opts.NoWatch, ReadOnly: opts.ReadOnly,
+		Retention: history.Retention{
+			MaxAge:   cmp.Or(opts.Retention.MaxAge, 90*24*time.Hour),
+			MaxBytes: cmp.Or(opts.Retention.MaxBytes, 1<<30),
+		},
+	})
+	return nil
+}
+
+// stop stops the parts, each before those that it uses.
+func (e *Engine) stop() error {
+	e.reconciler.Stop()
+	e.upkeep.Stop()
+	e.queries.StopEmbedding()
+	defer e.locks.Exclusive()() // waits for the writes that have begun
+	e.committer.Stop()
+	e.stores.Close()
+	return e.history.Close()
+}
+
+func openVault(opts Options, faults vault.Options) (*vault.Vault, error) {
+	if opts.Dir == "" || opts.StateDir == "" {
+		return nil, fault.Errorf(CodeInvalidRequest, "name both the vault (Dir) and a folder outside it for its state (StateDir)")
+	}
+	v, err := vault.Open(opts.Dir, faults)
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	// A vault that has been opened before may be away for now. Any other is a mistyped path.
+	if _, err := v.Check(); err != nil {
+		if _, neverOpened := os.Stat(filepath.Join(opts.StateDir, "history")); neverOpened != nil {
+			return nil, fault.Errorf(CodeVaultUnavailable, "%v; give the path of a folder that exists and can be read", err)
 		}
 	}
-	if rel, err := filepath.Rel(e.vault.Dir(), resolved(e.opts.StateDir)); err == nil && filepath.IsLocal(rel) {
-		return errorf(CodeInvalidRequest, "the state directory %q is inside the vault; choose one outside it", e.opts.StateDir)
+	if rel, err := filepath.Rel(v.Dir(), resolved(opts.StateDir)); err == nil && filepath.IsLocal(rel) {
+		return nil, fault.Errorf(CodeInvalidRequest, "the state directory %q is inside the vault; choose one outside it", opts.StateDir)
 	}
-	if e.opts.Name == "" {
-		dir, _ := filepath.Abs(e.opts.Dir)
-		e.opts.Name = filepath.Base(dir)
-	}
-	return nil
+	return v, nil
 }
 
 // resolved follows the symlinks in as much of a path as exists.
@@ -130,88 +178,28 @@ func resolved(path string) string {
 	return path
 }
 
-func openError(err error) error {
-	failure := &Error{Code: CodeVaultUnavailable, Detail: fmt.Sprintf("cannot open the vault's state: %v", err), cause: err}
-	if known, ok := errors.AsType[*Error](fromCause(err)); ok && known.Code == CodeDiskFull {
-		failure.Code = CodeDiskFull // worth trying again
+func stateError(err error) error {
+	code := CodeVaultUnavailable
+	if cause, ok := errors.AsType[*Error](fault.From(err)); ok && cause.Code == CodeDiskFull {
+		code = CodeDiskFull // worth trying again
 	}
-	return failure
+	return fault.Wrap(err, code, "cannot open the vault's state: %v", err)
 }
 
 // Name returns the vault's name.
-func (e *Engine) Name() string { return e.opts.Name }
+func (e *Engine) Name() string { return e.name }
 
 // Dir returns the vault's absolute path, with symlinks resolved.
 func (e *Engine) Dir() string { return e.vault.Dir() }
 
 // Ready waits for the first scan to end.
-func (e *Engine) Ready(ctx context.Context) error {
-	tick := time.NewTicker(100 * time.Millisecond)
-	defer tick.Stop()
-	for {
-		if err := e.presence.err(); err != nil {
-			return fromCause(err)
-		}
-		select {
-		case <-e.reconciler.scanned:
-			return nil
-		case <-tick.C:
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-e.ctx.Done():
-			return errClosed()
-		}
-	}
-}
+func (e *Engine) Ready(ctx context.Context) error { return e.reconciler.Ready(ctx) }
 
 // Close finishes the writes that have begun, and closes the vault.
 func (e *Engine) Close() error { return e.close() }
 
-func (e *Engine) shutDown() error {
-	e.stop()
-	e.reconciler.stop()
-	e.running.Wait()
-	e.stopEmbedding()
-	e.gate.Lock() // a write checks e.ctx once it has the gate
-	defer e.gate.Unlock()
-	e.committer.stop()
-	e.views.close()
-	e.committer.closeStores()
-	return e.history.Close()
-}
-
-// enter takes a path's lane, unless the engine is closed.
-func (e *Engine) enter(key string) (leave func(), err error) {
-	e.gate.RLock()
-	if e.ctx.Err() != nil {
-		e.gate.RUnlock()
-		return nil, errClosed()
-	}
-	leaveLane := e.lanes.Enter(key)
-	return func() { leaveLane(); e.gate.RUnlock() }, nil
-}
-
-// await waits for a channel to close, the caller to give up, or Close.
-func (e *Engine) await(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-e.ctx.Done():
-		return errClosed()
-	}
-}
-
-func (e *Engine) pause(point string) error {
-	if e.opts.Intercept == nil {
-		return nil
-	}
-	return e.opts.Intercept(point)
-}
-
-func (e *Engine) observe(what string, start time.Time) {
-	if e.opts.Observe != nil {
-		e.opts.Observe(what, time.Since(start))
-	}
-}
+// OnWait returns a context that tells a server when a call has been waiting for
+// a while, on changes from disk or on memory, so that it can let another request
+// run. notify is called on another goroutine, perhaps more than once, and
+// perhaps after the call has returned. A nil one is never called.
+func OnWait(ctx context.Context, notify func()) context.Context { return env.OnWait(ctx, notify) }

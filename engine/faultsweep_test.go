@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/vault"
 	"github.com/syncd/syncd/engine/internal/vault/crashtest"
 )
@@ -150,7 +151,7 @@ func (r *trial) lostText() string {
 }
 
 func (v *testVault) hasVersion(id, text string) bool {
-	content, err := v.OpenVersion(v.t.Context(), owner, id, hashText(sha256.Sum256([]byte(text))))
+	content, err := v.OpenVersion(v.t.Context(), owner, id, history.HashText(sha256.Sum256([]byte(text))))
 	if err != nil {
 		return false
 	}

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/syncd/syncd/engine/internal/history"
 )
 
 // testVault is an engine on real files and real stores.
@@ -117,7 +120,7 @@ func (v *testVault) sync() Synced {
 }
 
 // settle waits for the watcher's events alone, with no rescan to hide a missed one.
-func (v *testVault) settle() { v.t.Helper(); v.must(v.awaitQuiet(v.t.Context())) }
+func (v *testVault) settle() { v.t.Helper(); v.must(v.reconciler.AwaitQuiet(v.t.Context())) }
 
 // agree checks that the files, Badger and Bluge say the same.
 func (v *testVault) agree() {
@@ -152,3 +155,5 @@ func wantCode(t *testing.T, err error, code Code) Error {
 	}
 	return *refusal
 }
+
+func hashOf(content string) string { return history.HashText(sha256.Sum256([]byte(content))) }

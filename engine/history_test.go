@@ -14,12 +14,15 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/lock"
+	"github.com/syncd/syncd/engine/internal/read"
+	"github.com/syncd/syncd/engine/internal/slice"
 )
 
 // versions returns the text of each of a file's versions, newest first.
 func (v *testVault) versions(id string) (texts []string) {
 	v.t.Helper()
-	list, err := v.History(v.t.Context(), owner, HistoryRequest{Page{Limit: maxLimit}, id})
+	list, err := v.History(v.t.Context(), owner, HistoryRequest{Page{Limit: read.MaxLimit}, id})
 	v.must(err)
 	for _, version := range list.Versions {
 		content, err := v.OpenVersion(v.t.Context(), owner, id, version.Hash)
@@ -51,7 +54,7 @@ func TestHistoryFollowsANoteThroughEditsMovesAndDeletion(t *testing.T) {
 	if r := v.do(owner, Restore{Path: "Sub/Last One.md"}); r.Action != "created" || v.read(r.Path) != "3\n" {
 		t.Fatalf("%+v", r)
 	}
-	first := hashText(newFile("", []byte("1\n")).hash)
+	first := hashOf("1\n")
 	diff, err := v.Diff(t.Context(), owner, "Sub/Last One", first[:8], "")
 	if err != nil || !strings.Contains(diff, "-1\n+3\n") {
 		t.Fatalf("%q, %v", diff, err)
@@ -68,7 +71,7 @@ func TestAttachmentsGoThroughHistory(t *testing.T) {
 	v := newVault(t, map[string]string{"a.png": big})
 	v.refuse(CodeHashMismatch, owner, PutFile{Path: "a.png", Content: strings.NewReader("new")})
 	v.refuse(CodeInvalidPath, owner, PutFile{Path: "a.md", Content: strings.NewReader("new")})
-	old := hashText(newFile("", []byte(big)).hash)
+	old := hashOf(big)
 	v.do(owner, PutFile{Path: "a.png", Content: strings.NewReader("new"), IfMatch: old})
 	deleted := v.do(owner, DeleteFile{Path: "a.png"})
 	v.do(owner, Undo{Revision: deleted.Revision})
@@ -125,16 +128,16 @@ func TestRetention(t *testing.T) {
 	roomy, tiny := history.Retention{MaxAge: 90 * day, MaxBytes: 1 << 30}, history.Retention{MaxAge: day, MaxBytes: 1}
 
 	ahead.Store(int64(3650 * day))
-	v.prune(roomy, time.Hour)
+	v.upkeep.Prune(roomy, time.Hour)
 	wantStrings(t, v.versions("typed"), "t2", "t1", "t0") // a clock that leapt drops nothing
 
 	ahead.Store(int64(29 * day))
-	v.prune(tiny, 29*day)
+	v.upkeep.Prune(tiny, 29*day)
 	wantStrings(t, v.versions("typed"), "t2")
 	wantStrings(t, v.versions("api"), "a1", "a0") // promised, whatever the limits
 
 	ahead.Store(int64(31 * day))
-	v.prune(tiny, 2*day)
+	v.upkeep.Prune(tiny, 2*day)
 	wantStrings(t, v.versions("api"), "a1")
 	_, err := v.Changes(t.Context(), owner, ChangesRequest{Since: 1})
 	wantCode(t, err, CodeRevisionConflict)
@@ -151,7 +154,7 @@ func TestAScopedHistoryStartsWhereTheNoteCameIntoScope(t *testing.T) {
 	spoiled := v.do(bot, put("open/n.md", "spoiled\n"))
 	list, err := v.History(t.Context(), bot, HistoryRequest{ID: "n"})
 	v.must(err)
-	wantStrings(t, mapped(list.Versions, func(v Version) string { return v.Path + v.Hash }), "open/n.md"+spoiled.Hash, "open/n.md"+shared.Hash)
+	wantStrings(t, slice.Map(list.Versions, func(v Version) string { return v.Path + v.Hash }), "open/n.md"+spoiled.Hash, "open/n.md"+shared.Hash)
 	v.do(bot, Restore{Path: "n", Hash: shared.Hash})
 	wantStrings(t, []string{v.read("open/n.md")}, "shared\n")
 }
@@ -166,7 +169,7 @@ func TestLargeAttachmentsDoNotPushNotesOutOfHistory(t *testing.T) {
 		if deleted { // which makes its bytes promised
 			v.do(owner, DeleteFile{Path: "film.mp4"})
 		}
-		v.prune(history.Retention{MaxAge: 90 * 24 * time.Hour, MaxBytes: limit}, time.Hour)
+		v.upkeep.Prune(history.Retention{MaxAge: 90 * 24 * time.Hour, MaxBytes: limit}, time.Hour)
 		wantStrings(t, v.versions("n.md"), "ten years of writing")
 		if size := v.history.Bytes(); size > limit != deleted {
 			t.Errorf("deleted %v: history has %d bytes", deleted, size)
@@ -191,13 +194,16 @@ func TestALargeFileThatWasJustWrittenIsNotHashedAtEveryRead(t *testing.T) {
 	v := layVault(t, nil, func(o *Options) { o.NoWatch = true })
 	v.seams.now = func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
 	v.open()
-	v.do(Caller{}, PutFile{Path: "film.bin", Content: strings.NewReader(strings.Repeat("x", largeNote+1))})
+	v.do(Caller{}, PutFile{Path: "film.bin", Content: strings.NewReader(strings.Repeat("x", lock.LargeNote+1))})
 	ahead.Store(int64(time.Hour))
-	if written := v.working.catalog().Get("film.bin"); !written.Is(catalog.Racy) || !v.matchesDisk(written) {
+	if written := v.committer.Catalog().Get("film.bin"); !written.Is(catalog.Racy) {
 		t.Fatalf("the write left %+v", written)
 	}
-	v.must(v.reconciler.catchUp(t.Context()))
-	if v.working.catalog().Get("film.bin").Is(catalog.Racy) {
+	content, _, err := v.OpenFile(t.Context(), owner, "film.bin")
+	v.must(err)
+	v.must(content.Close())
+	v.must(v.reconciler.CatchUp(t.Context()))
+	if v.committer.Catalog().Get("film.bin").Is(catalog.Racy) {
 		t.Error("its stat still vouches for nothing")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/embed/embedtest"
+	"github.com/syncd/syncd/engine/internal/read"
 )
 
 // embeddedVault is a vault with an embedder and a reranker on loopback.
@@ -116,7 +117,7 @@ func TestVectorHybridLikeAndRerank(t *testing.T) {
 
 func TestFiltersAndScopeComeBeforeTheCut(t *testing.T) {
 	files := map[string]string{"mine/far.md": "oak and many other words #far\n"}
-	for i := range nearestNotes + 5 {
+	for i := range read.NearestNotes + 5 {
 		files[fmt.Sprintf("theirs/%d/n.md", i)] = "oak\n"
 	}
 	v := newEmbeddedVault(t, files)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/read"
+	"github.com/syncd/syncd/engine/internal/slice"
 )
 
 // everything spells out all that the engine derives, but for revisions and times.
@@ -20,7 +22,7 @@ func (v *testVault) everything() (all []string) {
 		n, err := v.Read(v.t.Context(), owner, ReadRequest{ID: path})
 		v.must(err)
 		n.Revision, n.Modified = 0, time.Time{}
-		resolved := mapped(n.Links, func(l Link) string {
+		resolved := slice.Map(n.Links, func(l Link) string {
 			if l.Resolved == nil {
 				return "nowhere"
 			}
@@ -61,7 +63,7 @@ func TestSettledStateEqualsAFreshBuild(t *testing.T) {
 
 			// Replaying the log must end at the same files.
 			replayed := map[string]string{}
-			list, err := v.Changes(t.Context(), owner, ChangesRequest{Page: Page{Limit: maxLimit}})
+			list, err := v.Changes(t.Context(), owner, ChangesRequest{Page: Page{Limit: read.MaxLimit}})
 			v.must(err)
 			for _, c := range list.Changes {
 				delete(replayed, c.From)
@@ -70,7 +72,7 @@ func TestSettledStateEqualsAFreshBuild(t *testing.T) {
 				}
 			}
 			for path, content := range v.disk() {
-				if name.IsNote(path) && replayed[path] != hashText(newFile("", []byte(content)).hash) {
+				if name.IsNote(path) && replayed[path] != hashOf(content) {
 					t.Errorf("the log is wrong about %q", path)
 				}
 				delete(replayed, path)

@@ -139,7 +139,7 @@ func randomName(r *rand.Rand) string {
 // destinations returns, for each file's id, the ids that its links lead to.
 func (v *testVault) destinations() map[uint64][]uint64 {
 	v.t.Helper()
-	view := v.views.take()
+	view := v.stores.Take()
 	defer view.Release()
 	all := map[uint64][]uint64{}
 	for e := range view.Catalog.All() {
@@ -174,7 +174,7 @@ func TestEveryLinkLeadsWhereItLedAfterManyMoves(t *testing.T) {
 	linked := map[uint64]bool{}
 	for from, ids := range before {
 		for _, id := range ids {
-			if e := v.working.catalog().ByID(id); e != nil && id != from && e.Kind == catalog.Note {
+			if e := v.committer.Catalog().ByID(id); e != nil && id != from && e.Kind == catalog.Note {
 				linked[id] = true
 			}
 		}
@@ -190,7 +190,7 @@ func TestEveryLinkLeadsWhereItLedAfterManyMoves(t *testing.T) {
 			if r.IntN(2) == 0 {
 				base = name.Base(paths[r.IntN(len(paths))])
 			}
-			result, err := v.Write(t.Context(), owner, Move{From: v.working.catalog().ByID(id).Path, To: name.Join(randomFolder(r), base)}, WriteOptions{})
+			result, err := v.Write(t.Context(), owner, Move{From: v.committer.Catalog().ByID(id).Path, To: name.Join(randomFolder(r), base)}, WriteOptions{})
 			if refusal := (*Error)(nil); errors.As(err, &refusal) && refusal.Code == CodeNoteExists {
 				continue
 			}
@@ -202,11 +202,11 @@ func TestEveryLinkLeadsWhereItLedAfterManyMoves(t *testing.T) {
 	after, links := v.destinations(), 0
 	for id, was := range before {
 		if len(after[id]) != len(was) {
-			t.Fatalf("%s had %d links, and has %d", v.working.catalog().ByID(id).Path, len(was), len(after[id]))
+			t.Fatalf("%s had %d links, and has %d", v.committer.Catalog().ByID(id).Path, len(was), len(after[id]))
 		}
 		for i, to := range was {
 			if links += int(min(to, 1)); to != 0 && after[id][i] != to {
-				t.Errorf("link %d of %s leads elsewhere", i, v.working.catalog().ByID(id).Path)
+				t.Errorf("link %d of %s leads elsewhere", i, v.committer.Catalog().ByID(id).Path)
 			}
 		}
 	}

@@ -31,8 +31,9 @@ type Options struct {
 	// "parse" before a file that was read is parsed; "rules" once the ignore file is
 	// seen to have lost a rule; "view" once a query has its view; "keep" and "rename"
 	// before a write saves the old bytes and changes the vault; "log", "store" and
-	// "index" before the change log, Badger and Bluge are updated. More points may be
-	// added.
+	// "index" before the change log, Badger and Bluge are updated.
+	//
+	// Deprecated: It is a hook for syncd's own tests, and gets no more points.
 	Intercept func(point string) error
 }
 
@@ -41,15 +42,6 @@ type Options struct {
 type Retention struct {
 	MaxAge   time.Duration // 0 is 90 days
 	MaxBytes int64         // compressed; 0 is 1 GiB
-}
-
-// Embedding turns on search by meaning.
-type Embedding struct {
-	URL, Model, Key            string
-	QueryPrefix, PassagePrefix string
-	Exclude                    []string // globs of notes that are never sent
-	Weight                     float64  // of the vector score in a hybrid search; 0 is the default
-	RerankURL, RerankModel     string
 }
 
 // Reservations is what the engine needs to know of leases on paths. Its methods

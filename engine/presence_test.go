@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/syncd/syncd/engine/internal/embed/embedtest"
+	"github.com/syncd/syncd/engine/internal/sighting"
 )
 
 func TestNothingIsReadWhileTheIgnoreFileCannotBe(t *testing.T) {
@@ -47,7 +48,7 @@ func TestNothingIsReadWhileTheIgnoreFileCannotBe(t *testing.T) {
 				_, err := v.Sync(t.Context(), owner)
 				wantCode(t, err, CodeVaultUnavailable)
 				v.refuse(CodeVaultUnavailable, owner, put("private/p.md", "x"))
-				if _, err := v.examine("private/p.md", nil, false); err == nil {
+				if _, err := (sighting.Examiner{Env: v.env, Vault: v.vault}).Examine("private/p.md", nil, false); err == nil {
 					t.Error("an event would have the hidden note read")
 				}
 				if s := v.Status(owner); s.State != "degraded" || !s.Stale || s.Notes > 1 || !strings.Contains(s.Warnings[0], ".syncdignore") {
@@ -107,7 +108,7 @@ func TestNothingIsSentWhileTheIgnoreFileCannotBeRead(t *testing.T) {
 	v.do(owner, put("c.md", "oak three"))
 	v.write(".syncdignore/folder", "")
 	wantCode(t, failure(v.Sync(t.Context(), owner)), CodeVaultUnavailable)
-	if view := v.viewToEmbed(); view != nil {
+	if view := v.queries.ViewToEmbed(); view != nil {
 		view.Release()
 		t.Error("the embedder is still given notes")
 	}

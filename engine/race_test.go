@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/reconcile"
 )
 
 // A stopper holds the engine the next time that it reaches a point.
@@ -37,7 +38,7 @@ func (s *stopper) arm(point string) { s.point.Store(&point) }
 
 // lookNow does a lane's work on the test's goroutine.
 func (v *testVault) lookNow(path string) {
-	v.reconciler.look(path, hint{ticket: v.reconciler.pending.Start(), final: true}, false)
+	v.reconciler.Look(path, reconcile.Hint{Ticket: v.reconciler.Pending.Start(), Final: true}, false)
 }
 
 func TestAChangeThatIsUndoneBeforeItsCommitIsNotMissed(t *testing.T) {
@@ -51,7 +52,7 @@ func TestAChangeThatIsUndoneBeforeItsCommitIsNotMissed(t *testing.T) {
 	v.write("d/n.md", "A")
 	v.lookNow("d/n.md")
 	close(stop.release)
-	v.must(v.committer.do(t.Context(), nil))
+	v.must(v.committer.Flush(t.Context()))
 	wantStrings(t, v.changesSince(start), "updated d/n.md disk", "updated d/n.md disk")
 	wantStrings(t, v.versions("d/n"), "A", "B", "A")
 }
@@ -68,9 +69,9 @@ func TestAScanDoesNotTrustTheCatalogAboutAPathInFlight(t *testing.T) {
 	v.lookNow("d/n.md")
 	<-stop.reached
 	v.must(os.Rename(away, v.abs("d")))
-	v.reconciler.scan("d", hint{ticket: v.reconciler.pending.Start()}, false)
+	v.reconciler.Scan("d", reconcile.Hint{Ticket: v.reconciler.Pending.Start()})
 	close(stop.release)
-	v.must(v.await(t.Context(), v.reconciler.pending.Done()))
+	v.must(v.env.Await(t.Context(), v.reconciler.Pending.Done()))
 	wantStrings(t, v.paths(), "d/n.md", "other.md")
 }
 
@@ -106,9 +107,7 @@ func TestARefusalIsNotAheadOfQueries(t *testing.T) {
 			t.Error("a writer was told that the note is gone, while queries still find it")
 			waiting = true
 		default:
-			v.committer.mu.Lock()
-			waiting = len(v.committer.inbox) > 0
-			v.committer.mu.Unlock()
+			waiting = v.committer.Health().Queued > 0
 		}
 	}
 	close(stop.release)
@@ -125,7 +124,7 @@ func TestCloseFinishesAWriteThatHasBegun(t *testing.T) {
 	both.Go(func() { _, err = v.Write(t.Context(), Caller{Name: "bot"}, put("a.md", "b"), WriteOptions{}) })
 	<-stop.reached
 	both.Go(func() { _ = v.Close() })
-	<-v.ctx.Done()
+	<-v.env.Open.Done()
 	v.refuse(CodeVaultUnavailable, owner, Move{From: "x", To: "y"})
 	close(stop.release)
 	both.Wait()
@@ -152,16 +151,27 @@ func begin(work func(), stuck func() bool) (ended <-chan struct{}) {
 func TestAPatchWaitsForAnEditorThatHasEmptiedTheFile(t *testing.T) {
 	for _, id := range []string{"n.md", "By Title"} {
 		const before = "---\ntitle: By Title\n---\nold\n"
-		v := newVault(t, map[string]string{"n.md": before}, func(o *Options) { o.NoWatch = true })
+		// The patch parses the emptied file, and asks for a look at it. That look is
+		// held here, so that the hold on the file cannot run out.
+		var parses atomic.Int64
+		typed := make(chan struct{})
+		v := newVault(t, map[string]string{"n.md": before}, func(o *Options) {
+			o.NoWatch = true
+			o.Intercept = func(at string) error {
+				if at == "parse" && parses.Add(1) == 3 { // the first scan's was the first
+					<-typed
+				}
+				return nil
+			}
+		})
 		editor, err := os.Create(v.abs("n.md"))
 		v.must(err)
-		v.reconciler.mu.Lock() // so that the hold on the emptied file cannot run out
 		var refusal error
 		patched := begin(
 			func() { _, refusal = v.Write(t.Context(), owner, appendTo(id, "patch"), WriteOptions{}) },
-			func() bool { return v.reconciler.pending.Len() > 0 })
+			func() bool { return v.reconciler.Pending.Len() > 0 })
 		_, err = editor.WriteString(before + "typed\n")
-		v.reconciler.mu.Unlock()
+		close(typed)
 		<-patched
 		v.must(errors.Join(err, editor.Close(), refusal))
 		wantStrings(t, []string{v.read("n.md")}, before+"typed\npatch\n")
@@ -181,10 +191,8 @@ func TestPruningSparesAVersionWhoseReplacementIsBeingLogged(t *testing.T) {
 	v.write("n.md", "new")
 	v.lookNow("n.md")
 	<-stop.reached
-	pruned := begin(func() { v.prune(history.Retention{MaxAge: 90 * day, MaxBytes: 1 << 30}, 100*day) }, func() bool {
-		v.committer.mu.Lock()
-		defer v.committer.mu.Unlock()
-		return len(v.committer.inbox) > 0
+	pruned := begin(func() { v.upkeep.Prune(history.Retention{MaxAge: 90 * day, MaxBytes: 1 << 30}, 100*day) }, func() bool {
+		return v.committer.Health().Queued > 0
 	})
 	close(stop.release)
 	<-pruned

@@ -10,11 +10,15 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/syncd/syncd/engine/internal/read"
+	"github.com/syncd/syncd/engine/internal/reconcile"
+	"github.com/syncd/syncd/engine/internal/slice"
 )
 
 func (v *testVault) paths() (paths []string) {
 	v.t.Helper()
-	list, err := v.List(v.t.Context(), owner, ListRequest{Page: Page{Limit: maxLimit}})
+	list, err := v.List(v.t.Context(), owner, ListRequest{Page: Page{Limit: read.MaxLimit}})
 	v.must(err)
 	for _, n := range list.Notes {
 		paths = append(paths, n.Path)
@@ -25,7 +29,7 @@ func (v *testVault) paths() (paths []string) {
 // changesSince spells each change as "kind path by".
 func (v *testVault) changesSince(revision uint64) (changes []string) {
 	v.t.Helper()
-	list, err := v.Changes(v.t.Context(), owner, ChangesRequest{Page: Page{Limit: maxLimit}, Since: revision})
+	list, err := v.Changes(v.t.Context(), owner, ChangesRequest{Page: Page{Limit: read.MaxLimit}, Since: revision})
 	v.must(err)
 	for _, c := range list.Changes {
 		changes = append(changes, strings.Join(strings.Fields(c.Kind+" "+c.From+" "+c.Path+" "+c.By), " "))
@@ -51,7 +55,7 @@ func TestOutsideChangesAreLoggedAsWhatTheyWere(t *testing.T) {
 	}{
 		{"Vim's save", func(v *testVault) {
 			v.rename("n.md", "n.md~")
-			v.must(v.presence.flush(v.t.Context())) // the engine learns that it has gone
+			v.must(v.reconciler.FlushEvents(v.t.Context())) // the engine learns that it has gone
 			v.write("n.md", "new")
 			v.remove("n.md~")
 		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
@@ -61,7 +65,7 @@ func TestOutsideChangesAreLoggedAsWhatTheyWere(t *testing.T) {
 		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
 		{"truncate, then write", func(v *testVault) {
 			v.write("n.md", "")
-			v.must(v.presence.flush(v.t.Context()))
+			v.must(v.reconciler.FlushEvents(v.t.Context()))
 			v.write("n.md", "new")
 		}, []string{"updated n.md disk"}, []string{"n.md", "y1/may/a.md"}},
 		{"create, then write", func(v *testVault) {
@@ -104,7 +108,7 @@ func TestRestartReadsOnlyWhatChanged(t *testing.T) {
 	v := layVault(t, map[string]string{"same.md": "s", "edit.md": "1", "gone.md": "g", "from.md": "m"})
 	v.seams.now = anHourOn
 	v.open()
-	start, doc := v.revision(), v.working.catalog().Get("same.md").Doc
+	start, doc := v.revision(), v.committer.Catalog().Get("same.md").Doc
 	v.reopen(func() {
 		v.write("edit.md", "22")
 		v.remove("gone.md")
@@ -113,7 +117,7 @@ func TestRestartReadsOnlyWhatChanged(t *testing.T) {
 	changes := v.changesSince(start)
 	slices.Sort(changes)
 	wantStrings(t, changes, "deleted gone.md disk", "moved from.md to.md disk", "updated edit.md disk")
-	if now := v.working.catalog().Get("same.md").Doc; now != doc {
+	if now := v.committer.Catalog().Get("same.md").Doc; now != doc {
 		t.Errorf("an unchanged note was derived again")
 	}
 	wantStrings(t, v.versions("edit.md"), "22", "1")
@@ -194,20 +198,16 @@ func TestReadIsNeverOlderThanTheDisk(t *testing.T) {
 
 func TestVerifyFindsWhatTheWatcherMissed(t *testing.T) {
 	v := newVault(t, map[string]string{"a.md": "a", "b.md": "b", "c.md": "c"})
-	v.must(v.committer.do(t.Context(), func(c *committer) error {
-		cat := v.working.clone()
-		wrong := *cat.Get("a.md")
-		wrong.Hash[0]++
-		cat.Put(&wrong)
-		v.working.advance(cat, nil)
-		if err := c.stores.Load().index.Apply(nil, []uint32{cat.Get("b.md").Doc}); err != nil {
-			return err
-		}
-		return c.publishNow()
-	}))
+	v.settle() // so that the committer is idle while the test does its job, wrongly
+	cat := v.committer.Catalog()
+	wrong := *cat.Get("a.md")
+	wrong.Hash[0]++
+	cat.Put(&wrong)
+	v.must(v.stores.ApplyIndex(nil, []uint32{cat.Get("b.md").Doc}))
+	v.must(v.stores.Publish(cat, v.history.Revision(), false))
 	verdict, err := v.Verify(t.Context(), owner)
 	v.must(err)
-	wantStrings(t, mapped(verdict.Differences, func(d Difference) string { return d.Path + " " + d.Store }), "a.md badger", "a.md disk", "b.md bluge")
+	wantStrings(t, slice.Map(verdict.Differences, func(d Difference) string { return d.Path + " " + d.Store }), "a.md badger", "a.md disk", "b.md bluge")
 	_, err = v.Reindex(t.Context(), owner)
 	v.must(err)
 	v.agree()
@@ -218,12 +218,10 @@ func anHourOn() time.Time { return time.Now().Add(time.Hour) }
 
 func TestAScopedSyncNamesNoHiddenFileThatFailed(t *testing.T) {
 	v := layVault(t, map[string]string{"open/a.md": "a"})
-	var failing atomic.Pointer[reconciler]
+	var failing atomic.Pointer[reconcile.Reconciler]
 	v.seams.now = func() time.Time { // every commit asks, so the fault outlasts a retry
 		if r := failing.Load(); r != nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.shortage = &os.PathError{Op: "read", Path: "private/diary.md", Err: os.ErrDeadlineExceeded}
+			r.NoteShortage(&os.PathError{Op: "read", Path: "private/diary.md", Err: os.ErrDeadlineExceeded})
 		}
 		return time.Now()
 	}
@@ -238,7 +236,7 @@ func TestAScopedSyncNamesNoHiddenFileThatFailed(t *testing.T) {
 
 // lookOnce does on the test's goroutine what an event for the path would.
 func (v *testVault) lookOnce(path string) {
-	v.reconciler.look(path, hint{ticket: v.reconciler.pending.Start()}, false)
+	v.reconciler.Look(path, reconcile.Hint{Ticket: v.reconciler.Pending.Start()}, false)
 }
 
 func TestAFileThatBreaksTheParserStopsNothingElse(t *testing.T) {
@@ -283,12 +281,12 @@ func TestAFirstScanThatLostTheVaultIsNotOver(t *testing.T) {
 	var err error
 	v.Engine, err = open(v.options, v.seams)
 	v.must(err)
-	for <-parsing; !v.reconciler.ending.Load(); { // until the walk is over, with every worker held
+	for <-parsing; !v.reconciler.Progress().Walked; { // until the walk is over, with every worker held
 		runtime.Gosched()
 	}
 	v.must(os.Rename(v.dir, v.dir+"-away"))
 	close(proceed)
-	for v.reconciler.ending.Load() && v.Status(owner).Scan != nil {
+	for v.reconciler.Progress().Walked && v.Status(owner).Scan != nil {
 		runtime.Gosched()
 	}
 	v.must(os.Rename(v.dir+"-away", v.dir))
@@ -303,14 +301,12 @@ func TestAnOriginalRanksAboveItsConflictCopy(t *testing.T) {
 	v := newVault(t, map[string]string{"n (conflicted copy).md": text, "n.md": text})
 	found, err := v.Search(t.Context(), owner, SearchRequest{Query: "[title]"})
 	v.must(err)
-	wantStrings(t, mapped(found.Hits, func(h Hit) string { return h.Path }), "n.md", "n (conflicted copy).md")
+	wantStrings(t, slice.Map(found.Hits, func(h Hit) string { return h.Path }), "n.md", "n (conflicted copy).md")
 }
 
 func TestSyncDoesNotReportAShortageThatIsOver(t *testing.T) {
 	v := newVault(t, map[string]string{"a.md": "a"})
-	v.reconciler.mu.Lock()
-	v.reconciler.shortage = syscall.EMFILE
-	v.reconciler.mu.Unlock()
+	v.reconciler.NoteShortage(syscall.EMFILE)
 	if v.sync().Notes != 1 {
 		t.Error("the note is missing")
 	}

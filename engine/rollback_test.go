@@ -46,7 +46,7 @@ func TestARollbackThatKeepsFailingIsReported(t *testing.T) {
 	_, err := v.Batch(t.Context(), owner, []Write{put("a.md", "A"), put("b.md", "B")}, WriteOptions{})
 	wantCode(t, err, CodeVaultUnavailable)
 	for range 3 {
-		v.finishIntents()
+		v.writer.Recover()
 	}
 	if s := v.Status(owner); s.State != "degraded" || !strings.Contains(strings.Join(s.Warnings, "\n"), "a.md") {
 		t.Errorf("while it fails: %+v", s)
@@ -56,7 +56,7 @@ func TestARollbackThatKeepsFailingIsReported(t *testing.T) {
 	}
 
 	mended.Store(true)
-	v.finishIntents()
+	v.writer.Recover()
 	v.sync()
 	if s := v.Status(owner); s.State != "ready" || v.read("a.md") != "a" {
 		t.Errorf("once it is mended: %+v", s)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/syncd/syncd/engine/internal/slice"
 )
 
 func TestUndoOfAWriterLeavesJustThePersonsChanges(t *testing.T) {
@@ -72,7 +74,7 @@ func TestUndoReportsWhatItMustLeave(t *testing.T) {
 		v.write(path, content)
 	}
 	result := v.do(owner, Undo{By: "bot"})
-	wantStrings(t, mapped(result.Skipped, func(s Skipped) string { return s.Path }), "gone.md", "made.md", "a.md")
+	wantStrings(t, slice.Map(result.Skipped, func(s Skipped) string { return s.Path }), "gone.md", "made.md", "a.md")
 	if result.Action != "unchanged" || !maps.Equal(v.disk(), after) {
 		t.Fatalf("%+v, %q", result, v.disk())
 	}
@@ -117,7 +119,7 @@ func TestLinksStayWithAMoveThatCannotBeTakenBack(t *testing.T) {
 	v := newVault(t, map[string]string{"d/a.md": "[n](../n.md)\n", "d/c.md": "c\n", "n.md": "[[d/a]] [c](d/c.md)\n"})
 	moved := v.do(owner, Move{From: "d", To: "e/f"})
 	v.write("d/a.md", "another note\n")
-	wantStrings(t, mapped(v.do(owner, Undo{Revision: moved.Revision}).Skipped, func(s Skipped) string { return s.Path }), "e/f/a.md")
+	wantStrings(t, slice.Map(v.do(owner, Undo{Revision: moved.Revision}).Skipped, func(s Skipped) string { return s.Path }), "e/f/a.md")
 	want := map[string]string{"e/f/a.md": "[n](../../n.md)\n", "d/a.md": "another note\n", "d/c.md": "c\n", "n.md": "[[f/a]] [c](d/c.md)\n"}
 	if !maps.Equal(v.disk(), want) {
 		t.Fatalf("%q", v.disk())

@@ -93,7 +93,7 @@ func TestAPermalinkThatChangedHandsNeedsAHash(t *testing.T) {
 	v.settle()
 	v.refuse(CodeAmbiguous, owner, appendTo("a-b", "x"))
 	patch := appendTo("a-b", "x")
-	patch.IfMatch = hashText(newFile("", []byte("second\n")).hash)
+	patch.IfMatch = hashOf("second\n")
 	if r := v.do(owner, patch); r.Path != "a_b.md" {
 		t.Fatalf("%+v", r)
 	}
@@ -118,7 +118,7 @@ func TestNamesThatDifferOnlyInCaseAreNeverBothMade(t *testing.T) {
 
 func TestAStaleWriteIsMergedOrRefused(t *testing.T) {
 	v := newVault(t, map[string]string{"a.md": "1\n2\n3\n"})
-	base := hashText(newFile("", []byte("1\n2\n3\n")).hash)
+	base := hashOf("1\n2\n3\n")
 	v.write("a.md", "one\n2\n3\n")
 	if r := v.do(owner, Put{Path: "a.md", Content: []byte("1\n2\nthree\n"), IfMatch: base, Merge: true}); !r.Merged {
 		t.Errorf("%+v", r)
@@ -165,7 +165,7 @@ func TestARepeatedKeyGetsTheFirstReply(t *testing.T) {
 	v.must(err)
 	v.reopen()
 	again, err := v.Write(t.Context(), owner, appendTo("a", "x"), keyed)
-	if first.wantsDiff = false; err != nil || fmt.Sprint(again) != fmt.Sprint(first) {
+	if err != nil || fmt.Sprint(again) != fmt.Sprint(first) {
 		t.Errorf("%+v, then %+v, %v", first, again, err)
 	}
 	_, err = v.Write(t.Context(), owner, appendTo("a", "y"), keyed)
@@ -199,7 +199,7 @@ func TestAFailingStoreFallsBehindAndCatchesUp(t *testing.T) {
 				t.Fatalf("%+v, %v, %+v", n, err, status)
 			}
 			failing.Store(false)
-			for next := v.views.next(); v.revision() < start+2; next = v.views.next() {
+			for next := v.stores.Next(); v.revision() < start+2; next = v.stores.Next() {
 				<-next
 			}
 			v.settle()

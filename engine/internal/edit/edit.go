@@ -16,21 +16,23 @@ import (
 )
 
 // Op is one step of a patch. Which fields count depends on Op.
+//
+//syncd:public
 type Op struct {
-	Op          string
-	Content     string
-	Section     string
-	Occurrence  int   // from 1; 0 means that there must be only one
-	Subsections *bool // nil is true
-	Find        string
-	Count       *int // nil is 1
-	Key         string
-	Value       json.RawMessage
-	Tag         string
-	Line        int
-	Text        string
-	Status      string
-	NewTag      string
+	Op          string          `json:"op" doc:"append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_tag, remove_tag, rename_tag or set_task"`
+	Content     string          `json:"content" required:"false"`
+	Section     string          `json:"section,omitempty" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
+	Occurrence  int             `json:"occurrence,omitempty" doc:"Picks among repeated sections, from 1"`
+	Subsections *bool           `json:"subsections,omitempty" doc:"False stops at the first deeper heading"`
+	Find        string          `json:"find,omitempty"`
+	Count       *int            `json:"count,omitempty" doc:"How often find must occur; 1 by default"`
+	Key         string          `json:"key,omitempty"`
+	Value       json.RawMessage `json:"value,omitempty"`
+	Tag         string          `json:"tag,omitempty"`
+	Line        int             `json:"line,omitempty"`
+	Text        string          `json:"text,omitempty"`
+	Status      string          `json:"status,omitempty"`
+	NewTag      string          `json:"new_tag,omitempty"`
 }
 
 // Error says why an edit was refused and how to get it right.

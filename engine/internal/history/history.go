@@ -10,6 +10,7 @@ package history
 
 import (
 	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -276,3 +277,11 @@ func (s *Store) noted(err error) error {
 
 // guard turns bbolt's panics and faults on a damaged page into ErrDamaged.
 func guard(fn func() error) error { return boltfile.Guard(ErrDamaged, fn) }
+
+// HashText returns a hash in hex, or "" for no file.
+func HashText(h Hash) string {
+	if h == (Hash{}) {
+		return ""
+	}
+	return hex.EncodeToString(h[:])
+}

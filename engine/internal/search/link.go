@@ -78,7 +78,7 @@ func (s *Search) linksTo(operand string) (leads func(*catalog.Entry, note.Link) 
 func (s *Search) linkedFrom(ctx context.Context, operand string) (_ func(*catalog.Entry) bool, err error) {
 	targets := map[*catalog.Entry]bool{}
 	if source, _ := s.named(operand); source != nil {
-		err = s.req.Glance(ctx, source, func() error {
+		err = s.req.WithMemory(ctx, source, func() error {
 			n, err := s.view.Note(source)
 			if err != nil {
 				return err

@@ -90,7 +90,7 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 		fn()
 		return nil
 	}
-	return s.req.Glance(r.ctx, r.entry, func() error {
+	return s.req.WithMemory(r.ctx, r.entry, func() error {
 		return r.store.Record(doc, func(record []byte) error {
 			text, err := note.RecordText(record)
 			r.fail(err)

@@ -34,8 +34,8 @@ type Request struct {
 	Now    time.Time
 	// Sees is the caller's scope; nil sees everything. It must be safe for concurrent use.
 	Sees func(*catalog.Entry) bool
-	// Glance, if set, runs look once there is memory to load an entry's record.
-	Glance func(ctx context.Context, e *catalog.Entry, look func() error) error
+	// WithMemory, if set, runs look once there is memory to load an entry's record.
+	WithMemory func(ctx context.Context, e *catalog.Entry, look func() error) error
 }
 
 // Hit is a note that matches.
@@ -64,8 +64,8 @@ type Search struct {
 
 // New parses the request. A bad query is a *query.Error.
 func New(v *view.View, req Request) (s *Search, err error) {
-	if req.Glance == nil {
-		req.Glance = func(_ context.Context, _ *catalog.Entry, look func() error) error { return look() }
+	if req.WithMemory == nil {
+		req.WithMemory = func(_ context.Context, _ *catalog.Entry, look func() error) error { return look() }
 	}
 	s = &Search{view: v, req: req, lists: map[listKey]*list{}, maxTime: maxTime}
 	if s.parsed, err = query.Parse(req.Query, req.Now); err != nil {

@@ -1,0 +1,77 @@
+package commit
+
+import (
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/sighting"
+)
+
+// A Submission is sightings that are committed together, in order. Their changes
+// make one call in the log.
+type Submission struct {
+	By        string
+	Outside   bool // the sightings are of what others did on disk
+	Bulk      bool // they come from a scan, and nobody waits for them
+	Sightings []*sighting.Sighting
+
+	// Only a write sets these.
+	Claims   []string         // permalink claims, which end with the commit
+	Versions []history.Packed // the new bytes, ready for history
+	Intent   uint64           // dropped in the transaction that logs the write
+	// Receipt, if set, runs inside that transaction.
+	Receipt func(*history.Tx, Outcome)
+
+	Outcome Outcome // set before Done is called
+	Done    func()  // may be nil; runs on the committer, so it must not wait
+
+	weight int64        // its share of the backlog
+	task   func() error // if set, runs on the committer after the group
+}
+
+// An Outcome is what became of a submission.
+type Outcome struct {
+	Catalog  *catalog.Catalog
+	Revision uint64
+	Indexed  bool  // every later query sees it
+	Err      error // it is not in the log
+}
+
+// Submit queues a submission without waiting, and reports false if the committer
+// has stopped. The caller is in the lanes of its paths, which is what keeps each
+// path's sightings in order.
+func (c *Committer) Submit(sub *Submission) bool {
+	c.inboxMu.Lock()
+	defer c.inboxMu.Unlock()
+	if c.closing {
+		return false
+	}
+	c.submitted(sub.Sightings)
+	c.inbox = append(c.inbox, sub)
+	c.weight += sub.weight
+	c.hurry = c.hurry || !sub.Bulk || c.weight >= groupBytes
+	if c.hurry || len(c.inbox) == 1 {
+		c.nudge()
+	}
+	return true
+}
+
+func (c *Committer) nudge() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// SubmitPaced is Submit for one background sighting, which takes the place of
+// latest. It first waits until the backlog is small enough, which writes never do.
+func (c *Committer) SubmitPaced(sub *Submission, latest *catalog.Entry) {
+	s := sub.Sightings[0]
+	sub.weight = int64(1024 + len(s.Data) + len(s.Record) + 32*len(s.Terms.Terms))
+	if latest != nil && latest.HasRecord() {
+		sub.weight += latest.Stat.Size // its text may go to history
+	}
+	sub.weight = min(sub.weight, groupBytes)
+	if c.backlog.Acquire(c.env.Open, sub.weight) == nil {
+		c.Submit(sub)
+	}
+}

@@ -1,0 +1,161 @@
+package lookup
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/scope"
+)
+
+// A Past is the versions of one file that can still be had, newest first.
+type Past struct {
+	Path     string
+	Head     history.Head
+	Versions []Version
+}
+
+// A Version is one content that a file has had.
+type Version struct {
+	history.Version
+	Path     string // where the file was at the time
+	Kind     string // created, updated or rescued
+	Revision uint64 // 0 if that is not known
+	Kept     bool   // else it is the file's content now, and nowhere else
+}
+
+// Past lists a path's versions up to a revision, as far as a scope reaches.
+func (l Lookup) Past(path string, s *scope.Scope, through uint64) (p Past, err error) {
+	p.Path = path
+	err = l.history.View(func(t *history.Tx) error {
+		p.Head, _ = t.Head(path)
+		listed, paths := map[history.Hash]bool{}, []string{path}
+		add := func(v history.Version, path, kind string, revision uint64) {
+			if !s.Has(path) {
+				return // it is listed if the file still had it after coming into scope
+			}
+			kept := t.Has(v.Hash)
+			if (kept || !p.Head.Deleted && v.Hash == p.Head.Hash && v.Hash != history.Hash{}) && revision <= through {
+				p.Versions = append(p.Versions, Version{Version: v, Path: path, Kind: kind, Revision: revision, Kept: kept})
+			}
+			listed[v.Hash] = true
+		}
+		lineage := t.Lineage(p.Head.Revision)
+		for _, c := range lineage {
+			if c.Kind == history.Created || c.Kind == history.Updated {
+				add(c.Version, c.Path, c.Kind.String(), c.Revision)
+			}
+			paths = append(paths, c.Path)
+		}
+		// The changes that made these may have left the log.
+		if !listed[p.Head.Hash] {
+			add(p.Head.Version, path, "updated", 0)
+		}
+		for _, c := range lineage {
+			if !listed[c.Old.Hash] {
+				add(c.Old, c.Path, "updated", 0)
+			}
+		}
+		slices.Sort(paths)
+		for _, path := range slices.Compact(paths) {
+			for _, v := range t.Rescued(path) {
+				if !listed[v.Hash] {
+					add(v, path, "rescued", 0)
+				}
+			}
+		}
+		return nil
+	})
+	p.order()
+	return p, err
+}
+
+// order moves each version that has no revision to its place in time, but never
+// ahead of the last one that the file had.
+func (p *Past) order() {
+	logged := slices.IndexFunc(p.Versions, func(v Version) bool { return v.Revision == 0 })
+	if logged < 0 {
+		return
+	}
+	loose := slices.Clone(p.Versions[logged:])
+	p.Versions = p.Versions[:logged]
+	for _, v := range loose {
+		at := 0
+		for v.Hash != p.Head.Hash && at < len(p.Versions) && (at == 0 && p.Versions[0].Hash == p.Head.Hash || p.Versions[at].Time.After(v.Time)) {
+			at++
+		}
+		p.Versions = slices.Insert(p.Versions, at, v)
+	}
+}
+
+// Version returns the one whose hash starts with prefix.
+func (p Past) Version(prefix string) (found Version, err error) {
+	if prefix = strings.ToLower(strings.Trim(prefix, `"`)); len(prefix) < 7 {
+		return found, fault.Errorf(fault.CodeInvalidRequest, "give a version's hash, or at least its first 7 characters")
+	}
+	for _, v := range p.Versions {
+		if !strings.HasPrefix(history.HashText(v.Hash), prefix) || v.Hash == found.Hash {
+			continue
+		}
+		if found.Path != "" {
+			return found, fault.Errorf(fault.CodeAmbiguous, "more than one version of %q starts with %q; give more of the hash", p.Path, prefix)
+		}
+		found = v
+	}
+	if found.Path == "" {
+		return found, fault.At(p.Path, fault.Errorf(fault.CodeNotFound, "no version of %q that is kept has the hash %q; list its history for those that are", p.Path, prefix))
+	}
+	return found, nil
+}
+
+// PastPath returns the path of the file, present or deleted, that an id means.
+// A deleted file's own path goes before another's permalink or title.
+func (f Finder) PastPath(id string) (path string, err error) {
+	entry, form, lookupErr := f.Try(id)
+	if entry != nil && form == AsPath {
+		return entry.Path, nil
+	}
+	err = f.history.View(func(t *history.Tx) error {
+		paths := PathsFor(id, true)
+		// The permalink that a deleted note lost leads to its path, however that is typed.
+		for _, typed := range PathsFor(id, false) {
+			if former, _ := t.Former(name.Fold(note.Slug(typed))); name.Fold(former.Path) == name.Fold(typed) {
+				paths = append(paths, former.Path)
+			}
+		}
+		if former, found := t.Former(name.Fold(id)); found && entry == nil {
+			paths = append(paths, former.Path)
+		}
+		for _, candidate := range paths {
+			head, _ := t.Head(candidate)
+			if (head.Deleted || entry == nil && len(t.Rescued(candidate)) > 0) && f.scope.Has(candidate) && !f.vault.Skipped(candidate, false) {
+				path = candidate
+				break
+			}
+		}
+		return nil
+	})
+	switch {
+	case err != nil || path != "":
+		return path, err
+	case entry != nil:
+		return entry.Path, nil
+	case lookupErr != nil:
+		return "", lookupErr
+	}
+	return "", f.NotFound(id)
+}
+
+// CheckSince refuses a revision that the log cannot go on from.
+func (l Lookup) CheckSince(t *history.Tx, since uint64) error {
+	if since < t.Floor() {
+		return fault.Errorf(fault.CodeRevisionConflict, "changes up to revision %d are no longer kept; list the notes again, and go on from that list's revision", t.Floor())
+	}
+	if last := l.history.Revision(); since > last {
+		return fault.Errorf(fault.CodeRevisionConflict, "revision %d has not happened: the last is %d; list the notes again, and go on from that list's revision", since, last)
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package read
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/scope"
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+// Change is one entry of the change log.
+//
+//syncd:public
+type Change struct {
+	Revision uint64    `json:"revision"`
+	Kind     string    `json:"kind" enum:"created,updated,moved,deleted"`
+	Path     string    `json:"path"`
+	From     string    `json:"from" doc:"The path before a move"`
+	Hash     string    `json:"hash" doc:"Empty for a deletion"`
+	By       string    `json:"by" doc:"The writer, or disk for an outside change"`
+	Time     time.Time `json:"time"`
+	ID       uint64    `json:"id" doc:"The file's lasting id, which outlives moves"`
+	Initial  bool      `json:"initial,omitempty" doc:"The file was there when the vault was first scanned"`
+}
+
+// ChangesRequest asks for part of the change log.
+//
+//syncd:public
+type ChangesRequest struct {
+	Page
+	Since     uint64    // only changes after this revision; 0 is all that are kept
+	NoGap     bool      // a Since of 0 too is refused if any change after it is no longer kept
+	SinceTime time.Time // only changes from this time on
+	By        string    // only this writer's
+	Newest    bool      // newest first
+}
+
+// ChangeList is a page of the change log.
+//
+//syncd:public
+type ChangeList struct {
+	Paged
+	Changes []Change `json:"changes"`
+}
+
+// Changes lists changes, oldest first.
+func (vw *View) Changes(ctx context.Context, req ChangesRequest) (ChangeList, error) {
+	page, after, err := cutPlace(req.Page)
+	if err != nil {
+		return ChangeList{}, err
+	}
+	r, err := vw.beginRead(ctx, page, "changes", req)
+	if err != nil {
+		return ChangeList{}, err
+	}
+	defer r.Close()
+	var list ChangeList
+	err = vw.q.history.View(func(t *history.Tx) error {
+		if from := max(req.Since, after); from > 0 || req.NoGap {
+			if err := vw.q.lookup.CheckSince(t, from); err != nil {
+				return err
+			}
+		}
+		var revisions []uint64
+		for logged := range t.Since(req.Since) {
+			if logged.Revision > r.Revision || ctx.Err() != nil {
+				break
+			}
+			if (req.By == "" || logged.By == req.By) && !logged.Time.Before(req.SinceTime) && r.scope.HasChange(logged) {
+				revisions = append(revisions, logged.Revision)
+			}
+		}
+		if req.Newest {
+			slices.Reverse(revisions)
+		} else if after > 0 {
+			r.offset, _ = slices.BinarySearch(revisions, after+1)
+		}
+		list = ChangeList{r.paged(len(revisions)), slice.Map(pageOf(r, revisions), func(revision uint64) Change {
+			logged, _ := t.Change(revision)
+			return changeIn(r.scope, logged)
+		})}
+		if list.NextCursor != "" && !req.Newest {
+			list.NextCursor += Cursor("." + strconv.FormatUint(revisions[r.offset+r.limit-1], 10))
+		}
+		return ctx.Err()
+	})
+	return list, vw.q.committer.Failed(err)
+}
+
+// cutPlace takes the last revision that was listed off a cursor. A pinned view
+// does not hold the log, so after a prune an offset alone would skip changes.
+func cutPlace(page Page) (_ Page, after uint64, err error) {
+	cursor, place, found := strings.Cut(string(page.Cursor), ".")
+	if !found {
+		return page, 0, nil
+	}
+	if after, err = strconv.ParseUint(place, 10, 64); err != nil || cursor == "" {
+		return page, 0, fault.Errorf(fault.CodeInvalidRequest, "the cursor is not one that this list gave; send next_cursor as it came")
+	}
+	page.Cursor = Cursor(cursor)
+	return page, after, nil
+}
+
+// changeIn shows a move across the edge of the scope as a creation or a deletion.
+func changeIn(s *scope.Scope, c history.Change) Change {
+	if c.Kind == history.Moved && !s.Has(c.Path) {
+		c.Kind, c.Path, c.From, c.Hash = history.Deleted, c.From, "", history.Hash{}
+	} else if c.Kind == history.Moved && !s.Has(c.From) {
+		c.Kind, c.From = history.Created, ""
+	}
+	return Change{
+		Revision: c.Revision, Kind: c.Kind.String(), Path: c.Path, From: c.From, Hash: history.HashText(c.Hash),
+		By: c.By, Time: c.Time, ID: c.ID, Initial: c.Marks&history.Initial != 0,
+	}
+}

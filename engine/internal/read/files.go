@@ -1,0 +1,101 @@
+package read
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/sighting"
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+// File is an attachment.
+//
+//syncd:public
+type File struct {
+	Path     string    `json:"path"`
+	Hash     string    `json:"hash"`
+	Size     int64     `json:"size"`
+	Modified time.Time `json:"modified"`
+}
+
+func fileOf(e *catalog.Entry) File { return File{e.Path, e.HashText(), e.Stat.Size, e.Modified()} }
+
+type heldFile struct{ *bytes.Reader }
+
+func (heldFile) Close() error { return nil }
+
+// OpenFile opens any file of the vault by its path. A View holds no attachment's
+// bytes, so it refuses one that has been replaced since its revision.
+func (vw *View) OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, File, error) {
+	if err := vw.q.lookup.CheckPath(path, false); err != nil {
+		return nil, File{}, vw.q.committer.Failed(err)
+	}
+	r, entry, _, err := vw.readFresh(ctx, path, true)
+	if err != nil {
+		return nil, File{}, vw.q.committer.Failed(err)
+	}
+	defer r.Close()
+	if vw.held != nil && entry.HasRecord() {
+		n, err := r.Note(entry)
+		if err != nil {
+			return nil, File{}, r.committer.Failed(err)
+		}
+		return heldFile{bytes.NewReader(n.Bytes())}, fileOf(entry), nil
+	}
+	f, info, err := vw.q.vault.OpenFile(entry.Path)
+	if fault.IsAbsent(err) {
+		err = fault.At(path, fault.Errorf(fault.CodeNotFound, "%q has just been removed; its history may have it", path))
+	}
+	if err != nil {
+		return nil, File{}, vw.q.committer.Failed(err)
+	}
+	opened := *entry
+	opened.Stat = catalog.Stat(info.Stat)
+	if opened.Stat != entry.Stat { // replaced since it was looked up
+		if opened.Hash, err = sighting.HashStream(f); err == nil {
+			_, err = f.Seek(0, io.SeekStart)
+		}
+	}
+	if err == nil && vw.held != nil && opened.Hash != entry.Hash {
+		err = fault.Errorf(fault.CodeRevisionConflict, "%q has been replaced since revision %d; take a new view, or open that version from its history", path, r.Revision)
+	}
+	if err != nil {
+		return nil, File{}, vw.q.committer.Failed(errors.Join(err, f.Close()))
+	}
+	return f, fileOf(&opened), nil
+}
+
+// FilesRequest asks for the attachments.
+//
+//syncd:public
+type FilesRequest struct {
+	Page
+	Folder string // and below; "" is the whole vault
+}
+
+// FileList is a page of attachments.
+//
+//syncd:public
+type FileList struct {
+	Paged
+	Files []File `json:"files"`
+}
+
+// Files lists the files that are not notes, by path.
+func (vw *View) Files(ctx context.Context, req FilesRequest) (FileList, error) {
+	r, err := vw.beginRead(ctx, req.Page, "files", req)
+	if err != nil {
+		return FileList{}, err
+	}
+	defer r.Close()
+	entries, err := r.under(req.Folder, func(e *catalog.Entry) bool { return e.IsFile() && e.Kind != catalog.Note })
+	if err != nil {
+		return FileList{}, vw.q.committer.Failed(err)
+	}
+	return FileList{r.paged(len(entries)), slice.Map(pageOf(r, entries), fileOf)}, nil
+}

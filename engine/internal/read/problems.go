@@ -1,0 +1,141 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+var problemKinds = []string{
+	"frontmatter", "encoding", "too_large", "unreadable", "symlink",
+	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit",
+}
+
+// ProblemsRequest asks for problems.
+//
+//syncd:public
+type ProblemsRequest struct {
+	Page
+	Kind string // "" for every kind
+}
+
+// ProblemList is a page of problems.
+//
+//syncd:public
+type ProblemList struct {
+	Paged
+	Problems []Problem `json:"problems"`
+}
+
+// Problems lists what is wrong in the vault, by path and line. Outside edits of
+// reserved paths come last: they belong to no revision, and so cannot shift the
+// rest between two pages.
+func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error) {
+	if req.Kind != "" && !slices.Contains(problemKinds, req.Kind) {
+		return ProblemList{}, fault.Errorf(fault.CodeInvalidRequest, "there is no kind of problem %q; give one of %s", req.Kind, strings.Join(problemKinds, ", "))
+	}
+	r, err := vw.beginRead(ctx, req.Page, "problems", req.Kind)
+	if err != nil {
+		return ProblemList{}, vw.q.committer.Failed(err)
+	}
+	defer r.Close()
+	wanted := func(kind string) bool { return req.Kind == "" || req.Kind == kind }
+	problems, total := []Problem{}, 0
+	report := func(p Problem) {
+		if !wanted(p.Kind) {
+			return
+		}
+		if total++; total > r.offset && len(problems) < r.limit {
+			p.Kind, p.Message = strings.Clone(p.Kind), strings.Clone(p.Message)
+			problems = append(problems, p)
+		}
+	}
+
+	var suspects []*catalog.Entry
+	for entry := range r.Catalog.All() {
+		if r.scope.Sees(entry) && (wanted("broken_link") && entry.Is(catalog.HasLinks) || r.mayHaveProblems(entry)) {
+			suspects = append(suspects, entry)
+		}
+	}
+	links := linkChecker{reading: r, anchors: map[*catalog.Entry]*note.Anchors{}}
+	err = r.eachNote(ctx, suspects, func(entry *catalog.Entry, n *note.Note) error {
+		found := r.fileProblems(entry, n)
+		if wanted("broken_link") {
+			broken, err := links.broken(entry, n)
+			if err != nil {
+				return err
+			}
+			found = append(found, broken...)
+		}
+		slices.SortStableFunc(found, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		for _, p := range found {
+			report(p)
+		}
+		return nil
+	})
+	if err != nil {
+		return ProblemList{}, vw.q.committer.Failed(err)
+	}
+	if r.reservedEdits != nil {
+		for _, p := range r.reservedEdits() {
+			if r.scope.Has(p.Path) {
+				report(p)
+			}
+		}
+	}
+	return ProblemList{Paged: r.paged(total), Problems: problems}, nil
+}
+
+// linkChecker finds broken links, and reads each target's anchors only once.
+type linkChecker struct {
+	*reading
+	anchors map[*catalog.Entry]*note.Anchors
+}
+
+func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error) {
+	var problems []Problem
+	for _, link := range n.Links {
+		message, err := c.fault(from, link)
+		if err != nil {
+			return nil, err
+		}
+		if message != "" {
+			problems = append(problems, Problem{Kind: "broken_link", Path: from.Path, Line: link.Line, Message: message})
+		}
+	}
+	return problems, nil
+}
+
+// fault says what is wrong with a link, or returns "".
+func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) {
+	to := c.leadsTo(from, link)
+	if to == nil {
+		return fmt.Sprintf("the link to %q leads to no file", link.Target), nil
+	}
+	// Other files have anchors of their own kind, such as a PDF's "page=3".
+	if link.Anchor == "" || to.Kind != catalog.Note || !to.HasRecord() {
+		return "", nil
+	}
+	if c.anchors[to] == nil {
+		n, err := c.Note(to)
+		if err != nil {
+			return "", err
+		}
+		c.anchors[to] = n.Anchors()
+	}
+	if c.anchors[to].Has(link.Anchor) {
+		return "", nil
+	}
+	what := "heading"
+	if link.Anchor[0] == '^' {
+		what = "block"
+	}
+	return fmt.Sprintf("the link to %q is broken: %s has no such %s", link.Target+"#"+link.Anchor, name.Base(to.Path), what), nil
+}

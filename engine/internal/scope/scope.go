@@ -1,0 +1,106 @@
+// Package scope says who a caller is and which paths they may see. A path outside
+// the scope must look, in every reply and error, like one that does not exist.
+package scope
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// ByDisk is the writer of every change made outside the engine.
+//
+//syncd:public
+const ByDisk = "disk"
+
+// Caller is who makes a call, and what they may see. The zero Caller is the
+// vault's owner.
+//
+//syncd:public
+type Caller struct {
+	Name     string // the writer in history; "owner" if empty
+	ReadOnly bool
+	// Allow and Deny are globs, compared without case; a folder covers what is
+	// in it. A path is in scope if no Deny matches, and Allow is empty or matches.
+	Allow, Deny []string
+}
+
+// Sees reports whether a path is in the caller's scope.
+func (c Caller) Sees(path string) bool { return Of(c).Has(path) }
+
+// Scoped reports whether any path is hidden from the caller.
+func (c Caller) Scoped() bool { return len(c.Allow)+len(c.Deny) > 0 }
+
+// Writer returns the name that history gives to what a caller writes.
+func Writer(c Caller) string { return cmp.Or(c.Name, "owner") }
+
+// MayAudit refuses what reads the whole vault, unless the caller sees all of it.
+func MayAudit(c Caller, what string) error {
+	if c.Scoped() {
+		return errNeedsFullAccess(what)
+	}
+	return nil
+}
+
+// MayManage is MayAudit for what changes the vault's state too.
+func MayManage(c Caller, what string) error {
+	if c.ReadOnly {
+		return errNeedsFullAccess(what)
+	}
+	return MayAudit(c, what)
+}
+
+func errNeedsFullAccess(what string) error {
+	return fault.Errorf(fault.CodeForbidden, "%s concerns the whole vault; use a token with full access", what)
+}
+
+// A Scope is a caller's globs, folded. The nil scope has everything.
+type Scope struct{ allow, deny []string }
+
+// Of returns a caller's scope.
+func Of(c Caller) *Scope {
+	if !c.Scoped() {
+		return nil
+	}
+	return &Scope{foldGlobs(c.Allow), foldGlobs(c.Deny)}
+}
+
+func foldGlobs(globs []string) (folded []string) {
+	for _, glob := range globs {
+		glob = strings.Trim(strings.TrimPrefix(name.Fold(glob), "./"), "/")
+		folded = append(folded, glob, glob+"/**")
+	}
+	return folded
+}
+
+// Has reports whether a path is in the scope.
+func (s *Scope) Has(path string) bool { return s == nil || s.hasKey(name.Fold(path)) }
+
+// Sees is Has for an entry, whose path is folded already.
+func (s *Scope) Sees(e *catalog.Entry) bool { return s == nil || s.hasKey(e.Key()) }
+
+// hasKey fails closed: a broken glob denies everything and allows nothing.
+func (s *Scope) hasKey(key string) bool {
+	for _, glob := range s.deny {
+		if matched, err := doublestar.Match(glob, key); matched || err != nil {
+			return false
+		}
+	}
+	for _, glob := range s.allow {
+		if matched, _ := doublestar.Match(glob, key); matched {
+			return true
+		}
+	}
+	return len(s.allow) == 0
+}
+
+// HasChange reports whether a change touches the scope.
+func (s *Scope) HasChange(c history.Change) bool {
+	return s.Has(c.Path) || c.From != "" && s.Has(c.From)
+}

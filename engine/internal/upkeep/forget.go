@@ -1,0 +1,52 @@
+package upkeep
+
+import (
+	"context"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/lookup"
+	"github.com/syncd/syncd/engine/internal/read"
+	"github.com/syncd/syncd/engine/internal/scope"
+)
+
+// Forgotten is what a call of Forget dropped.
+//
+//syncd:public
+type Forgotten struct {
+	read.Snapshot
+	Path     string `json:"path"`
+	Versions int    `json:"versions"`
+}
+
+// Forget purges a file's past from syncd's state, for good. The file itself is
+// not touched. The index is then built anew, since its files can still hold old text.
+func (k *Upkeep) Forget(ctx context.Context, c scope.Caller, id string) (Forgotten, error) {
+	if err := scope.MayManage(c, "forgetting a note's past"); err != nil {
+		return Forgotten{}, err
+	}
+	err := k.writer.MayWrite(c)
+	if err == nil {
+		err = k.reconciler.AwaitQuiet(ctx)
+	}
+	var done Forgotten
+	if err == nil {
+		done, err = k.forget(ctx, id)
+	}
+	if err != nil {
+		return Forgotten{}, k.committer.Failed(err)
+	}
+	synced, err := k.Sync(ctx, c)
+	k.stores.UnpinAll()
+	done.Snapshot = synced.Snapshot
+	return done, err
+}
+
+func (k *Upkeep) forget(ctx context.Context, id string) (Forgotten, error) {
+	k.queries.Freshen(ctx, id)
+	defer k.locks.Exclusive()()
+	// Once it has begun it must finish, and keep writes out until it has.
+	path, versions, err := k.committer.Forget(context.WithoutCancel(ctx), func(cat *catalog.Catalog) (string, error) {
+		return lookup.New(k.vault, k.history).In(cat, nil, true).PastPath(id)
+	})
+	return Forgotten{Path: path, Versions: versions}, err
+}

@@ -1,0 +1,68 @@
+package write
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/fault"
+)
+
+// PatchWhere applies ops to every note that a query matches, or to none. In a
+// batch it must come first.
+//
+//syncd:public
+type PatchWhere struct {
+	Query string
+	Ops   []edit.Op
+}
+
+func (w PatchWhere) plan(p *plan) (Result, error) {
+	if strings.TrimSpace(w.Query) == "" {
+		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give a query that says which notes to edit")
+	}
+	if len(w.Ops) == 0 {
+		return Result{}, errNoOps()
+	}
+	if p.write > 0 { // the index knows nothing of what the plan has done so far
+		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a query cannot see the earlier writes of its batch; put this edit first, or make it in a call of its own")
+	}
+	if err := p.needIndex(); err != nil {
+		return Result{}, err
+	}
+	matches, err := p.match(p.ctx, p.view, p.scope, w.Query)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.patchEach(matches, w.Ops)
+}
+
+func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op) (Result, error) {
+	all := Result{Action: actionUnchanged, wantsDiff: true}
+	for _, e := range entries {
+		if e.Kind != catalog.Note {
+			continue
+		}
+		if p.unlimited() {
+			p.edits = edit.Budget{}
+		}
+		f, err := p.load(e.Path)
+		var one Result
+		if err == nil && f.exists() {
+			one, err = p.patch(f, ops)
+		}
+		var refusal *fault.Error
+		if errors.As(fault.From(err), &refusal) {
+			refusal.Detail = fmt.Sprintf("%s: %s (no note was changed)", e.Path, refusal.Detail)
+			return Result{}, fault.At(e.Path, refusal)
+		} else if err != nil {
+			return Result{}, err
+		}
+		if one.Action == actionUpdated {
+			all.Action = actionUpdated
+		}
+	}
+	return all, nil
+}

@@ -1,0 +1,121 @@
+package write
+
+import (
+	"slices"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/lookup"
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// Delete removes a note, or every file that syncd knows of in a folder. The
+// bytes stay in history.
+//
+//syncd:public
+type Delete struct {
+	ID      string
+	Folder  bool   // ID is a folder
+	IfMatch string // not with Folder
+}
+
+func (w Delete) plan(p *plan) (Result, error) {
+	if w.Folder && w.IfMatch != "" {
+		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a folder has no hash to match, and nothing was deleted; leave the hash out, or delete its files in a batch, each with its own")
+	}
+	if w.Folder {
+		return p.deleteFolder(w.ID)
+	}
+	f, err := p.mustFind(w.ID, false, w.IfMatch)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.delete(f)
+}
+
+// DeleteFile removes an attachment. The bytes stay in history.
+//
+//syncd:public
+type DeleteFile struct {
+	Path    string
+	IfMatch string
+}
+
+func (w DeleteFile) plan(p *plan) (Result, error) {
+	f, err := p.open(w.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	if !f.exists() {
+		return Result{}, fault.At(w.Path, fault.Errorf(fault.CodeNotFound, "there is no file at %q; list the files to see what there is", w.Path))
+	}
+	if err := checkMatch(f, w.IfMatch); err != nil {
+		return Result{}, err
+	}
+	return p.delete(f)
+}
+
+func (p *plan) delete(f *file) (Result, error) {
+	result := resultFor(actionDeleted, f)
+	if known := p.cat.Get(f.path); known != nil {
+		result.Permalink = p.cat.Permalink(known)
+	}
+	_, err := p.remove(f)
+	return result, err
+}
+
+func (p *plan) deleteFolder(folder string) (Result, error) {
+	folder, err := lookup.CleanFolder(folder)
+	if err == nil && folder == "" {
+		err = fault.Errorf(fault.CodeInvalidPath, "the whole vault cannot be deleted; name a folder in it")
+	}
+	if err == nil {
+		err = p.needExclusive()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	folder, files, _, err := p.folder(folder)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(files) == 0 {
+		return Result{}, fault.At(folder, fault.Errorf(fault.CodeNotFound, "there are no files in a folder %q; list the folders to see what there is", folder))
+	}
+	for _, f := range files {
+		s, err := p.remove(f)
+		if err != nil {
+			return Result{}, err
+		}
+		s.tidy = true
+	}
+	return Result{Action: actionDeleted, Path: folder}, nil
+}
+
+// folder returns a folder's path as it is spelled, and the files below it that
+// the caller may see. hidden says that there are others.
+func (p *plan) folder(typed string) (path string, files []*file, hidden bool, err error) {
+	path = p.spelledFolder(typed)
+	for _, e := range slices.Collect(p.cat.Under(path)) {
+		if !name.Under(e.Path, path) || e.Kind == catalog.Symlink {
+			continue
+		}
+		if !p.scope.Sees(e) {
+			hidden = true
+			continue
+		}
+		f, err := p.load(e.Path)
+		if err != nil {
+			return "", nil, false, err
+		}
+		if f.exists() {
+			files = append(files, f)
+		}
+	}
+	if len(files) == 0 {
+		path = typed // its spelling would show that a hidden folder exists
+	}
+	return path, files, hidden, nil
+}
+
+func (p *plan) spelledFolder(typed string) string { return name.Dir(p.spellDirs(typed + "/x")) }

@@ -1,0 +1,60 @@
+package write
+
+import (
+	"cmp"
+
+	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// Patch applies all of its ops to the bytes now on disk, or none.
+//
+//syncd:public
+type Patch struct {
+	ID      string
+	Ops     []edit.Op
+	Create  bool // if ID is a path with no note, start from an empty one
+	IfMatch string
+}
+
+func (w Patch) plan(p *plan) (Result, error) {
+	if len(w.Ops) == 0 {
+		return Result{}, errNoOps()
+	}
+	old, err := p.find(w.ID, false, w.IfMatch != "" && w.IfMatch != "*")
+	switch {
+	case old != nil || err != nil:
+	case !w.Create:
+		err = p.notFound(w.ID, false)
+	case name.IsNote(w.ID):
+		old, err = p.open(w.ID)
+	default:
+		old, err = p.open(w.ID + ".md")
+	}
+	if err == nil {
+		err = checkMatch(old, w.IfMatch)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return p.patch(old, w.Ops)
+}
+
+func errNoOps() error {
+	return fault.Errorf(fault.CodeInvalidRequest, `a patch needs at least one op, such as {"op": "append", "content": "text"}`)
+}
+
+func (p *plan) patch(old *file, ops []edit.Op) (Result, error) {
+	if old.exists() && old.data == nil {
+		return Result{}, fault.NoteTooLarge(old.path)
+	}
+	data, err := p.edits.Apply(old.data, cmp.Or(old.note(), &note.Note{}), ops)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := p.store(old, newFile(old.path, data))
+	result.wantsDiff = true
+	return result, err
+}

@@ -1,0 +1,92 @@
+package write
+
+import (
+	"errors"
+
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/merge"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+// Put stores a note's exact bytes. Only if its permalink is another note's is a
+// suffixed one added to its frontmatter.
+//
+//syncd:public
+type Put struct {
+	Path     string
+	Content  []byte
+	IfMatch  string // the hash that the file must have, or "*" for any
+	IfAbsent bool
+	Merge    bool // if IfMatch is an older version, merge against that one
+}
+
+func (w Put) plan(p *plan) (Result, error) {
+	if err := p.checkTarget(w.Path); err != nil {
+		return Result{}, err
+	}
+	switch {
+	case !name.IsNote(w.Path):
+		return Result{}, fault.At(w.Path, fault.Errorf(fault.CodeInvalidPath, "a note's path ends in .md, and %q does not; add that, or store it as a file", w.Path))
+	case len(w.Content) > MaxNoteSize:
+		return Result{}, fault.NoteTooLarge(w.Path)
+	case w.Merge && (w.IfMatch == "" || w.IfMatch == "*"):
+		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a merge needs the hash of the version that the edit was based on, in If-Match")
+	}
+	old, err := p.open(w.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	if w.IfAbsent && old.exists() {
+		return Result{}, errExists(old)
+	}
+	mismatch := checkMatch(old, w.IfMatch)
+	if mismatch == nil {
+		return p.store(old, newFile(old.path, w.Content))
+	}
+	if !w.Merge || old.data == nil {
+		return Result{}, mismatch
+	}
+	merged, err := w.merged(p, old)
+	if errors.Is(err, history.ErrGone) {
+		return Result{}, mismatch
+	} else if err != nil {
+		return Result{}, err
+	}
+	result, err := p.store(old, newFile(old.path, merged))
+	result.Merged = true
+	return result, err
+}
+
+func errExists(f *file) error {
+	err := fault.At(f.path, fault.Errorf(fault.CodeHashMismatch, "%q exists, and nothing was written; send its hash in If-Match to replace it", f.path))
+	err.Hash = history.HashText(f.hash)
+	return err
+}
+
+func (w Put) merged(p *plan, current *file) ([]byte, error) {
+	past, err := p.past(current.path)
+	if err != nil {
+		return nil, err
+	}
+	version, err := past.Version(w.IfMatch)
+	if err != nil {
+		return nil, history.ErrGone
+	}
+	base, err := p.version(current.path, version.Version)
+	if startsAgain(err) {
+		return nil, err
+	}
+	if err != nil || base.data == nil {
+		return nil, errors.Join(err, history.ErrGone)
+	}
+	merged, conflicts := merge.Merge(string(base.data), string(current.data), string(w.Content))
+	if len(conflicts) == 0 {
+		return []byte(merged), nil
+	}
+	refusal := fault.At(current.path, fault.Errorf(fault.CodeMergeConflict, "%q was changed in the same places as your edit, and nothing was written; read it again and redo those parts", current.path))
+	refusal.Hash = history.HashText(current.hash)
+	refusal.Conflicts = slice.Map(conflicts, func(c merge.Conflict) fault.Hunk { return fault.Hunk{c.Line, c.Base, c.Ours, c.Theirs} })
+	return nil, refusal
+}

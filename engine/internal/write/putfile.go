@@ -1,0 +1,88 @@
+package write
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/scope"
+	"github.com/syncd/syncd/engine/internal/sighting"
+)
+
+// PutFile stores an attachment. Replacing one needs IfMatch.
+//
+//syncd:public
+type PutFile struct {
+	Path    string
+	Content io.Reader // read once, to its end
+	IfMatch string
+}
+
+// plan only makes a PutFile a Write. It is staged first, since a plan may run
+// again and Content can be read only once.
+func (PutFile) plan(*plan) (Result, error) {
+	return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give the PutFile itself, not a type that embeds it")
+}
+
+// stagedFile is a PutFile whose content has been read, and waits to enter history.
+type stagedFile struct {
+	Path, IfMatch string
+	Hash          history.Hash
+	packed        *history.Packed
+	data          []byte // of a canvas
+}
+
+func (w PutFile) stage(wr *Writer, c scope.Caller) (Write, error) {
+	if err := (&plan{Writer: wr, scope: scope.Of(c)}).checkTarget(w.Path); err != nil {
+		return nil, err
+	}
+	if name.IsNote(w.Path) {
+		return nil, fault.At(w.Path, fault.Errorf(fault.CodeInvalidPath, "%q is a note, not an attachment; store it as a note", w.Path))
+	}
+	if w.Content == nil {
+		return nil, fault.Errorf(fault.CodeInvalidRequest, "an attachment needs content")
+	}
+	var data []byte
+	content := io.Reader(&capped{w.Content, MaxFileSize, "an attachment may be 1 GiB"})
+	if sighting.KindOf(w.Path) == catalog.Canvas {
+		var err error
+		if data, err = io.ReadAll(&capped{w.Content, MaxNoteSize, "a canvas may be 32 MiB"}); err != nil {
+			return nil, err
+		}
+		content = bytes.NewReader(data)
+	}
+	packed, err := wr.history.Stage(content)
+	return stagedFile{Path: w.Path, IfMatch: w.IfMatch, Hash: packed.Hash, packed: &packed, data: data}, err
+}
+
+func (w stagedFile) plan(p *plan) (Result, error) {
+	old, err := p.open(w.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	if old.exists() && w.IfMatch == "" && old.hash != w.Hash {
+		return Result{}, errExists(old)
+	}
+	if err := checkMatch(old, w.IfMatch); err != nil {
+		return Result{}, err
+	}
+	return p.store(old, &file{path: old.path, hash: w.Hash, size: w.packed.Size, data: w.data, packed: w.packed})
+}
+
+// capped fails a read that goes past a limit.
+type capped struct {
+	io.Reader
+	left  int64
+	limit string
+}
+
+func (c *capped) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	if c.left -= int64(n); c.left < 0 {
+		return 0, fault.Errorf(fault.CodeTooLarge, "%s at most; copy a larger one into the folder yourself", c.limit)
+	}
+	return n, err
+}

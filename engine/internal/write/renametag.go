@@ -1,0 +1,35 @@
+package write
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// RenameTag renames a tag, and those nested under it, in bodies and frontmatter.
+//
+//syncd:public
+type RenameTag struct {
+	From, To string
+}
+
+func (w RenameTag) plan(p *plan) (Result, error) {
+	ops := []edit.Op{{Op: "rename_tag", Tag: w.From, NewTag: w.To}}
+	if _, err := edit.Apply(nil, ops); err != nil { // a bad name is an error even if no note has the tag
+		return Result{}, err
+	}
+	if err := p.needExclusive(); err != nil {
+		return Result{}, err
+	}
+	from := name.Fold(strings.TrimPrefix(w.From, "#"))
+	var tagged []*catalog.Entry
+	for e := range p.cat.All() {
+		if p.scope.Sees(e) && slices.ContainsFunc(e.Tags, func(tag string) bool { return name.Fold(tag) == from || name.Under(name.Fold(tag), from) }) {
+			tagged = append(tagged, e)
+		}
+	}
+	return p.patchEach(tagged, ops)
+}

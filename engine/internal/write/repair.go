@@ -1,0 +1,170 @@
+package write
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/search"
+)
+
+// repairLinks plans the rewriting of every link that a shift would lead
+// astray, whoever may see its note. If only is set, it picks the links.
+func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, link note.Link) bool) error {
+	paths, err := p.linkers(shift)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		from := shift.Before.Get(path)
+		if from == nil || shift.Now(from) == nil {
+			continue
+		}
+		f, err := p.load(shift.Now(from).Path)
+		if err != nil {
+			return err
+		}
+		if err := p.repair(shift, from, f, only); err != nil {
+			return p.redact(f.path, err)
+		}
+	}
+	return nil
+}
+
+// linkers returns the paths, before the shift, of the notes that may need
+// repair: those that moved, and those with a link by a name that a moved file
+// had or has. The index finds them, so the cost follows the links, not the vault.
+func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
+	paths, keys, origin := map[string]bool{}, map[string]bool{}, map[string]string{}
+	type contest struct {
+		cat    *catalog.Catalog
+		wanted string
+	}
+	contests := map[contest]bool{}
+	for from, to := range shift.Moved {
+		paths[from], origin[to] = true, from
+		for cat, path := range map[*catalog.Catalog]string{shift.Before: from, shift.After: to} {
+			e := cat.Get(path)
+			if e == nil {
+				continue
+			}
+			for _, key := range cat.LinkKeys(e) {
+				keys[key] = true
+			}
+			contests[contest{cat, name.Fold(e.Wanted)}] = true
+		}
+	}
+	for c := range contests { // the suffixes of a moved note's rivals shift too
+		for _, permalink := range c.cat.Awards(c.wanted) {
+			keys[catalog.LinkKey(permalink)] = true
+		}
+	}
+	for key := range keys {
+		linking, err := search.Linking(p.view, key)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range linking {
+			paths[e.Path] = true
+		}
+	}
+	// The index knows nothing of what this call has read or planned so far.
+	for path := range p.links.candidates(p.files, keys) {
+		if n := p.files[path].note(); n != nil && origin[path] == "" && slices.ContainsFunc(n.Links, func(l note.Link) bool { return keys[catalog.LinkKey(l.Target)] }) {
+			paths[path] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(paths)), nil
+}
+
+// plannedLinks indexes the links of a plan's files, so that each move of a batch
+// reads only the files that have changed since the move before.
+type plannedLinks struct {
+	unread []string
+	byKey  map[string][]string // the paths that have, or had, a link by that name
+}
+
+// setFile makes f what the plan has at its path.
+func (p *plan) setFile(f *file) {
+	if p.files[f.path] = f; p.exclusive {
+		p.links.unread = append(p.links.unread, f.path)
+	}
+}
+
+// candidates returns the paths of the files that may have a link by one of the keys.
+func (l *plannedLinks) candidates(files map[string]*file, keys map[string]bool) map[string]bool {
+	if l.byKey == nil {
+		l.byKey = map[string][]string{}
+	}
+	slices.Sort(l.unread)
+	for _, path := range slices.Compact(l.unread) {
+		n := files[path].note()
+		if n == nil {
+			continue
+		}
+		for _, link := range n.Links {
+			key := catalog.LinkKey(link.Target)
+			if paths := l.byKey[key]; len(paths) == 0 || paths[len(paths)-1] != path {
+				l.byKey[strings.Clone(key)] = append(paths, path) // or the key would hold the note's text
+			}
+		}
+	}
+	l.unread = nil
+	found := map[string]bool{}
+	for key := range keys {
+		for _, path := range l.byKey[key] {
+			found[path] = true
+		}
+	}
+	return found
+}
+
+func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only func(*catalog.Entry, note.Link) bool) error {
+	n := f.note()
+	if n == nil {
+		return nil
+	}
+	var changes []edit.Retarget
+	for _, link := range n.Links {
+		if only != nil && !only(from, link) {
+			continue
+		}
+		target, ok := shift.Retarget(from, link)
+		if !ok {
+			return fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, f.path)
+		}
+		if target == link.Target {
+			continue
+		}
+		if to := shift.Now(shift.Before.Resolve(from, link)); p.scope.Has(f.path) && !p.scope.Sees(to) && tellsMore(target, link.Target, from.Path) {
+			return fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, f.path)
+		}
+		changes = append(changes, edit.Retarget{Link: link, Target: target})
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	data, err := edit.Relink(n, changes)
+	if err != nil {
+		return fault.At(f.path, fault.Errorf(fault.CodeInvalidPath, "cannot repair the links in %q: %v", f.path, err))
+	}
+	s, err := p.replace(f, newFile(f.path, data))
+	if err == nil && s.old == f {
+		s.repair = true
+	}
+	return err
+}
+
+// tellsMore reports whether a link's target has a name that no known path has.
+func tellsMore(target string, known ...string) bool {
+	seen := map[string]bool{"": true, ".": true, "..": true}
+	for part := range strings.SplitSeq(strings.Join(known, "/"), "/") {
+		seen[catalog.LinkKey(part)] = true
+	}
+	return slices.ContainsFunc(strings.Split(target, "/"), func(part string) bool { return !seen[catalog.LinkKey(part)] })
+}

@@ -1,0 +1,116 @@
+package write
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/commit"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/merge"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/sighting"
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+// The actions of a [Result].
+const (
+	actionCreated   = "created"
+	actionUpdated   = "updated"
+	actionUnchanged = "unchanged"
+	actionMoved     = "moved"
+	actionDeleted   = "deleted"
+)
+
+// Result is what a write did.
+//
+//syncd:public
+type Result struct {
+	Action    string    `json:"action" enum:"created,updated,unchanged,moved,deleted"`
+	Path      string    `json:"path"`
+	Permalink string    `json:"permalink"`
+	Title     string    `json:"title"`
+	Hash      string    `json:"hash" doc:"Of the file now; after a deletion, of the version that went"`
+	Revision  uint64    `json:"revision"`
+	Indexed   bool      `json:"indexed" doc:"Every later query sees the write"`
+	From      string    `json:"from,omitempty"`
+	Merged    bool      `json:"merged,omitempty"`
+	DryRun    bool      `json:"dry_run,omitempty"`
+	Diff      string    `json:"diff" doc:"Unified; given for a patch and for any dry run"`
+	Updated   []string  `json:"updated" doc:"The other paths that were written"`
+	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
+
+	wantsDiff bool
+}
+
+// Skipped is a change that a write left alone, and why.
+//
+//syncd:public
+type Skipped struct {
+	Path     string `json:"path"`
+	Revision uint64 `json:"revision"`
+	Reason   string `json:"reason"`
+}
+
+// BatchResult is what each write of a batch did.
+//
+//syncd:public
+type BatchResult struct {
+	Revision uint64   `json:"revision"`
+	Indexed  bool     `json:"indexed"`
+	DryRun   bool     `json:"dry_run,omitempty"`
+	Results  []Result `json:"results"`
+}
+
+func resultFor(action string, f *file) Result {
+	e := f.entry()
+	r := Result{Action: action, Path: f.path, Hash: history.HashText(f.hash)}
+	if e.Kind == catalog.Note {
+		r.Title, r.Permalink = e.Title(), e.Wanted
+	}
+	return r
+}
+
+// describe completes the result of the write that was just planned.
+func (p *plan) describe(r Result) Result {
+	var diff strings.Builder
+	first, _ := slices.BinarySearchFunc(p.steps, p.write, func(s *step, write int) int { return s.write - write })
+	for _, s := range p.steps[first:] {
+		if s.idle() || !p.scope.Has(s.path) {
+			continue
+		}
+		if last := p.lastStep[s.path]; s.path != r.Path && (last == nil || last.from == "" || last.path == s.path) { // else it has moved on
+			r.Updated = append(r.Updated, s.path)
+		}
+		if s.from == "" && (r.wantsDiff || p.opts.DryRun) {
+			diff.WriteString(merge.Diff("a/"+s.path, "b/"+s.path, s.old.text(), s.next.text()))
+		}
+	}
+	slices.Sort(r.Updated)
+	r.Updated, r.Diff, r.DryRun = slice.OrEmpty(slices.Compact(r.Updated)), diff.String(), p.opts.DryRun
+	r.wantsDiff = false // so that it equals the reply that a receipt keeps
+	return r
+}
+
+// reply gives each result the revision of its last change, and its permalink in the end.
+func (p *plan) reply(sightings []*sighting.Sighting, out commit.Outcome) BatchResult {
+	reply := BatchResult{Indexed: out.Indexed, DryRun: p.opts.DryRun, Results: slices.Clone(p.results)}
+	for _, s := range sightings {
+		r := &reply.Results[s.Write]
+		r.Revision, reply.Revision = max(r.Revision, s.Revision), max(reply.Revision, s.Revision)
+	}
+	if reply.Revision == 0 {
+		reply.Revision = out.Revision
+	}
+	for i := range reply.Results {
+		r := &reply.Results[i]
+		r.Indexed = out.Indexed
+		if r.Revision == 0 {
+			r.Revision = reply.Revision
+		}
+		if e := out.Catalog.Get(r.Path); e != nil && name.IsNote(r.Path) && e.HashText() == r.Hash {
+			r.Permalink = out.Catalog.Permalink(e)
+		}
+	}
+	return reply
+}

@@ -1,0 +1,66 @@
+package write
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+// reverted reports whether a link is spelled as the undo has just made it.
+func (u *undoing) reverted(from *catalog.Entry, link note.Link) bool {
+	was := u.spelled[from.ID]
+	return was != nil && !slices.ContainsFunc(was.Links, func(l note.Link) bool { return l.Target == link.Target })
+}
+
+// repairRevertedLinks makes the links that went back to a file's old name follow
+// it again, if the file itself could not go back. It plans as if it had, and
+// were moving once more.
+func (u *undoing) repairRevertedLinks() error {
+	shift := catalog.Shift{Before: u.cat.Clone(), After: u.cat, Moved: map[string]string{}}
+	var homes []*catalog.Entry
+	for _, id := range slices.Sorted(maps.Keys(u.stuck)) {
+		now, home := u.cat.ByID(id), u.stuck[id]
+		if now == nil || now.Path == home || !u.scope.Sees(now) {
+			continue
+		}
+		e := *now
+		if e.Path = home; e.Kind == catalog.Note && !e.Declared {
+			e.Wanted = note.Slug(home)
+		}
+		homes, shift.Moved[home] = append(homes, e.Seal()), now.Path
+		shift.Before.Delete(now.Path)
+	}
+	if len(homes) == 0 || len(u.spelled) == 0 {
+		return nil
+	}
+	for _, e := range homes {
+		shift.Before.Put(e)
+	}
+	if err := u.needIndex(); err != nil {
+		return err
+	}
+	return u.repairLinks(shift, u.reverted)
+}
+
+// repairNewerLinks makes the links that others wrote to a moved file's new name
+// follow it back. The links that the move repaired have been reverted already.
+func (u *undoing) repairNewerLinks() error {
+	shift := catalog.Shift{Before: u.before, After: u.cat, Moved: map[string]string{}}
+	earliest := ^uint64(0)
+	for id, revision := range u.moved {
+		if was, now := u.before.ByID(id), u.cat.ByID(id); was != nil && now != nil && was.Path != now.Path {
+			shift.Moved[was.Path], earliest = now.Path, min(earliest, revision)
+		}
+	}
+	if len(shift.Moved) == 0 {
+		return nil
+	}
+	if err := u.needIndex(); err != nil {
+		return err
+	}
+	return u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
+		return u.others[from.ID] > earliest && !u.reverted(from, link)
+	})
+}
