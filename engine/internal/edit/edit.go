@@ -104,35 +104,11 @@ func (op Op) apply(n *note.Note) (string, error) {
 			return "", invalid("the op holds bytes that are not UTF-8; send text as UTF-8, whatever the note's encoding")
 		}
 	}
-	switch op.Op {
-	case "append", "prepend":
-		if op.Section == "" {
-			return addToBody(n, op), nil
-		}
-		return editSection(n, op)
-	case "insert_under", "insert_before", "insert_after", "replace_section", "delete_section":
-		return editSection(n, op)
-	case "replace":
-		return replace(n, op)
-	case "set_task":
-		return setTask(n, op)
-	case "set_property":
-		p, err := property(op.Key, op.Value)
-		if err != nil {
-			return "", err
-		}
-		return setProperties(n, p)
-	case "remove_property":
-		return removeProperty(n, op.Key)
-	case "add_tag":
-		return addTags(n, op.Tag)
-	case "remove_tag":
-		return removeTag(n, op.Tag)
-	case "rename_tag":
-		return renameTag(n, op.Tag, op.NewTag)
+	kind, ok := kindOf(op.Op)
+	if !ok {
+		return "", noSuchOp(op.Op)
 	}
-	return "", invalid("there is no op %q; use append, prepend, replace, replace_section, insert_before, insert_under, insert_after, "+
-		"delete_section, set_property, remove_property, add_tag, remove_tag, rename_tag or set_task", op.Op)
+	return kind.apply(n, op)
 }
 
 // encode returns the bytes of a file that reads as text.
