@@ -809,6 +809,11 @@ type Skipped = write.Skipped
 //	Results  []Result
 type BatchResult = write.BatchResult
 
+// StoredWrite is a write as a JSON object: "action", which is its verb's name,
+// the fields of the verb's form, and "if_match" if it has one. It is also an
+// item of POST /v1/batch, so what one release stores, later ones read.
+type StoredWrite = write.StoredWrite
+
 // Undo takes back one call, or all that one writer did since a revision or a
 // time. Later edits by others are merged around; a change that cannot be taken
 // back without losing one is left alone, and listed in [Result.Skipped].
@@ -821,6 +826,18 @@ type BatchResult = write.BatchResult
 //	SinceTime time.Time
 type Undo = write.Undo
 
+// Verb describes one kind of write to a front end.
+//
+// Fields:
+//
+//	Name        string       // the "action" of its stored form
+//	Summary     string
+//	Route       string       // the path to POST its form to; "" if its route has a path or bytes of its own
+//	OperationID string       // its route's name in the OpenAPI document
+//	Form        reflect.Type // a struct whose json and doc tags give its fields
+//	Conditional bool         // it also takes "if_match"
+type Verb = write.Verb
+
 // The limits of a write.
 const (
 	MaxNoteSize = write.MaxNoteSize // bytes
@@ -828,8 +845,8 @@ const (
 	MaxBatch    = write.MaxBatch    // writes
 )
 
-// Write is one of [Create], [Put], [Patch], [Delete], [Move], [Restore], [Undo],
-// [PutFile], [DeleteFile], [PatchWhere] and [RenameTag].
+// Write is one change to ask for, such as a [Put], a [Patch] or a [Move].
+// [Verbs] lists every kind.
 type Write = write.Write
 
 // WriteOptions apply to a whole call.

@@ -27,6 +27,8 @@ type patch struct {
 	file       string
 }
 
+// A patchBody is sent in place of an encoded write, so that the daemon checks
+// the ops of --ops as they were written.
 type patchBody struct {
 	Query  string `json:"query,omitempty"`
 	Ops    []any  `json:"ops"`
@@ -71,8 +73,9 @@ With --where, change every note that matches a search. The changes are shown fir
 			return err
 		}
 		if *where != "" {
-			return pointAt(*where, a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) client.Request {
-				return client.Request{Method: http.MethodPost, Path: "/v1/edit", JSON: patchBody{Query: *where, Ops: ops, DryRun: dryRun}}
+			return pointAt(*where, a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (engine.Result, error) {
+				body := patchBody{Query: *where, Ops: ops, DryRun: dryRun}
+				return call(ctx, a, client.Request{Method: http.MethodPost, Path: client.RouteOf("edit"), JSON: body}, a.printResult)
 			}))
 		}
 		id, err := a.place.note(args[0])
@@ -155,19 +158,18 @@ func (p *patch) bind() error {
 	var inSection, replaces bool
 	var elsewhere []*engine.Op // the ops that find their own place in the body
 	for i := range p.ops {
-		switch op := &p.ops[i]; op.Op {
-		case "delete_section", "set_task":
-			elsewhere = append(elsewhere, op)
-		case "replace":
+		op := &p.ops[i]
+		if engine.OpTakes(op.Op, "find") {
 			if len(p.finds) == 0 {
 				return usagef("each --replace needs a --find")
 			}
 			op.Find, op.Count, p.finds, replaces = p.finds[0], &p.count, p.finds[1:], true
-			fallthrough
-		case "append", "prepend", "insert_before", "insert_after", "replace_section":
-			if p.section != "" {
-				op.Section, op.Occurrence, inSection = p.section, p.occurrence, true
-			}
+		}
+		switch takesSection := engine.OpTakes(op.Op, "section") && op.Section == ""; {
+		case takesSection && p.section != "":
+			op.Section, op.Occurrence, inSection = p.section, p.occurrence, true
+		case !takesSection && engine.OpTakes(op.Op, "occurrence"):
+			elsewhere = append(elsewhere, op)
 		}
 	}
 	switch {

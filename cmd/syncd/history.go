@@ -141,11 +141,8 @@ func newRestoreCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.write(ctx, client.Request{Method: http.MethodPost, Path: "/v1/restore", JSON: struct {
-			Path   string `json:"path"`
-			Hash   string `json:"hash,omitempty"`
-			DryRun bool   `json:"dry_run"`
-		}{path, strings.Join(args[1:], ""), *dryRun}})
+		_, err = a.post(ctx, engine.Restore{Path: path, Hash: strings.Join(args[1:], "")}, *dryRun)
+		return err
 	})
 	return cmd
 }

@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/engine"
 )
 
 func newMvCommand(a *app) *cobra.Command {
@@ -34,12 +33,8 @@ func newMvCommand(a *app) *cobra.Command {
 		if strings.HasSuffix(args[1], "/") || a.place.isFolder(to) && !strings.EqualFold(from, to) {
 			to += "/"
 		}
-		return a.write(ctx, client.Request{Method: http.MethodPost, Path: "/v1/move", Header: ifMatch(*hash), JSON: struct {
-			From        string `json:"from"`
-			To          string `json:"to"`
-			UpdateLinks bool   `json:"update_links"`
-			DryRun      bool   `json:"dry_run"`
-		}{from, to, !*keepLinks, *dryRun}})
+		_, err = a.post(ctx, engine.Move{From: from, To: to, KeepLinks: *keepLinks, IfMatch: *hash}, *dryRun)
+		return err
 	})
 	return cmd
 }

@@ -15,6 +15,15 @@ func (a *app) write(ctx context.Context, req client.Request) error {
 	return err
 }
 
+// post makes a write whose verb has a route of its own, and says what it did.
+func (a *app) post(ctx context.Context, w engine.Write, dryRun bool) (engine.Result, error) {
+	req, err := client.Post(w, dryRun)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	return call(ctx, a, req, a.printResult)
+}
+
 func (a *app) printResult(r engine.Result) {
 	if r.DryRun {
 		a.out.Diff(r.Diff)
@@ -56,10 +65,10 @@ func actionStyle(action string) terminal.Style {
 
 // writeMany makes a write to any number of notes. Without --yes it is a dry
 // run first, and goes on only if a person agrees.
-func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryRun bool) client.Request) error {
+func (a *app) writeMany(ctx context.Context, dryRun, yes bool, send func(dryRun bool) (engine.Result, error)) error {
 	if dryRun || !yes {
 		alone := a.engine != nil
-		plan, err := call(ctx, a, request(true), a.printResult)
+		plan, err := send(true)
 		if err != nil || dryRun {
 			return err
 		}
@@ -80,5 +89,6 @@ func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryR
 			}
 		}
 	}
-	return a.write(ctx, request(false))
+	_, err := send(false)
+	return err
 }

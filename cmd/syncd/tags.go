@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -44,12 +43,8 @@ func newTagsCommand(a *app) *cobra.Command {
 	}
 	dryRun, yes := a.writeFlags(rename), yesFlag(rename)
 	rename.RunE = a.inVault(func(ctx context.Context, args []string) error {
-		return a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) client.Request {
-			return client.Request{Method: http.MethodPost, Path: "/v1/tags/rename", JSON: struct {
-				From   string `json:"from"`
-				To     string `json:"to"`
-				DryRun bool   `json:"dry_run"`
-			}{args[0], args[1], dryRun}}
+		return a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (engine.Result, error) {
+			return a.post(ctx, engine.RenameTag{From: args[0], To: args[1]}, dryRun)
 		})
 	})
 	cmd.AddCommand(rename)

@@ -2,21 +2,12 @@ package main
 
 import (
 	"context"
-	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	"github.com/syncd/syncd/engine"
 )
-
-type undoBody struct {
-	Revision uint64 `json:"revision,omitempty"`
-	By       string `json:"by,omitempty"`
-	Since    any    `json:"since,omitempty"` // a revision or a time
-	DryRun   bool   `json:"dry_run"`
-}
 
 func newUndoCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -32,29 +23,29 @@ losing theirs is left alone and named, and the exit status is 1.
 		Args:              arguments(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	var body undoBody
+	var undo engine.Undo
 	var from since
 	dryRun := a.writeFlags(cmd)
-	cmd.Flags().StringVar(&body.By, "by", "", "take back this `WRITER`'s changes")
+	cmd.Flags().StringVar(&undo.By, "by", "", "take back this `WRITER`'s changes")
 	cmd.Flags().Var(&from, "since", "after this revision, time (2026-04-18) or time ago (2h, 7d)")
 	cmd.MarkFlagsRequiredTogether("by", "since")
 	cmd.PreRunE = func(_ *cobra.Command, args []string) (err error) {
-		switch body.DryRun = *dryRun; {
-		case (len(args) == 0) == (body.By == ""):
+		switch {
+		case (len(args) == 0) == (undo.By == ""):
 			return usagef("give either a REVISION or --by and --since; `syncd changes` lists them")
 		case len(args) > 0:
-			if body.Revision, err = strconv.ParseUint(args[0], 10, 64); err != nil || body.Revision == 0 {
+			if undo.Revision, err = strconv.ParseUint(args[0], 10, 64); err != nil || undo.Revision == 0 {
 				return usagef("%q is not a revision; `syncd changes` lists them", args[0])
 			}
 		case from.time.IsZero():
-			body.Since = from.revision
+			undo.Since = from.revision
 		default:
-			body.Since = from.time.Format(time.RFC3339Nano)
+			undo.SinceTime = from.time
 		}
 		return nil
 	}
 	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
-		result, err := call(ctx, a, client.Request{Method: http.MethodPost, Path: "/v1/undo", JSON: body}, a.printResult)
+		result, err := a.post(ctx, undo, *dryRun)
 		if err == nil && len(result.Skipped) > 0 {
 			return errFinding
 		}

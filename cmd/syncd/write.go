@@ -12,16 +12,6 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-type createBody struct {
-	Title      string                     `json:"title"`
-	Folder     string                     `json:"folder,omitempty"`
-	Content    string                     `json:"content"`
-	Tags       []string                   `json:"tags,omitempty"`
-	Properties map[string]json.RawMessage `json:"properties,omitempty"`
-	Overwrite  bool                       `json:"overwrite,omitempty"`
-	DryRun     bool                       `json:"dry_run,omitempty"`
-}
-
 func newWriteCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "write {PATH | --title TITLE [FOLDER]}",
@@ -37,7 +27,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		ValidArgsFunction: a.completeFolders,
 	}
 	flags, dryRun, hash := cmd.Flags(), a.writeFlags(cmd), ifMatchFlag(cmd)
-	var note createBody
+	var note engine.Create
 	flags.StringVarP(&note.Content, "content", "c", "", "store this `TEXT`, not standard input")
 	allowEmpty(flags, "content")
 	flags.StringVar(&note.Title, "title", "", "make a note with this `TITLE`")
@@ -60,7 +50,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		case *merge && *hash == "":
 			return usagef("--merge needs --if-match, the hash of the version that you changed")
 		}
-		note.Properties, note.DryRun = map[string]json.RawMessage{}, *dryRun
+		note.Properties, note.IfMatch = map[string]json.RawMessage{}, *hash
 		for _, assignment := range *properties {
 			key, value, err := parseProperty(assignment)
 			if err != nil {
@@ -91,14 +81,15 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		if err != nil {
 			return err
 		}
-		req := client.Request{Method: http.MethodPost, Path: "/v1/notes", Header: ifMatch(*hash), JSON: note}
 		if titled {
 			if err := checkText(note.Title + note.Content); err != nil {
 				return err
 			}
-			return a.write(ctx, req)
+			_, err := a.post(ctx, note, *dryRun)
+			return err
 		}
 		path := note.Folder
+		req := client.Request{Method: http.MethodPut, Header: ifMatch(*hash), Body: body, Query: map[string]string{"dry_run": on(*dryRun), "merge": on(*merge)}}
 		switch {
 		case path == "" || strings.HasSuffix(args[0], "/"):
 			return usagef("%q is a folder; name a file in it, or give a --title", args[0])
@@ -109,7 +100,6 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		default:
 			req.Path = "/v1/notes/" + path + ".md"
 		}
-		req.Method, req.Body, req.Query = http.MethodPut, body, map[string]string{"dry_run": on(*dryRun), "merge": on(*merge)}
 		if *onlyNew {
 			req.Header["If-None-Match"] = "*"
 		}

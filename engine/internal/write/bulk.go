@@ -19,6 +19,21 @@ type PatchWhere struct {
 	Ops   []edit.Op
 }
 
+// editRequest is the JSON form of [PatchWhere].
+type editRequest struct {
+	Query string         `json:"query"`
+	Ops   []edit.PatchOp `json:"ops"`
+}
+
+func (r editRequest) write() (Write, error) {
+	ops, err := edit.Decode(r.Ops)
+	return PatchWhere{Query: r.Query, Ops: ops}, err
+}
+
+func (w PatchWhere) request() (editRequest, error) {
+	return editRequest{Query: w.Query, Ops: edit.Encode(w.Ops)}, nil
+}
+
 func (w PatchWhere) plan(p *plan) (Result, error) {
 	if strings.TrimSpace(w.Query) == "" {
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give a query that says which notes to edit")

@@ -30,6 +30,24 @@ type Create struct {
 	IfMatch    string
 }
 
+// createRequest is the JSON form of [Create].
+type createRequest struct {
+	Title      string                     `json:"title"`
+	Folder     string                     `json:"folder,omitempty" doc:"Where to make it"`
+	Content    string                     `json:"content,omitempty"`
+	Tags       []string                   `json:"tags,omitempty"`
+	Properties map[string]json.RawMessage `json:"properties,omitempty"`
+	Overwrite  bool                       `json:"overwrite,omitempty"`
+}
+
+func (r createRequest) write() (Write, error) {
+	return Create{Title: r.Title, Folder: r.Folder, Content: r.Content, Tags: r.Tags, Properties: r.Properties, Overwrite: r.Overwrite}, nil
+}
+
+func (w Create) request() (createRequest, error) {
+	return createRequest{Title: w.Title, Folder: w.Folder, Content: w.Content, Tags: w.Tags, Properties: w.Properties, Overwrite: w.Overwrite}, nil
+}
+
 func (w Create) plan(p *plan) (Result, error) {
 	title := strings.TrimSpace(w.Title)
 	if title == "" {

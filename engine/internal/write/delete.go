@@ -19,6 +19,18 @@ type Delete struct {
 	IfMatch string // not with Folder
 }
 
+// deleteRequest is the JSON form of [Delete].
+type deleteRequest struct {
+	Path   string `json:"path"`
+	Folder bool   `json:"folder,omitempty" doc:"True if the path is a folder"`
+}
+
+func (r deleteRequest) write() (Write, error) { return Delete{ID: r.Path, Folder: r.Folder}, nil }
+
+func (w Delete) request() (deleteRequest, error) {
+	return deleteRequest{Path: w.ID, Folder: w.Folder}, nil
+}
+
 func (w Delete) plan(p *plan) (Result, error) {
 	if w.Folder && w.IfMatch != "" {
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a folder has no hash to match, and nothing was deleted; leave the hash out, or delete its files in a batch, each with its own")
@@ -40,6 +52,15 @@ type DeleteFile struct {
 	Path    string
 	IfMatch string
 }
+
+// deleteFileRequest is the JSON form of [DeleteFile].
+type deleteFileRequest struct {
+	Path string `json:"path"`
+}
+
+func (r deleteFileRequest) write() (Write, error) { return DeleteFile{Path: r.Path}, nil }
+
+func (w DeleteFile) request() (deleteFileRequest, error) { return deleteFileRequest{Path: w.Path}, nil }
 
 func (w DeleteFile) plan(p *plan) (Result, error) {
 	f, err := p.open(w.Path)

@@ -27,6 +27,22 @@ type Move struct {
 	IfMatch   string
 }
 
+// moveRequest is the JSON form of [Move].
+type moveRequest struct {
+	From        string `json:"from" doc:"A note's id, an attachment or a folder"`
+	To          string `json:"to" doc:"The new path; with a last / the folder to move into"`
+	UpdateLinks *bool  `json:"update_links,omitempty" doc:"True by default"`
+	FileFirst   bool   `json:"file_first,omitempty" doc:"From means a folder only if no file has that id"`
+}
+
+func (r moveRequest) write() (Write, error) {
+	return Move{From: r.From, To: r.To, KeepLinks: r.UpdateLinks != nil && !*r.UpdateLinks, FileFirst: r.FileFirst}, nil
+}
+
+func (w Move) request() (moveRequest, error) {
+	return moveRequest{From: w.From, To: w.To, UpdateLinks: new(!w.KeepLinks), FileFirst: w.FileFirst}, nil
+}
+
 func (w Move) plan(p *plan) (Result, error) {
 	if w.From == "" || w.To == "" {
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a move needs both from and to")

@@ -19,6 +19,22 @@ type Patch struct {
 	IfMatch string
 }
 
+// patchRequest is the JSON form of [Patch].
+type patchRequest struct {
+	Path   string         `json:"path"`
+	Ops    []edit.PatchOp `json:"ops"`
+	Create bool           `json:"create,omitempty" doc:"A missing path starts empty"`
+}
+
+func (r patchRequest) write() (Write, error) {
+	ops, err := edit.Decode(r.Ops)
+	return Patch{ID: r.Path, Ops: ops, Create: r.Create}, err
+}
+
+func (w Patch) request() (patchRequest, error) {
+	return patchRequest{Path: w.ID, Ops: edit.Encode(w.Ops), Create: w.Create}, nil
+}
+
 func (w Patch) plan(p *plan) (Result, error) {
 	if len(w.Ops) == 0 {
 		return Result{}, errNoOps()

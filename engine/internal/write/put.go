@@ -2,6 +2,7 @@ package write
 
 import (
 	"errors"
+	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
@@ -20,6 +21,42 @@ type Put struct {
 	IfMatch  string // the hash that the file must have, or "*" for any
 	IfAbsent bool
 	Merge    bool // if IfMatch is an older version, merge against that one
+}
+
+// putRequest is the JSON form of [Put].
+type putRequest struct {
+	Path        string  `json:"path"`
+	Content     *string `json:"content,omitempty"`
+	Bytes       []byte  `json:"content_base64,omitempty" doc:"In place of content, for a note that is not UTF-8"`
+	IfNoneMatch string  `json:"if_none_match,omitempty" enum:"*"`
+	Merge       bool    `json:"merge,omitempty"`
+}
+
+func (r putRequest) write() (Write, error) {
+	switch {
+	case r.Content == nil && r.Bytes == nil:
+		return nil, fault.Errorf(fault.CodeInvalidRequest, `put needs content; "" empties the note`)
+	case r.Content != nil && r.Bytes != nil:
+		return nil, fault.Errorf(fault.CodeInvalidRequest, "give content or content_base64, not both")
+	case r.IfNoneMatch != "" && r.IfNoneMatch != "*":
+		return nil, fault.Errorf(fault.CodeInvalidRequest, `if_none_match is only ever "*"`)
+	case r.Content != nil:
+		r.Bytes = []byte(*r.Content)
+	}
+	return Put{Path: r.Path, Content: r.Bytes, IfAbsent: r.IfNoneMatch != "", Merge: r.Merge}, nil
+}
+
+func (w Put) request() (putRequest, error) {
+	r := putRequest{Path: w.Path, Merge: w.Merge}
+	if utf8.Valid(w.Content) {
+		r.Content = new(string(w.Content))
+	} else {
+		r.Bytes = w.Content
+	}
+	if w.IfAbsent {
+		r.IfNoneMatch = "*"
+	}
+	return r, nil
 }
 
 func (w Put) plan(p *plan) (Result, error) {

@@ -21,6 +21,29 @@ type PutFile struct {
 	IfMatch string
 }
 
+// putFileRequest is the JSON form of [PutFile].
+type putFileRequest struct {
+	Path  string `json:"path"`
+	Bytes []byte `json:"content_base64" doc:"The file's bytes"`
+}
+
+func (r putFileRequest) write() (Write, error) {
+	if r.Bytes == nil {
+		return nil, fault.Errorf(fault.CodeInvalidRequest, `put_file needs content_base64; "" is an empty file`)
+	}
+	return PutFile{Path: r.Path, Content: bytes.NewReader(r.Bytes)}, nil
+}
+
+// request reads Content to its end, and holds it in memory. So it takes no more
+// than a note's size, and the decoded write is the one to make afterwards.
+func (w PutFile) request() (putFileRequest, error) {
+	if w.Content == nil {
+		return putFileRequest{}, fault.Errorf(fault.CodeInvalidRequest, "an attachment needs content")
+	}
+	data, err := io.ReadAll(&capped{w.Content, MaxNoteSize, "an attachment that is stored as JSON may be 32 MiB"})
+	return putFileRequest{Path: w.Path, Bytes: data}, err
+}
+
 // plan only makes a PutFile a Write. It is staged first, since a plan may run
 // again and Content can be read only once.
 func (PutFile) plan(*plan) (Result, error) {

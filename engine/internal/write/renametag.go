@@ -16,6 +16,16 @@ type RenameTag struct {
 	From, To string
 }
 
+// renameTagRequest is the JSON form of [RenameTag].
+type renameTagRequest struct {
+	From string `json:"from" doc:"A tag"`
+	To   string `json:"to" doc:"Its new name"`
+}
+
+func (r renameTagRequest) write() (Write, error) { return RenameTag(r), nil }
+
+func (w RenameTag) request() (renameTagRequest, error) { return renameTagRequest(w), nil }
+
 func (w RenameTag) plan(p *plan) (Result, error) {
 	ops := []edit.Op{{Op: "rename_tag", Tag: w.From, NewTag: w.To}}
 	if _, err := edit.Apply(nil, ops); err != nil { // a bad name is an error even if no note has the tag

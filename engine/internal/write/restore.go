@@ -18,6 +18,18 @@ type Restore struct {
 	Hash string // or its start; without it, the last version of a deleted file
 }
 
+// restoreRequest is the JSON form of [Restore].
+type restoreRequest struct {
+	Path string `json:"path"`
+	Hash string `json:"hash,omitempty" doc:"Without it, a deleted note's last version"`
+}
+
+func (r restoreRequest) write() (Write, error) { return Restore{Path: r.Path, Hash: r.Hash}, nil }
+
+func (w Restore) request() (restoreRequest, error) {
+	return restoreRequest{Path: w.Path, Hash: w.Hash}, nil
+}
+
 func (w Restore) plan(p *plan) (Result, error) {
 	if w.Path == "" {
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give the path of the file to restore")

@@ -1,8 +1,10 @@
 package write
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -24,6 +26,44 @@ type Undo struct {
 	By        string
 	Since     uint64 // changes after this revision
 	SinceTime time.Time
+}
+
+// undoRequest is the JSON form of [Undo].
+type undoRequest struct {
+	Revision uint64          `json:"revision,omitempty"`
+	By       string          `json:"by,omitempty"`
+	Since    json.RawMessage `json:"since,omitempty" oneOf:"integer,string" doc:"A revision, or an RFC 3339 time"`
+}
+
+func (r undoRequest) write() (Write, error) {
+	w := Undo{Revision: r.Revision, By: r.By}
+	if r.Since == nil {
+		if r.Revision == 0 {
+			w.By = "" // so plan refuses it, and does not take back all that the writer ever did
+		}
+		return w, nil
+	}
+	text := string(r.Since)
+	_ = json.Unmarshal(r.Since, &text) // a number stays as it is
+	if revision, err := strconv.ParseUint(text, 10, 64); err == nil {
+		w.Since = revision
+	} else if w.SinceTime, err = time.Parse(time.RFC3339, text); err != nil {
+		return nil, fault.Errorf(fault.CodeInvalidRequest, "since is a revision, or a time such as 2026-01-05T09:00:00Z")
+	}
+	return w, nil
+}
+
+func (w Undo) request() (r undoRequest, err error) {
+	r = undoRequest{Revision: w.Revision, By: w.By}
+	switch {
+	case w.Since != 0 && !w.SinceTime.IsZero():
+		err = fault.Errorf(fault.CodeInvalidRequest, "an undo that is stored starts at a revision or at a time; give only one")
+	case !w.SinceTime.IsZero():
+		r.Since, err = json.Marshal(w.SinceTime)
+	case w.By != "" || w.Since != 0:
+		r.Since, err = json.Marshal(w.Since)
+	}
+	return r, err
 }
 
 // An undoing is one Undo being planned.

@@ -44,8 +44,8 @@ const (
 	MaxBatch    = 1000         // writes
 )
 
-// Write is one of [Create], [Put], [Patch], [Delete], [Move], [Restore], [Undo],
-// [PutFile], [DeleteFile], [PatchWhere] and [RenameTag].
+// Write is one change to ask for, such as a [Put], a [Patch] or a [Move].
+// [Verbs] lists every kind.
 //
 //syncd:public
 type Write interface {

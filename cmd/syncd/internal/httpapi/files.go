@@ -66,13 +66,13 @@ func (s *Server) fileRoutes() {
 	respond(&get, http.StatusNotModified, "", nil)
 	rawVault(s, get, serveFile)
 
-	put := Operation("PUT /v1/files/{path}", "putFile", "Store an attachment; replacing one needs If-Match")
+	put := verbOperation("PUT /v1/files/{path}", "put_file")
 	put.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{binaryType: {Schema: bytesSchema()}}}
-	change(s, adjusted(put, func(r *route) { r.class = uploading }), func(in *filePutInput) (engine.Write, bool) {
-		return engine.PutFile{Path: in.Path, Content: in.request.Body, IfMatch: in.hash}, false
+	change(s, adjusted(put, func(r *route) { r.class = uploading }), func(in *filePutInput) (engine.Write, bool, error) {
+		return engine.PutFile{Path: in.Path, Content: in.request.Body, IfMatch: in.hash}, false, nil
 	})
-	change(s, Operation("DELETE /v1/files/{path}", "deleteFile", "Delete an attachment; the bytes stay in history"), func(in *fileWriteInput) (engine.Write, bool) {
-		return engine.DeleteFile{Path: in.Path, IfMatch: in.hash}, false
+	change(s, verbOperation("DELETE /v1/files/{path}", "delete_file"), func(in *fileWriteInput) (engine.Write, bool, error) {
+		return engine.DeleteFile{Path: in.Path, IfMatch: in.hash}, false, nil
 	})
 }
 

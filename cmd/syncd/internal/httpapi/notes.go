@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -22,22 +21,6 @@ type readInput struct {
 	IfNoneMatch string `header:"If-None-Match"`
 }
 
-type createRequest struct {
-	Title      string                     `json:"title"`
-	Folder     string                     `json:"folder,omitempty"`
-	Content    string                     `json:"content,omitempty"`
-	Tags       []string                   `json:"tags,omitempty"`
-	Properties map[string]json.RawMessage `json:"properties,omitempty"`
-	Overwrite  bool                       `json:"overwrite,omitempty"`
-	Trial
-}
-
-type createInput struct {
-	Writing
-	Conditional
-	Body createRequest
-}
-
 type putInput struct {
 	Writing
 	Conditional
@@ -46,23 +29,11 @@ type putInput struct {
 	Merge       bool   `query:"merge" doc:"Merge a stale write against the version in If-Match"`
 }
 
-type patchRequest struct {
-	Ops    []patchOp `json:"ops"`
-	Create bool      `json:"create,omitempty" doc:"A missing path starts empty"`
-	Trial
-}
-
 type patchInput struct {
 	Writing
 	Conditional
-	ID   string `path:"id"`
-	Body patchRequest
-	ops  []engine.Op
-}
-
-func (in *patchInput) prepare() (err error) {
-	in.ops, err = engineOps(in.Body.Ops)
-	return err
+	ID string `path:"id"`
+	FormBody
 }
 
 type deleteInput struct {
@@ -79,23 +50,23 @@ func (s *Server) noteRoutes() {
 	respond(&read, http.StatusNotModified, "", nil)
 	rawVault(s, read, readNote)
 
-	change(s, Operation("POST /v1/notes", "createNote", "Make a note from a title"), func(in *createInput) (engine.Write, bool) {
-		b := in.Body
-		return engine.Create{Title: b.Title, Folder: b.Folder, Content: b.Content, Tags: b.Tags, Properties: b.Properties,
-			Overwrite: b.Overwrite, IfMatch: in.hash}, b.DryRun
-	})
-
-	put := Operation("PUT /v1/notes/{path}", "putNote", "Store a note's exact bytes")
+	put := verbOperation("PUT /v1/notes/{path}", "put")
 	put.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{markdownType: {Schema: bytesSchema()}}}
-	change(s, adjusted(put, func(r *route) { r.bodyLimit = engine.MaxNoteSize }), func(in *putInput) (engine.Write, bool) {
-		return engine.Put{Path: in.Path, Content: in.request.Body.(heldBody).data, IfMatch: in.hash, IfAbsent: in.IfNoneMatch != "", Merge: in.Merge}, false
+	change(s, adjusted(put, func(r *route) { r.bodyLimit = engine.MaxNoteSize }), func(in *putInput) (engine.Write, bool, error) {
+		return engine.Put{Path: in.Path, Content: in.request.Body.(heldBody).data, IfMatch: in.hash, IfAbsent: in.IfNoneMatch != "", Merge: in.Merge}, false, nil
 	})
 
-	change(s, Operation("PATCH /v1/notes/{id}", "patchNote", "Apply ops to a note, all or none"), func(in *patchInput) (engine.Write, bool) {
-		return engine.Patch{ID: in.ID, Ops: in.ops, Create: in.Body.Create, IfMatch: in.hash}, in.Body.DryRun
+	patch := verbOperation("PATCH /v1/notes/{id}", "patch")
+	patch.RequestBody = s.formBody(verbNamed("patch"), "path")
+	change(s, patch, func(in *patchInput) (engine.Write, bool, error) {
+		w, dryRun, err := in.write("patch", in.hash)
+		patch, _ := w.(engine.Patch)
+		patch.ID = in.ID // not by way of JSON, which would mend an id that is not UTF-8
+		return patch, dryRun, err
 	})
-	change(s, Operation("DELETE /v1/notes/{id}", "deleteNote", "Delete a note or a folder; the bytes stay in history"), func(in *deleteInput) (engine.Write, bool) {
-		return engine.Delete{ID: in.ID, Folder: in.Folder, IfMatch: in.hash}, false
+
+	change(s, verbOperation("DELETE /v1/notes/{id}", "delete"), func(in *deleteInput) (engine.Write, bool, error) {
+		return engine.Delete{ID: in.ID, Folder: in.Folder, IfMatch: in.hash}, false, nil
 	})
 }
 

@@ -22,82 +22,69 @@ type editArgs struct {
 	writing
 }
 
-// operations lists the arguments that each operation heeds, beside metadata.
-// Subsections make no difference to text that is added at a heading.
-var operations = map[string][]string{
-	"append":                {"content", "section", "occurrence", "replace_subsections"},
-	"prepend":               {"content", "section", "occurrence", "replace_subsections"},
-	"find_replace":          {"content", "find_text", "expected_replacements", "section", "occurrence"},
-	"replace_section":       {"content", "section", "occurrence", "replace_subsections"},
-	"insert_before_section": {"content", "section", "occurrence", "replace_subsections"},
-	"insert_after_section":  {"content", "section", "occurrence", "replace_subsections"},
-	"delete_section":        {"section", "occurrence", "replace_subsections"},
-	"set_task":              {"content", "find_text", "occurrence"},
-	"set_metadata":          {},
+// operations gives the engine's op for each of edit_note's operations.
+var operations = map[string]string{
+	"append":                "append",
+	"prepend":               "prepend",
+	"find_replace":          "replace",
+	"replace_section":       "replace_section",
+	"insert_before_section": "insert_before",
+	"insert_after_section":  "insert_under",
+	"delete_section":        "delete_section",
+	"set_task":              "set_task",
+	"set_metadata":          "set_property",
 }
 
-// check refuses an argument that the operation would ignore. A blank or a
-// default says nothing, since some models fill in every argument.
-func (args editArgs) check() error {
-	takes, ok := operations[args.Operation]
-	if !ok {
-		return invalid("there is no operation %.80q; use %s", args.Operation, strings.Join(slices.Sorted(maps.Keys(operations)), ", "))
+// argumentFor gives edit_note's name for each field of an op that it names
+// otherwise, or "" if it has no such argument.
+var argumentFor = map[string]string{
+	"find": "find_text", "text": "find_text", "status": "content", "line": "",
+	"count": "expected_replacements", "subsections": "replace_subsections", "key": "metadata", "value": "metadata",
+}
+
+// op puts the arguments into the fields of an op. It leaves out the blanks that
+// the op has no use for, since some models fill in every argument.
+func (args editArgs) op(name string) engine.Op {
+	op := engine.Op{
+		Op: name, Content: *cmp.Or(args.Content, new("")), Find: args.FindText, Count: args.ExpectedReplacements,
+		Section: strings.TrimSpace(args.Section), Occurrence: args.Occurrence, Subsections: args.ReplaceSubsections,
 	}
-	inSection, count := strings.TrimSpace(args.Section) != "", *cmp.Or(args.ExpectedReplacements, new(1))
-	given := map[string]bool{
-		"content":               args.Content != nil && strings.TrimSpace(*args.Content) != "",
-		"section":               inSection,
-		"occurrence":            args.Occurrence != 0 && (args.Occurrence != 1 || count > 1),
-		"find_text":             strings.TrimSpace(args.FindText) != "",
-		"expected_replacements": count != 0 && count != 1,
-		"replace_subsections":   inSection && args.ReplaceSubsections != nil && !*args.ReplaceSubsections,
+	if name == "set_task" {
+		op.Text, op.Status, op.Find, op.Content = op.Find, op.Content, "", ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if given[name] && !slices.Contains(takes, name) {
-			return withNext(invalid("%s would ignore %s, and nothing was changed; it takes %s", args.Operation, name, strings.Join(slices.Concat(takes, []string{"metadata"}), ", ")),
-				"Call again without it, or with an operation that takes it. find_replace changes a piece of text, within section if you give one.")
-		}
+	if !engine.OpTakes(name, "content") {
+		op.Content = strings.TrimSpace(op.Content)
 	}
-	if given["replace_subsections"] && args.Operation == "delete_section" && strings.HasPrefix(strings.TrimLeft(args.Section, " #"), "^") {
-		return invalid("delete_section would ignore replace_subsections for a block, and nothing was changed; to keep its sub-items, call replace_section with empty content")
+	if !engine.OpTakes(name, "find") {
+		op.Find = strings.TrimSpace(op.Find)
 	}
-	if given["occurrence"] && !inSection && args.Operation != "set_task" {
-		return invalid("%s would ignore occurrence, which picks among equal headings, and nothing was changed; give section too, or leave it out and make any find_text longer", args.Operation)
+	if !engine.OpTakes(name, "count") && op.Count != nil && *op.Count == 0 {
+		op.Count = nil
 	}
-	return nil
+	if op.Section == "" {
+		op.Subsections = nil
+	}
+	return op
 }
 
 func (args editArgs) ops() (ops []engine.Op, err error) {
-	if err := args.check(); err != nil {
-		return nil, err
+	name, ok := operations[args.Operation]
+	if !ok {
+		return nil, invalid("there is no operation %.80q; use %s", args.Operation, strings.Join(slices.Sorted(maps.Keys(operations)), ", "))
 	}
-	op := engine.Op{
-		Op: args.Operation, Content: *cmp.Or(args.Content, new("")),
-		Section: strings.TrimSpace(args.Section), Occurrence: args.Occurrence, Subsections: args.ReplaceSubsections,
+	op, words := args.op(name), maps.Clone(argumentFor)
+	words[name] = args.Operation
+	if err := engine.CheckOp(op, args.Content != nil, words); err != nil {
+		return nil, withNext(err, "Nothing was changed. Call again with the arguments that the operation takes, or with another operation. "+
+			"find_replace changes a piece of text, within section if you give one.")
 	}
-	switch args.Operation {
-	case "find_replace":
-		op.Op, op.Find, op.Count = "replace", args.FindText, args.ExpectedReplacements
-	case "set_task":
-		op = engine.Op{Op: "set_task", Text: args.FindText, Status: op.Content, Occurrence: args.Occurrence}
-	case "insert_before_section":
-		op.Op = "insert_before"
-	case "insert_after_section":
-		op.Op = "prepend"
-	case "set_metadata":
-		op.Op = ""
-	}
+	// Metadata becomes ops of its own, and an edit that adds no text is only there to carry it.
+	onlyMetadata := name == "set_property" || len(args.Metadata) > 0 && op.Content == "" && (name == "append" || name == "prepend" || name == "insert_under")
 	switch {
-	case strings.HasSuffix(args.Operation, "_section") && op.Section == "":
-		return nil, invalid("%s needs section, a heading of the note", args.Operation)
-	case (op.Op == "replace" || op.Op == "set_task") && args.FindText == "":
-		return nil, invalid("%s needs find_text", args.Operation)
-	case args.Content == nil && op.Op != "" && op.Op != "delete_section":
-		return nil, invalid("%s needs content", args.Operation)
-	case op.Op == "" && len(args.Metadata) == 0:
-		return nil, invalid("set_metadata needs metadata")
-	case op.Op != "" && (op.Content != "" || len(args.Metadata) == 0 || op.Op != "append" && op.Op != "prepend"):
+	case !onlyMetadata:
 		ops = append(ops, op)
+	case len(args.Metadata) == 0:
+		return nil, invalid("set_metadata needs metadata")
 	}
 	for _, key := range slices.Sorted(maps.Keys(args.Metadata)) {
 		if value := args.Metadata[key]; string(value) == "null" {

@@ -43,6 +43,7 @@ func TestAScopedTokenLearnsNothingFromAnyToolOrResource(t *testing.T) {
 			probe{args: args{"identifier": "Pond", "destination_path": "Open/Lake.md", "dry_run": true}}),
 		"write_note":     {{args{"title": "Note", "directory": "Closed", "content": "x"}, true}},
 		"undo_changes":   {{args{"revision": 5}, true}},
+		"rename_tag":     {{args: args{"tag": "hushtag", "new_tag": "loud"}}},
 		"search_notes":   {{}, {args: args{"query": "shared"}}, {args: args{"query": "hoshword"}}, {args: args{"query": "*", "search_type": "permalink"}}},
 		"list_directory": {{args: args{"depth": 5}}},
 		"list_tags":      plain, "list_tasks": plain, "list_problems": plain, "recent_activity": plain, "list_memory_projects": plain,

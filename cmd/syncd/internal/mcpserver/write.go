@@ -15,6 +15,7 @@ func writeTools() []tool {
 		define("edit_note", replaces, "Change part of a note, leaving the rest as it is. Edits made at the same time all take effect.", editNote),
 		define("move_note", replaces, "Move or rename a note, file or folder, and repair the links to it. It never replaces another.", moveNote),
 		define("delete_note", replaces, "Delete a note or a folder. restore_note and undo_changes bring it back.", deleteNote),
+		define("rename_tag", replaces, "Rename a tag, and those nested under it, in every note. One undo_changes takes it back.", renameTag),
 	}
 }
 
@@ -46,6 +47,18 @@ func (o outcome) String() string {
 	if o.Others > 0 {
 		text += fmt.Sprintf("%d other files changed: %s\n", o.Others, strings.Join(o.Updated, "; "))
 	}
+	return o.withCaveats(text)
+}
+
+// ofMany is String for a write that is about no one note.
+func (o outcome) ofMany() string {
+	if o.Others == 0 {
+		return o.withCaveats("unchanged: no note needed it\n")
+	}
+	return o.withCaveats(fmt.Sprintf("%s (%d in all): %s\nrevision: %d\n", o.Action, o.Others, strings.Join(o.Updated, "; "), o.Revision))
+}
+
+func (o outcome) withCaveats(text string) string {
 	if o.DryRun {
 		return "A dry run; nothing was changed.\n" + text + o.Diff
 	}
@@ -147,4 +160,20 @@ func deleteNote(c *call, args struct {
 		outcome
 	}{result.Action == "deleted" && !result.DryRun, outcomeOf(result)}
 	return reply{data: data, text: data.String()}, err
+}
+
+func renameTag(c *call, args struct {
+	Tag       string `json:"tag"`
+	NewTag    string `json:"new_tag"`
+	AgentName string `json:"agent_name,omitempty"`
+	DryRun    bool   `json:"dry_run,omitempty"`
+	inVault
+}) (reply, error) {
+	t, err := c.open(args.Project)
+	if err != nil {
+		return reply{}, err
+	}
+	result, err := c.write(t, writing{AgentName: args.AgentName, DryRun: args.DryRun}, engine.RenameTag{From: args.Tag, To: args.NewTag})
+	data := outcomeOf(result)
+	return reply{data: data, text: data.ofMany()}, err
 }
