@@ -101,7 +101,7 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 	})
 }
 
-// forget lets go of a note before the wait for room for the next.
+// forget lets go of a note before the wait for memory for the next.
 func (r *reader) forget() {
 	r.record, r.raw, r.clean, r.cleaned, r.parsed = nil, "", "", false, nil
 	r.finder.Forget()
