@@ -10,8 +10,14 @@ import (
 type Markup struct {
 	Comments []Span // "%%…%%", with the marks; links and tags in one still count
 	Math     []Span // "$…$" and "$$…$$", with the marks
-	BlockIDs []Span // "^id", with the caret
-	Keys     []Key  // one for each of the note's Properties
+	BlockIDs []BlockID
+	Keys     []Key // one for each of the note's Properties
+}
+
+// BlockID is where an ID is typed, and what it names.
+type BlockID struct {
+	Span  Span // "^id", with the caret
+	Block Span // as in [Block]
 }
 
 // ParseMarkup is [Parse] for text that is already decoded, and also finds its markup.
@@ -40,9 +46,16 @@ func (p *parser) endingID(text Span) string {
 	id := blockID(p.text, text)
 	if id != "" && p.markup != nil {
 		end := text.trim(p.text).End
-		p.markup.BlockIDs = append(p.markup.BlockIDs, Span{end - len(id) - 1, end})
+		p.markup.BlockIDs = append(p.markup.BlockIDs, BlockID{Span: Span{end - len(id) - 1, end}})
 	}
 	return id
+}
+
+// idNames records the block that the latest ID names. A later call corrects it.
+func (p *parser) idNames(id string, block Span) {
+	if id != "" && p.markup != nil {
+		p.markup.BlockIDs[len(p.markup.BlockIDs)-1].Block = block
+	}
 }
 
 // addMathBlock records a block that opens with "$$", up to the mark that closes it.

@@ -2,6 +2,7 @@ package note
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,10 +26,13 @@ func TestMarkupIsFound(t *testing.T) {
 	for _, c := range markupCases {
 		_, m := ParseMarkup(c.text)
 		var got []string
-		for _, spans := range [][]Span{m.Comments, m.Math, m.BlockIDs} {
+		for _, spans := range [][]Span{m.Comments, m.Math} {
 			for _, s := range spans {
 				got = append(got, s.of(c.text))
 			}
+		}
+		for _, id := range m.BlockIDs {
+			got = append(got, id.Span.of(c.text))
 		}
 		for _, k := range m.Keys {
 			got = append(got, k.Span.of(c.text))
@@ -44,6 +48,7 @@ func FuzzMarkup(f *testing.F) {
 	for _, c := range markupCases {
 		f.Add(c.text)
 	}
+	f.Add("> a ^p\n>\n> b ^q\n\n- c\n\n^l\n\n|a|\n|-|\n^t")
 	f.Add("# C\n## D\n# C++\nx ^b\n\n[[#C++#D]] [[#D#C]] [[##C#]] [[#^B]] [[#^]] [a](<# C >) [r]\n\n[r]: #D")
 	f.Fuzz(func(t *testing.T, text string) {
 		want := Parse([]byte(text))
@@ -54,7 +59,12 @@ func FuzzMarkup(f *testing.F) {
 		if !reflect.DeepEqual(n, want) {
 			t.Fatalf("got %+v, want %+v", n, want)
 		}
-		spans := append(append(m.Comments, m.Math...), m.BlockIDs...)
+		spans := append(m.Comments, m.Math...)
+		for _, id := range m.BlockIDs {
+			if !slices.ContainsFunc(n.Blocks, func(b Block) bool { return b.Span == id.Block && "^"+b.ID == id.Span.of(text) }) {
+				t.Errorf("no block is %+v", id)
+			}
+		}
 		for _, k := range m.Keys {
 			spans = append(spans, k.Span)
 		}

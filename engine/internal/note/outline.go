@@ -49,6 +49,7 @@ func (b *blockScanner) addBlock(first, last int, id string) {
 		b.listStart = 0
 	}
 	b.previous = b.lines.span(first, last)
+	b.idNames(id, b.previous)
 	if b.quotes == 0 || id != "" {
 		if b.note.Blocks == nil {
 			b.note.Blocks = make([]Block, 0, min(b.lines.count()/2+1, 1024))
@@ -76,6 +77,7 @@ func (b *blockScanner) namePrevious(id string, line int) {
 		b.previous = Span{b.lines.span(b.listStart, line).Start, max(b.previous.End, b.lines.span(b.listStart, b.listStart).End)}
 		b.listStart = 0
 	}
+	b.idNames(id, b.previous)
 	blocks := b.note.Blocks
 	if i := len(blocks) - 1; i >= 0 && blocks[i].ID == "" && blocks[i].Span == b.previous {
 		blocks[i].ID = id

@@ -10,12 +10,17 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/httpapi"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
-	"github.com/syncd/syncd/cmd/syncd/internal/web/render"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/render"
 )
 
 // maxCompared bounds the two notes of a comparison, together.
 const maxCompared = 4 << 20
+
+type renderInput struct {
+	httpapi.OfNote
+	At string `query:"at" doc:"A link's anchor, such as Parent#Child or ^block-id, whose line is wanted"`
+}
 
 type compareInput struct {
 	httpapi.InVault
@@ -37,12 +42,12 @@ func registerRoutes(api huma.API, set *vaults.Set) {
 		return op
 	}
 	huma.Register(api, read("GET /v1/render/{id}", "render", "A note as sanitised HTML"),
-		func(ctx context.Context, in *httpapi.OfNote) (*reply[render.RenderedNote], error) {
+		func(ctx context.Context, in *renderInput) (*reply[render.RenderedNote], error) {
 			vault, err := set.Get(in.Vault)
 			if err != nil {
 				return nil, httpapi.Problem(err)
 			}
-			return replyWith(render.Note(ctx, vault, auth.From(ctx).Caller, in.ID))
+			return replyWith(renderNote(ctx, vault, auth.From(ctx).Caller, in.ID, in.At))
 		})
 	huma.Register(api, read("GET /v1/compare", "compare", "The difference between two notes"),
 		func(ctx context.Context, in *compareInput) (*reply[comparison], error) {
@@ -61,19 +66,33 @@ func replyWith[T any](body T, err error) (*reply[T], error) {
 	return &reply[T]{body}, nil
 }
 
+func renderNote(ctx context.Context, vault *engine.Engine, caller engine.Caller, id, anchor string) (render.RenderedNote, error) {
+	view, err := vault.View(ctx, caller, id)
+	if err != nil {
+		return render.RenderedNote{}, err
+	}
+	defer view.Close()
+	return render.Note(ctx, view, render.Request{ID: id, Anchor: anchor, Vault: vault.Name()})
+}
+
+// compare reads both notes from one revision.
 func compare(ctx context.Context, vault *engine.Engine, caller engine.Caller, fromID, toID string) (comparison, error) {
-	from, err := vault.Read(ctx, caller, engine.ReadRequest{ID: fromID})
+	view, err := vault.View(ctx, caller, fromID, toID)
 	if err != nil {
 		return comparison{}, err
 	}
-	to, err := vault.Read(ctx, caller, engine.ReadRequest{ID: toID})
+	defer view.Close()
+	from, err := view.Read(ctx, engine.ReadRequest{ID: fromID})
+	if err != nil {
+		return comparison{}, err
+	}
+	to, err := view.Read(ctx, engine.ReadRequest{ID: toID})
 	if err != nil {
 		return comparison{}, err
 	}
 	if len(from.Content)+len(to.Content) > maxCompared {
 		return comparison{}, &engine.Error{Code: engine.CodeTooLarge, Detail: "these notes are over 4 MiB together; compare them with a diff program"}
 	}
-	to.Stale = to.Stale || from.Revision != to.Revision
 	diff, err := udiff.ToUnified(from.Path, to.Path, from.Content, udiff.Lines(from.Content, to.Content), udiff.DefaultContextLines)
-	return comparison{to.Snapshot, diff}, err
+	return comparison{view.Snapshot(), diff}, err
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/daemontest"
-	"github.com/syncd/syncd/cmd/syncd/internal/web/render"
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/render"
 )
 
 func TestPagesArePublicAndUnderAPolicy(t *testing.T) {
@@ -38,5 +38,34 @@ func TestRenderAndCompareKeepToTheCallersScope(t *testing.T) {
 	for _, route := range []string{"GET /v1/render/private/Diary", "GET /v1/compare?from=open&to=Diary", "GET /v1/compare?from=Diary&to=open"} {
 		s.Do(route, nil, guest...).WantProblem(http.StatusNotFound, engine.CodeNotFound)
 		s.Do(route, nil, "Authorization", "").WantProblem(http.StatusUnauthorized, engine.CodeUnauthorized)
+	}
+}
+
+// Each request is held once it has its revision, while both of its notes change.
+func TestRenderAndCompareAnswerFromOneRevision(t *testing.T) {
+	for _, route := range []string{"GET /v1/render/Pond", "GET /v1/compare?from=Pond&to=Heron"} {
+		t.Run(route, func(t *testing.T) {
+			b := daemontest.NewBarrier()
+			s := daemontest.Start(t, map[string]string{"Pond.md": "still ![[Heron]]\n", "Heron.md": "tall\n"}, daemontest.Intercept(b.Intercept))
+			before := s.Do(route, nil).Want(http.StatusOK).Body
+			var during string
+			b.Hold("view", func() { during = s.Do(route, nil).Body }, func() {
+				s.Do("PUT /v1/notes/Pond.md", "rippled ![[Heron]]\n").Want(http.StatusOK)
+				s.Do("PUT /v1/notes/Heron.md", "flown\n").Want(http.StatusOK)
+			})
+			if during != before || !strings.Contains(during, "tall") {
+				t.Errorf("got %s\nwant %s", during, before)
+			}
+			if after := s.Do(route, nil).Body; !strings.Contains(after, "rippled") || !strings.Contains(after, "flown") {
+				t.Errorf("the next reply is old: %s", after)
+			}
+		})
+	}
+}
+
+func TestRenderFindsTheLineOfAnAnchor(t *testing.T) {
+	s := daemontest.Start(t, map[string]string{"Code.md": "# C\n# C++\n"})
+	if n := daemontest.As[render.RenderedNote](s.Do("GET /v1/render/Code?at=C%2B%2B", nil).Want(http.StatusOK)); n.AnchorLine != 2 {
+		t.Errorf("anchor_line is %d, want 2", n.AnchorLine)
 	}
 }

@@ -8,7 +8,7 @@ import { connections } from "./connections.js";
 import { properties } from "./properties.js";
 
 export default async function note(route, signal) {
-  const [note, related] = await Promise.all([get("render/" + route.path, {}, signal), connections(route.path, signal)]);
+  const [note, related] = await Promise.all([get("render/" + route.path, { at: route.params.at }, signal), connections(route.path, signal)]);
   const body = renderedNote(note.html);
   const opening = body.firstElementChild;
   const repeatsTitle = opening?.matches("h1") && opening.textContent.trim() === note.title;
@@ -25,7 +25,7 @@ export default async function note(route, signal) {
       properties(note),
       body.hasChildNodes() && note.html.trim() ? body : h("p.quiet", "This note has no text.")),
     h("aside.rail", related.picture, outline(note, repeatsTitle), related.backlinks));
-  return { title: note.title, node, arrive: (main) => reveal(wanted(main, route.params)) };
+  return { title: note.title, node, arrive: (main) => reveal(wanted(main, route.params, note.anchor_line)) };
 }
 
 const warning = (problem) => h("p.banner", sentence(problem.message),
@@ -39,18 +39,11 @@ function outline(note, skipFirst) {
     h("a", { href: href("note", note.path, { line: heading.line }), "data-inner": heading.level > top }, withoutMarks(heading.text)))));
 }
 
-/** The block that the address names: by a line, a ^block ID or a path of headings. */
-function wanted(main, { line, at }) {
+/** The block that the address names: by a line, a ^block ID or a path of headings, whose line the server finds. */
+function wanted(main, { line, at }, anchorLine) {
   const blocks = [...main.querySelectorAll("[data-line], [data-block]")];
-  if (line) return blocks.findLast((block) => Number(block.dataset.line) <= line && !block.closest(".footnotes"));
-  if (at?.startsWith("^")) return blocks.find((block) => block.dataset.block === at.slice(1).toLowerCase());
-  const key = (text) => text.normalize().toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
-  let found = -1;
-  for (const part of at?.split("#") ?? []) {
-    const next = blocks.findIndex((block, i) => i > found && /^H\d$/.test(block.tagName) && key(block.textContent) === key(part));
-    found = Math.max(found, next);
-  }
-  return blocks[found];
+  if (!line && at?.startsWith("^")) return blocks.find((block) => block.dataset.block === at.slice(1).toLowerCase());
+  return blocks.findLast((block) => Number(block.dataset.line) <= (line || anchorLine) && !block.closest(".footnotes"));
 }
 
 function reveal(block) {

@@ -15,28 +15,29 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
-var (
-	calloutStart = regexp.MustCompile(`^\[!([^\]|\s]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*`)
-	blockID      = regexp.MustCompile(`(?:^|\s)\^([A-Za-z0-9-]+)\s*$`)
-	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-)
+var calloutStart = regexp.MustCompile(`^\[!([^\]|\s]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*`)
 
 // A document is a note's body, or the part of one that is embedded.
 type document struct {
 	page      *page
-	path      string
-	source    []byte
+	source    *source
+	whole     bool // it is all of the body
+	start     int  // the offset of text in the source
+	text      []byte
+	marks     []mark
 	firstLine int
 	breaks    []int // the offset of each line end
-	links     map[linkKey]string
 }
 
-func newDocument(p *page, n engine.Note, source string, line int) *document {
-	d := &document{page: p, path: n.Path, source: []byte(lineEnds.Replace(source)), firstLine: line, links: resolutions(n.Links)}
-	for i, c := range d.source {
+func newDocument(p *page, s *source, part note.Place) *document {
+	d := &document{
+		page: p, source: s, whole: part.Span == note.Span{Start: s.Frontmatter.End, End: len(s.Text)},
+		start: part.Span.Start, text: []byte(s.Text[part.Span.Start:part.Span.End]), marks: s.marksIn(part.Span), firstLine: part.Line,
+	}
+	for i, c := range d.text {
 		if c == '\n' {
 			d.breaks = append(d.breaks, i)
 		}
@@ -45,13 +46,15 @@ func newDocument(p *page, n engine.Note, source string, line int) *document {
 }
 
 // line returns the line of the file that a node starts on.
-func (d *document) line(n ast.Node) int {
-	before, _ := slices.BinarySearch(d.breaks, n.Pos())
+func (d *document) line(n ast.Node) int { return d.lineAt(n.Pos()) }
+
+func (d *document) lineAt(offset int) int {
+	before, _ := slices.BinarySearch(d.breaks, offset)
 	return d.firstLine + before
 }
 
-// decorate makes callouts of quotes, hides block IDs, and marks each block with
-// its line so that the page can scroll to a search hit.
+// decorate makes callouts of quotes. Outside embeds, it marks each block with
+// its line and ID, so that the page can scroll to a search hit or an anchor.
 func (d *document) decorate(root ast.Node) {
 	var blocks []ast.Node
 	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -64,52 +67,22 @@ func (d *document) decorate(root ast.Node) {
 		return ast.WalkContinue, nil
 	})
 	embedded := len(d.page.open) > 1
+	if !embedded {
+		d.nameBlocks(blocks)
+	}
 	for _, n := range blocks {
+		if onlyID(n) && n.Parent() != nil {
+			n.Parent().RemoveChild(n.Parent(), n)
+		}
 		switch n.Kind() {
 		case ast.KindBlockquote:
 			d.callout(n)
-		case ast.KindParagraph, ast.KindTextBlock, ast.KindHeading:
-			if id := d.cutBlockID(n); id != "" && !embedded {
-				named(n).SetAttributeString("data-block", strings.ToLower(id))
-			}
-		}
-		switch n.Kind() {
 		case ast.KindParagraph, ast.KindHeading, ast.KindListItem, extast.KindTable:
 			if !embedded && n.Pos() >= 0 {
 				n.SetAttributeString("data-line", strconv.Itoa(d.line(n)))
 			}
 		}
 	}
-}
-
-// named returns the block that the ID at the end of n stands for.
-func named(n ast.Node) ast.Node {
-	if n.Kind() == ast.KindTextBlock {
-		return n.Parent()
-	}
-	if last, ok := n.FirstChild().(*ast.Text); ok && n.ChildCount() == 1 && last.Segment.IsEmpty() && n.PreviousSibling() != nil {
-		return n.PreviousSibling()
-	}
-	return n
-}
-
-func (d *document) cutBlockID(n ast.Node) string {
-	last, isText := n.LastChild().(*ast.Text)
-	if !isText || n.Lines().Len() == 0 {
-		return ""
-	}
-	line := n.Lines().At(n.Lines().Len() - 1)
-	if !bytes.Contains(d.source[line.Start:line.Stop], []byte("^")) {
-		return ""
-	}
-	match := blockID.FindSubmatchIndex(d.source[line.Start:line.Stop])
-	if match == nil {
-		return ""
-	}
-	for end := line.Start + match[0]; isText && last.Segment.Stop > end; last, isText = last.PreviousSibling().(*ast.Text) {
-		last.Segment.Stop = max(last.Segment.Start, end)
-	}
-	return string(d.source[line.Start+match[2] : line.Start+match[3]])
 }
 
 // callout replaces a quote that starts "[!type] Title".
@@ -119,7 +92,7 @@ func (d *document) callout(quote ast.Node) {
 		return
 	}
 	line := first.Lines().At(0)
-	match := calloutStart.FindSubmatch(d.source[line.Start:line.Stop])
+	match := calloutStart.FindSubmatch(d.text[line.Start:line.Stop])
 	if match == nil {
 		return
 	}
@@ -132,10 +105,10 @@ func (d *document) callout(quote ast.Node) {
 	if fold == "+" {
 		opened = " open"
 	}
-	box := &element{open: fmt.Sprintf(`<%s class="md-callout" data-callout="%s"%s>`, outer, html.EscapeString(kind), opened), close: "</" + outer + ">"}
-	title := &element{open: "<" + inner + ` class="md-callout-title">`, close: "</" + inner + ">"}
+	box := &element{open: fmt.Sprintf(`<%s class="md-callout" data-callout="%s"%s>`, outer, html.EscapeString(kind), opened+blockIDOf(quote)), close: "</" + outer + ">"}
+	title := &element{open: "<" + inner + ` class="md-callout-title"` + blockIDOf(first) + ">", close: "</" + inner + ">"}
 	titleStart := line.Start + len(match[0])
-	if len(bytes.TrimSpace(d.source[titleStart:line.Stop])) == 0 {
+	if len(bytes.TrimSpace(d.text[titleStart:line.Stop])) == 0 {
 		letters := []rune(kind)
 		title.open += html.EscapeString(strings.ToUpper(string(letters[0])) + string(letters[1:]))
 	}
@@ -149,6 +122,7 @@ func (d *document) callout(quote ast.Node) {
 		}
 		title.AppendChild(title, n)
 	}
+	first.RemoveAttributes() // the title has its ID
 	if !first.HasChildren() {
 		quote.RemoveChild(quote, first)
 	}
@@ -164,13 +138,9 @@ func (d *document) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(kindElement, around(func(n *element) (string, string) { return n.open, n.close }))
 	r.Register(ast.KindLink, around(d.markdownLink))
 	r.Register(ast.KindImage, whole(d.markdownImage))
-	r.Register(kindWiki, whole(d.wikiLink))
-	r.Register(kindFence, whole(func(n *fence) string {
-		if n.mark[0] == '%' {
-			return ""
-		}
-		return `<pre class="md-math">` + html.EscapeString(string(bytes.TrimSpace(n.inside))) + "</pre>"
-	}))
+	r.Register(ast.KindHTMLBlock, whole(d.htmlBlock))
+	r.Register(kindMarked, whole(func(n *marked) string { return d.markHTML(n.mark, n.inside) }))
+	r.Register(kindFence, whole((*fence).html))
 }
 
 // around renders a node as two tags with its children between them.
@@ -200,9 +170,11 @@ func (d *document) words(n ast.Node) string {
 	var words strings.Builder
 	_ = ast.Walk(n, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if t, ok := n.(*ast.Text); ok && entering {
-			words.Write(util.UnescapePunctuations(t.Value(d.source)))
-		} else if w, ok := n.(*wiki); ok && entering {
-			words.WriteString(cmp.Or(w.text, w.target))
+			words.Write(util.UnescapePunctuations(t.Value(d.text)))
+		} else if m, ok := n.(*marked); ok && entering && m.kind == wikiMark {
+			words.WriteString(cmp.Or(d.source.Links[m.index].Text, d.source.Links[m.index].Target))
+		} else if ok && entering && m.kind != commentMark {
+			words.Write(m.inside)
 		}
 		return ast.WalkContinue, nil
 	})

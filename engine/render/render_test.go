@@ -41,9 +41,19 @@ func openDir(t testing.TB, dir string) *engine.Engine {
 	return e
 }
 
+func viewOf(t testing.TB, e *engine.Engine) *engine.View {
+	t.Helper()
+	v, err := e.View(t.Context(), engine.Caller{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { v.Close() })
+	return v
+}
+
 func rendered(t testing.TB, e *engine.Engine, id string) RenderedNote {
 	t.Helper()
-	n, err := Note(t.Context(), e, engine.Caller{}, id)
+	n, err := Note(t.Context(), viewOf(t, e), Request{ID: id, Vault: "v"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,9 +62,8 @@ func rendered(t testing.TB, e *engine.Engine, id string) RenderedNote {
 
 // renderText renders Markdown that links to no file.
 func renderText(t testing.TB, source string) (body, notice string) {
-	p := &page{ctx: t.Context(), open: []string{"n.md#"}, embeds: maxEmbeds, vault: &engine.Engine{}}
-	body, notice = p.render(engine.Note{Summary: engine.Summary{Path: "n.md"}}, source, 1)
-	return sanitise(body), notice
+	n := (&page{ctx: t.Context()}).renderNote(engine.Note{Summary: engine.Summary{Path: "n.md"}, Content: source}, "")
+	return n.HTML, n.Notice
 }
 
 var noise = regexp.MustCompile(` data-line="\d+"|\n`)
@@ -94,6 +103,17 @@ func TestObsidiansSyntax(t *testing.T) {
 		{"math", "$a_1 * b_2 *c$ costs $5 or $6", `<code class="md-math">a_1 * b_2 *c</code> costs $5 or $6`},
 		{"block ID", "text ^My-id", `<p data-block="my-id">text</p>`},
 		{"block ID on its own line", "- a\n\n^list", `<ul data-block="list">`},
+		{"block ID straight after an embed", "![[a b.png]]^pic", `<p data-block="pic"><img src="/v1/files/a%20b.png?vault=v" alt="a b.png"></p>`},
+		{"block ID under a table", "|a|\n|-|\n|b|\n^t", `<table data-block="t"><thead><tr><th>a</th></tr></thead><tbody><tr><td>b</td></tr></tbody>`},
+		{"block ID of a callout", "> [!tip]\n> a\n\n^c", `data-callout="tip" data-block="c">`},
+		{"heading that is not there", "[[Soil#🔥]]", `?at=%F0%9F%94%A5" class="md-missing"`},
+		{"embedded heading that shares its key", "![[Code#C++]]", "</div><h1>C++</h1><p>classes " + soil + "s</a></p></div>"},
+		{"wikilink between HTML tags", "<div>\n[[Soil]] %%no%%\n</div>", "<div>" + soil + "Soil</a> </div>"},
+		{"comment in a callout", "> [!tip]\n> a\n> %%\n> b\n>\n> %%\n> c", "<p>a</p><p>c</p></div>"},
+		{"comment that closes at the start of a line", "a %%b\n%% c\n\nd", "<p>a  c</p><p>d</p>"},
+		{"math over lines", "> $$\n> a < b\n> $$\n\nc", `<pre class="md-math">a &lt; b</pre></blockquote><p>c</p>`},
+		{"math that is never closed", "$$\n\n[[Soil]]", "<p>$$</p><p>" + soil},
+		{"dollars in two cells", "|a|b|\n|-|-|\n|5$|6$|", "<td>5$</td><td>6$</td>"},
 		{"footnote", "a[^1]\n\n[^1]: b", `<li id="fn:1">`},
 		{"tag that is never closed", "set <title> and <IFRAME/>\n\nrest", "set &lt;title&gt; and &lt;IFRAME/&gt;</p><p>rest</p>"},
 		{"script", "a <script>b</script> c", "<p>a  c</p>"},
@@ -101,6 +121,7 @@ func TestObsidiansSyntax(t *testing.T) {
 	}
 	files := map[string]string{
 		"ref/Soil.md":  "heavy ^clay\n\n## pH & lime\nsour\n### Deeper\nstill\n## Next\nno\n",
+		"Code.md":      "# C\npointers\n# C++\nclasses [s][1]\n# Notes\n[1]: ref/Soil.md\n",
 		"Plan [v2].md": "", "50%.md": "", "a b.png": "", "Twin.md": "root twin", "cases/Twin.md": "",
 	}
 	for i, c := range cases {
@@ -208,28 +229,6 @@ func FuzzNothingRunsOrLoads(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestEveryNoteOfARealVaultIsFormatted(t *testing.T) {
-	dir := os.Getenv("SYNCD_TEST_VAULT")
-	if dir == "" {
-		t.Skip("set SYNCD_TEST_VAULT to a folder of notes")
-	}
-	e := openDir(t, dir)
-	for page := (engine.Page{Limit: 1000}); ; page.Offset += page.Limit {
-		list, err := e.List(t.Context(), engine.Caller{}, engine.ListRequest{Page: page})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if len(list.Notes) == 0 {
-			return
-		}
-		for _, n := range list.Notes {
-			if got := rendered(t, e, n.Path); strings.Contains(got.HTML, "md-plain") {
-				t.Errorf("%s: %s", n.Path, got.Notice)
-			}
-		}
-	}
 }
 
 func BenchmarkRender(b *testing.B) {

@@ -1,0 +1,115 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+)
+
+var imageSize = regexp.MustCompile(`(?:^|\|)\s*(\d{1,4})(?:x(\d{1,4}))?\s*$`)
+
+// wholeLink shows the source's i-th link, with its text as it was typed.
+func (d *document) wholeLink(i int) string {
+	l, to := d.source.Links[i], d.source.leadsTo[i]
+	label := l.Target
+	if l.Anchor != "" {
+		label = strings.TrimPrefix(label+" › "+strings.ReplaceAll(l.Anchor, "#", " › "), " › ")
+	}
+	if l.Embed {
+		return d.page.embed(to, l.Anchor, label, l.Text)
+	}
+	return d.page.link(to, l.Anchor, cmp.Or(l.Text, label))
+}
+
+// indexed returns the link that the index has where goldmark found one, and the
+// path that it leads to. What the index does not have, such as "[text]()", is no link.
+func (d *document) indexed(n ast.Node) (l note.Link, to string, ok bool) {
+	if m, ok := d.markAt(n.Pos()); ok && m.kind == markdownMark {
+		return d.source.Links[m.index], d.source.leadsTo[m.index], true
+	}
+	return note.Link{}, "", false
+}
+
+func (d *document) markdownLink(n *ast.Link) (string, string) {
+	if note.IsURL(string(n.Destination)) {
+		return fmt.Sprintf(`<a href="%s" title="%s">`, address(n.Destination), html.EscapeString(string(n.Title))), "</a>"
+	}
+	l, to, ok := d.indexed(n)
+	if !ok {
+		return "", ""
+	}
+	return d.page.linkTags(to, l.Anchor)
+}
+
+func (d *document) markdownImage(n *ast.Image) string {
+	text := d.words(n)
+	switch {
+	case inlineImage.Match(n.Destination):
+		return image(string(n.Destination), "", text)
+	case note.IsURL(string(n.Destination)): // fetching it would tell its host who reads what
+		label := html.EscapeString(cmp.Or(imageSize.ReplaceAllString(text, ""), "Remote image"))
+		if n.Parent().Kind() == ast.KindLink {
+			return `<span class="md-remote">` + label + "</span>"
+		}
+		return fmt.Sprintf(`<a class="md-remote" href="%s" title="Remote images are not loaded">%s</a>`, address(n.Destination), label)
+	}
+	l, to, ok := d.indexed(n)
+	if !ok {
+		return html.EscapeString(text)
+	}
+	return d.page.embed(to, l.Anchor, cmp.Or(l.Target, text), text)
+}
+
+func address(destination []byte) string {
+	return html.EscapeString(string(util.URLEscape(destination, true)))
+}
+
+func (p *page) link(to, anchor, label string) string {
+	start, end := p.linkTags(to, anchor)
+	return start + html.EscapeString(label) + end
+}
+
+// linkTags marks a link as broken if its file, heading or block is missing. In
+// the last two cases it still opens the note.
+func (p *page) linkTags(to, anchor string) (string, string) {
+	if to == "" {
+		return `<span class="md-missing" title="This link leads nowhere">`, "</span>"
+	}
+	href, broken := "#/file/"+escapePath(to), ""
+	if name.IsNote(to) {
+		href = "#/note/" + escapePath(to)
+	}
+	if anchor != "" {
+		href += "?at=" + url.QueryEscape(anchor)
+		if s := p.load(to); s != nil && !s.anchors.Has(anchor) {
+			broken = ` class="md-missing" title="The note has no such heading or block"`
+		}
+	}
+	return `<a href="` + html.EscapeString(href) + `"` + broken + ">", "</a>"
+}
+
+// image takes Obsidian's "alt|300" and "300x200" for its text.
+func image(src, file, text string) string {
+	size := ""
+	if match := imageSize.FindStringSubmatch(text); match != nil {
+		text, size = strings.TrimSuffix(text, match[0]), ` width="`+match[1]+`"`
+		if match[2] != "" {
+			size += ` height="` + match[2] + `"`
+		}
+	}
+	return fmt.Sprintf(`<img src="%s" alt="%s"%s>`, html.EscapeString(src), html.EscapeString(cmp.Or(text, file)), size)
+}
+
+func escapePath(p string) string { return strings.ReplaceAll(url.PathEscape(p), "%2F", "/") }
+
+func extensionOf(p string) string { return strings.ToLower(path.Ext(p)) }
