@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,10 +12,7 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-const (
-	maxObservations = 50
-	contextTries    = 3 // at getting a whole reply from one revision
-)
+const maxObservations = 50
 
 func contextTools() []tool {
 	return []tool{define("build_context", reads, "Gather a note, or the notes under a URL that ends in *, with their observations and the notes linked to and from them.", buildContext)}
@@ -66,27 +64,28 @@ func buildContext(c *call, args contextArgs) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var g *gathering
-	for range contextTries {
-		g = &gathering{target: t, args: args, since: since, page: args.of(10), results: []noteContext{}}
-		if err := g.gather(id); err != nil {
-			return reply{}, err
-		}
-		if !g.mixed || g.Stale { // while the index is behind, another try would do no better
-			break
-		}
+	var named []string // the note to bring up to date first, as a read of it would
+	if !isPattern(id) {
+		named = []string{id}
+	}
+	view, err := t.View(t.ctx, t.caller, named...)
+	if err != nil {
+		return reply{}, err
+	}
+	defer view.Close()
+	g := gathering{view: view, args: args, since: since, page: args.of(10)}
+	results, total, err := g.gather(t.ctx, id)
+	if err != nil {
+		return reply{}, err
 	}
 	data := struct {
 		Results []noteContext `json:"results"`
 		paged
-		Notice string `json:"notice,omitempty"`
-	}{Results: g.results, paged: pagedBy(g.page, g.Paged)}
-	text := listing(data.paged, "Notes", g.results, noteContext.String)
-	if g.mixed {
-		data.Stale, data.Notice = true, "The vault changed while this was gathered, so its parts may not agree. Call again if that matters."
-	}
-	return reply{data: data, text: text + data.Notice}, nil
+	}{Results: results, paged: pagedBy(g.page, engine.Paged{Snapshot: view.Snapshot(), Total: total})}
+	return reply{data: data, text: listing(data.paged, "Notes", results, noteContext.String)}, nil
 }
+
+func isPattern(id string) bool { return strings.Contains(id, "*") }
 
 func (r noteContext) String() string {
 	text := fmt.Sprintf("%s (%s)\n%s", r.Primary.Title, r.Primary.FilePath, r.Primary.Content)
@@ -102,64 +101,40 @@ func (r noteContext) String() string {
 	return text
 }
 
-// A gathering is one try at a reply. That takes several calls of the engine,
-// and each may answer from another revision.
+// A gathering makes one reply, whose many queries all ask one view.
 type gathering struct {
-	target
+	view  *engine.View
 	args  contextArgs
 	since time.Time
 	page  engine.Page
-
-	engine.Paged
-	results []noteContext
-	begun   bool
-	mixed   bool // its parts are not of one revision
 }
 
-func (g *gathering) saw(at engine.Snapshot) {
-	g.mixed = g.mixed || g.begun && at.Revision != g.Revision
-	g.Revision, g.Stale, g.begun = at.Revision, g.Stale || at.Stale, true
-}
-
-func (g *gathering) gather(id string) error {
-	notes, wild := []engine.Summary{{Path: id}}, strings.Contains(id, "*")
-	if wild {
-		matches, at, err := g.matching(id, "")
-		if err != nil {
-			return err
+// gather returns the page's part of the notes that id names, and how many there are in all.
+func (g *gathering) gather(ctx context.Context, id string) (results []noteContext, total int, err error) {
+	notes := []engine.Summary{{Path: id}}
+	if isPattern(id) {
+		if notes, err = matching(ctx, g.view, id, ""); err != nil {
+			return nil, 0, err
 		}
-		g.saw(at)
-		notes = matches
 	}
-	g.Total, notes = len(notes), pageOf(notes, g.page)
+	results, total, notes = []noteContext{}, len(notes), pageOf(notes, g.page)
 	for _, listed := range notes {
-		n, err := g.Read(g.ctx, g.caller, engine.ReadRequest{ID: listed.Path})
+		n, err := g.view.Read(ctx, engine.ReadRequest{ID: listed.Path})
 		problem := ""
-		switch refusal, _ := errors.AsType[*engine.Error](err); {
-		case err == nil:
-			g.saw(n.Snapshot)
-		case wild && codeOf(err) == engine.CodeNotFound:
-			g.mixed = true // gone since it was listed
-			continue
-		case wild && codeOf(err) == engine.CodeTooLarge:
+		if refusal, ok := errors.AsType[*engine.Error](err); ok && isPattern(id) && refusal.Code == engine.CodeTooLarge {
 			n, problem = engine.Note{Summary: listed}, refusal.Detail
-		default:
-			return err
+		} else if err != nil {
+			return nil, 0, err
 		}
-		graph, err := g.Graph(g.ctx, g.caller, engine.GraphRequest{ID: n.Path, Depth: min(max(g.args.Depth, 1), 3), Limit: 500})
-		switch {
-		case err == nil:
-			g.saw(graph.Snapshot)
-		case codeOf(err) == engine.CodeNotFound:
-			g.mixed = true // gone since it was read, or not yet indexed
-		default:
-			return err
+		graph, err := g.view.Graph(ctx, engine.GraphRequest{ID: n.Path, Depth: min(max(g.args.Depth, 1), 3), Limit: 500})
+		if err != nil {
+			return nil, 0, err
 		}
 		result := g.contextOf(n, graph, maxText/2/len(notes))
 		result.Primary.Problem = problem
-		g.results = append(g.results, result)
+		results = append(results, result)
 	}
-	return nil
+	return results, total, nil
 }
 
 func (g *gathering) contextOf(n engine.Note, graph engine.Graph, room int) noteContext {

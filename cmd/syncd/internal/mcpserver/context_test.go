@@ -33,28 +33,33 @@ func gist(t *testing.T, r result) string {
 	return strings.Join(words, " ")
 }
 
-func TestContextStartsAgainIfTheVaultChangesUnderIt(t *testing.T) {
-	for _, tc := range []struct{ name, url, route, body, want string }{
-		{"an edit after the read", "Pond", "PUT /v1/notes/Pond.md", "[[Newt]]", "total=1 stale=false Pond.md [[Newt]] ->Newt"},
-		{"a move after the read", "Pond", "POST /v1/move", `{"from": "Pond", "to": "Water/"}`, "total=1 stale=false Water/Pond.md [[Heron]] ->Heron"},
-		{"a deletion after the list", "P*", "DELETE /v1/notes/Pond.md", "", "total=0 stale=false"},
-		{"a new note after the list", "P*", "PUT /v1/notes/Pool.md", "deep", "total=2 stale=false Pond.md [[Heron]] ->Heron Pool.md deep"},
+// The call is held once it has its revision. It must then give what a call before
+// the change gave, and the next call must show the change.
+func TestContextKeepsItsRevisionIfTheVaultChangesUnderIt(t *testing.T) {
+	for _, tc := range []struct{ name, url, route, body, next string }{
+		{"an edit", "Pond", "PUT /v1/notes/Pond.md", "[[Newt]]", "total=1 stale=false Pond.md [[Newt]] ->Newt"},
+		{"a move", "Pond", "POST /v1/move", `{"from": "Pond", "to": "Water/"}`, "total=1 stale=false Water/Pond.md [[Heron]] ->Heron"},
+		{"a deletion", "P*", "DELETE /v1/notes/Pond.md", "", "total=0 stale=false"},
+		{"a new note", "P*", "PUT /v1/notes/Pool.md", "deep", "total=2 stale=false Pond.md [[Heron]] ->Heron Pool.md deep"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			b := daemontest.NewBarrier()
 			s, c := start(t, map[string]string{"Pond.md": "[[Heron]]", "Heron.md": "tall", "Newt.md": "small"}, daemontest.Intercept(b.Intercept))
+			before := c.call("build_context", args{"url": tc.url})
 			var r result
 			b.Hold("view", func() { r = c.call("build_context", args{"url": tc.url}) }, func() {
 				if reply := s.Do(tc.route, tc.body); reply.Status >= 300 {
 					t.Error(reply.Body)
 				}
 			})
-			equal(t, gist(t, r), tc.want)
+			equal(t, gist(t, r), "total=1 stale=false Pond.md [[Heron]] ->Heron")
+			equal(t, r.json, before.json)
+			equal(t, gist(t, c.call("build_context", args{"url": tc.url})), tc.next)
 		})
 	}
 }
 
-func TestContextSaysSoIfTheVaultNeverRests(t *testing.T) {
+func TestContextAnswersAtOnceIfTheVaultNeverRests(t *testing.T) {
 	var onView atomic.Pointer[func()]
 	s, c := start(t, map[string]string{"Pond.md": "still", "Log.md": ""}, daemontest.Intercept(func(point string) error {
 		if write := onView.Load(); write != nil && point == "view" {
@@ -65,9 +70,8 @@ func TestContextSaysSoIfTheVaultNeverRests(t *testing.T) {
 	var views atomic.Int32
 	onView.Store(new(func() { s.Do("PUT /v1/notes/Log.md", fmt.Sprint(views.Add(1))).Want(200) }))
 	r := c.call("build_context", args{"url": "Pond", "output_format": "text"})
-	equal(t, gist(t, r), "total=1 stale=true Pond.md still")
-	equal(t, r.Notice != "" && strings.Contains(r.text, r.Notice), "true")
-	equal(t, views.Load(), "6") // three tries, of a read and a graph
+	equal(t, gist(t, r), "total=1 stale=false Pond.md still")
+	equal(t, views.Load(), "3") // taking the view, a read and a graph
 }
 
 func TestContextListsANoteThatIsTooLargeToRead(t *testing.T) {

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"context"
 	"regexp"
 	"strings"
 
@@ -12,26 +13,31 @@ func (c *call) searchPermalinks(project string, req engine.SearchRequest) (found
 	if err != nil {
 		return found{}, err
 	}
-	notes, at, err := t.matching(pattern, req.Filter)
-	data := found{paged: pagedBy(req.Page, engine.Paged{Snapshot: at, Total: len(notes)}), SearchType: "permalink"}
+	view, err := t.View(t.ctx, t.caller)
+	if err != nil {
+		return found{}, err
+	}
+	defer view.Close()
+	notes, err := matching(t.ctx, view, pattern, req.Filter)
+	data := found{paged: pagedBy(req.Page, engine.Paged{Snapshot: view.Snapshot(), Total: len(notes)}), SearchType: "permalink"}
 	data.Results = mapped(pageOf(notes, req.Page), func(s engine.Summary) hit { return hit{noteName: nameOf(s), Type: "entity", Score: 1} })
 	return data, err
 }
 
 // matching returns the notes whose permalink or path fits a pattern in which *
-// is any text, from one revision.
-func (t target) matching(pattern, filter string) (notes []engine.Summary, at engine.Snapshot, err error) {
+// is any text.
+func matching(ctx context.Context, view *engine.View, pattern, filter string) (notes []engine.Summary, err error) {
 	re, err := regexp.Compile(`(?is)^` + strings.Join(mapped(strings.Split(pattern, "*"), regexp.QuoteMeta), ".*") + `$`)
 	if err != nil || len(pattern) > 1024 {
-		return nil, at, invalid("give a permalink of up to 1,024 bytes, with * for any text")
+		return nil, invalid("give a permalink of up to 1,024 bytes, with * for any text")
 	}
 	for page := (engine.Page{Limit: 1000}); ; {
 		var list engine.NoteList
 		if filter == "" {
-			list, err = t.List(t.ctx, t.caller, engine.ListRequest{Page: page})
+			list, err = view.List(ctx, engine.ListRequest{Page: page})
 		} else {
 			var result engine.SearchResult
-			result, err = t.Search(t.ctx, t.caller, engine.SearchRequest{Page: page, Query: filter, Sort: "path"})
+			result, err = view.Search(ctx, engine.SearchRequest{Page: page, Query: filter, Sort: "path"})
 			list = engine.NoteList{Paged: result.Paged, Notes: mapped(result.Hits, func(h engine.Hit) engine.Summary { return h.Summary })}
 		}
 		for _, n := range list.Notes {
@@ -40,7 +46,7 @@ func (t target) matching(pattern, filter string) (notes []engine.Summary, at eng
 			}
 		}
 		if page.Cursor = list.NextCursor; err != nil || page.Cursor == "" {
-			return notes, list.Snapshot, err
+			return notes, err
 		}
 	}
 }
