@@ -106,6 +106,67 @@ type Hunk = fault.Hunk
 //	Line  int
 type Heading = fault.Heading
 
+// Range is the bytes text[Start:End] of a buffer's text as it was given, with
+// its byte order mark and its own line ends.
+//
+// Fields:
+//
+//	Start int
+//	End   int
+type Range = read.Range
+
+// Buffer is what the text in an editor says, and where. Each list is in order.
+//
+// Fields:
+//
+//	Snapshot
+//	Frontmatter Range           // with its fences; empty if there is none
+//	Keys        []BufferName    // of the top-level properties, without quotes
+//	Links       []BufferLink
+//	Headings    []BufferHeading
+//	Tags        []BufferName    // those in the body, without "#"
+//	Blocks      []BufferBlock
+//	Problems    []Problem       // of the text alone, such as broken frontmatter
+type Buffer = read.Buffer
+
+// BufferName is a tag or a property's key in a buffer.
+//
+// Fields:
+//
+//	Name  string
+//	Range Range
+type BufferName = read.BufferName
+
+// BufferLink is a link in a buffer. The target and anchor of a reference link
+// lie in its definition, outside Range.
+//
+// Fields:
+//
+//	Link
+//	Range       Range
+//	TargetRange Range  // as typed; empty in a link to the note itself
+//	AnchorRange Range  // as typed, without the first "#"; empty if there is none
+//	Problem     string // why it is broken, as Problems would say
+type BufferLink = read.BufferLink
+
+// BufferHeading is a heading in a buffer.
+//
+// Fields:
+//
+//	Heading
+//	Range   Range // its lines, without the last line end
+//	Section Range // from its start to the next heading of its level or higher
+type BufferHeading = read.BufferHeading
+
+// BufferBlock is a block that has an ID.
+//
+// Fields:
+//
+//	ID    string
+//	Range Range  // the ID, without "^"
+//	Block Range  // the whole lines that it names
+type BufferBlock = read.BufferBlock
+
 // Change is one entry of the change log.
 //
 // Fields:
@@ -568,6 +629,7 @@ type TaskList = read.TaskList
 //
 // Methods:
 //
+//	Parse(ctx context.Context, path, text string) (Buffer, error)
 //	Changes(ctx context.Context, req ChangesRequest) (ChangeList, error)
 //	OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, File, error)
 //	Files(ctx context.Context, req FilesRequest) (FileList, error)
