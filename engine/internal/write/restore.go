@@ -24,10 +24,10 @@ type restoreRequest struct {
 	Hash string `json:"hash,omitempty" doc:"Without it, a deleted note's last version"`
 }
 
-func (r restoreRequest) write() (Write, error) { return Restore{Path: r.Path, Hash: r.Hash}, nil }
+func (r restoreRequest) write() (Write, error) { return Restore(r), nil }
 
 func (w Restore) request() (restoreRequest, error) {
-	return restoreRequest{Path: w.Path, Hash: w.Hash}, nil
+	return restoreRequest(w), nil
 }
 
 func (w Restore) plan(p *plan) (Result, error) {
