@@ -160,23 +160,12 @@ func openVault(opts Options, faults vault.Options) (*vault.Vault, error) {
 			return nil, fault.Errorf(CodeVaultUnavailable, "%v; give the path of a folder that exists and can be read", err)
 		}
 	}
-	if rel, err := filepath.Rel(v.Dir(), resolved(opts.StateDir)); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(v.Dir(), RealPath(opts.StateDir)); err == nil && filepath.IsLocal(rel) {
 		return nil, fault.Errorf(CodeInvalidRequest, "the state directory %q is inside the vault; choose one outside it", opts.StateDir)
 	}
 	return v, nil
 }
 
-// resolved follows the symlinks in as much of a path as exists.
-func resolved(path string) string {
-	path, _ = filepath.Abs(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
-}
 
 func stateError(err error) error {
 	code := CodeVaultUnavailable

@@ -53,6 +53,10 @@ type Change struct {
 	Prev       uint64  // the file's change before this one
 	Shadow     uint64  // the deletion of another file that this one's path once held
 	Call       uint64  // the first revision that the same call made
+
+	// These let an undo put folders back. Format 1 did not have them, so there they are 0.
+	MadeDirs int // how many folders the call made to hold the file, or the folder that carried it
+	Carried  int // of a move with a whole folder: how many last parts of Path lie within that folder
 }
 
 // Head is what the log last said about a path.
@@ -88,6 +92,10 @@ func (t *Tx) Append(c Change) {
 	w.Text(c.From)
 	c.write(&w)
 	c.Old.write(&w)
+	if c.MadeDirs+c.Carried > 0 {
+		w.Uint(uint64(c.MadeDirs))
+		w.Uint(uint64(c.Carried))
+	}
 	t.put(changesBucket, numberKey(c.Revision), w)
 	t.state.Revision = c.Revision
 }
@@ -98,6 +106,9 @@ func (t *Tx) decodeChange(key, value []byte) (Change, bool) {
 		Revision: binary.BigEndian.Uint64(key), Kind: Kind(r.Uint()), Marks: Marks(r.Uint()),
 		ID: r.Uint(), Prev: r.Uint(), Shadow: r.Uint(), Call: r.Uint(), Path: r.Text(), From: r.Text(),
 		Version: readVersion(&r), Old: readVersion(&r),
+	}
+	if len(r.Rest()) > 0 {
+		c.MadeDirs, c.Carried = int(r.Uint()), int(r.Uint())
 	}
 	return c, !t.malformed(changesBucket, r.Err())
 }

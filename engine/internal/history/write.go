@@ -19,12 +19,14 @@ type Intent struct {
 }
 
 // Step is one change to the vault: a rename if From is set, else a replacement
-// of Old by New, where the zero hash is no file.
+// of Old by New, where the zero hash is no file. A file's rename has its hash in Old.
 type Step struct {
 	Path string   `json:"path"`
 	From string   `json:"from,omitempty"`
 	Old  TextHash `json:"old,omitzero"`
 	New  TextHash `json:"new,omitzero"`
+	// Above is the deepest folder over Path that was there before the call. Those below it are the call's.
+	Above string `json:"above,omitempty"`
 }
 
 // TextHash is a Hash that is hex in JSON.

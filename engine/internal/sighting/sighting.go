@@ -32,11 +32,12 @@ type Sighting struct {
 	Cause     error // why it cannot be read, or why nothing is there
 
 	// Only a write sets the rest.
-	From     string          // where the file was before the write moved it
-	Repair   bool            // the write only mended its links
-	Revives  *history.Change // the deletion that it takes back
-	Write    int             // its place in a batch
-	Revision uint64          // set by the committer, if it was a change
+	From              string          // where the file was before the write moved it
+	Repair            bool            // the write only mended its links
+	Revives           *history.Change // the deletion that it takes back
+	MadeDirs, Carried int             // as in history.Change
+	Write             int             // its place in a batch
+	Revision          uint64          // set by the committer, if it was a change
 }
 
 // Hash returns the zero hash if no file was there.

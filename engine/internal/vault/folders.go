@@ -133,10 +133,42 @@ func (v *Vault) rename(from, to string) error {
 	})
 }
 
+// List returns every name in a folder, skipped ones too.
+func (v *Vault) List(dir string) ([]string, error) {
+	d, err := v.openFolder(dir)
+	if err != nil {
+		return nil, pathError("list", dir, err)
+	}
+	defer d.close()
+	names, err := d.names()
+	return names, pathError("list", dir, err)
+}
+
+// CanChange fails with ErrReadOnly if permissions keep a file at path from being
+// replaced, removed or made.
+func (v *Vault) CanChange(path string) error {
+	d, base, err := v.openParent(path)
+	if err != nil {
+		return nil // the change itself makes the folder, or says why it cannot
+	}
+	defer d.close()
+	current, err := d.openWritable(base)
+	if err == nil {
+		current.Close()
+	}
+	if errors.Is(err, ErrReadOnly) || d.deniesWrite(".") {
+		return pathError("change", path, ErrReadOnly)
+	}
+	return nil
+}
+
 // PruneDirs removes dir and the folders above it, for as long as they are empty.
 // It is tidying: nothing is fsynced, and a failure just ends it.
-func (v *Vault) PruneDirs(dir string) {
-	for dir != "" && v.removeIfEmpty(dir) {
+func (v *Vault) PruneDirs(dir string) { v.PruneDirsBelow("", dir) }
+
+// PruneDirsBelow is PruneDirs that stops before the folder top.
+func (v *Vault) PruneDirsBelow(top, dir string) {
+	for len(dir) > len(top) && v.removeIfEmpty(dir) {
 		dir = name.Dir(dir)
 	}
 }

@@ -39,43 +39,6 @@ func (v *Vault) Create(path string, content io.Reader) (Info, error) {
 	return info, writeError("create", path, err)
 }
 
-// Replace overwrites the file whose bytes hash to old, which the caller has made
-// durable in history. If the file is gone or holds other bytes, it fails with
-// ErrChanged and those bytes are in place.
-func (v *Vault) Replace(path string, content io.Reader, old Hash, keep Keep) (Info, error) {
-	info, err := v.replace(path, content, old, keep)
-	return info, writeError("replace", path, err)
-}
-
-func (v *Vault) replace(path string, content io.Reader, old Hash, keep Keep) (Info, error) {
-	d, base, err := v.openParent(path)
-	if err != nil {
-		return Info{}, goneIsChanged(err)
-	}
-	defer d.close()
-	current, err := d.openWritable(base)
-	if err != nil {
-		return Info{}, goneIsChanged(err)
-	}
-	t, release := v.newToken()
-	defer release()
-	dr, err := d.writeDraft(t, content, current)
-	current.Close()
-	if err != nil {
-		return Info{}, goneIsChanged(err)
-	}
-
-	s := swap{folder: d, temp: t.swapName(dr.hash, base), target: base, keep: keep}
-	if err := d.renameOver(dr.name, s.temp); err != nil {
-		d.discard(dr.name)
-		return Info{}, goneIsChanged(err)
-	}
-	if err = s.install(dr.hash, old); err != nil && !errors.Is(err, ErrUnsynced) {
-		return Info{}, err
-	}
-	return d.placed(dr, base), errors.Join(err, unsynced(d.sync()))
-}
-
 // Remove deletes the file whose bytes hash to old, and fails as Replace does.
 func (v *Vault) Remove(path string, old Hash, keep Keep) error {
 	return writeError("remove", path, v.remove(path, old, keep))

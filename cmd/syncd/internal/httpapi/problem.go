@@ -47,6 +47,7 @@ var statusOf = map[engine.Code]int{
 	engine.CodeMergeConflict:          http.StatusConflict,
 	engine.CodeRevisionConflict:       http.StatusConflict,
 	engine.CodeHashMismatch:           http.StatusPreconditionFailed,
+	engine.CodePlanChanged:            http.StatusPreconditionFailed,
 	engine.CodeTooLarge:               http.StatusRequestEntityTooLarge,
 	engine.CodeInvalidRequest:         http.StatusUnprocessableEntity,
 	engine.CodeSectionNotFound:        http.StatusUnprocessableEntity,
@@ -57,6 +58,7 @@ var statusOf = map[engine.Code]int{
 	engine.CodeReserved:               http.StatusLocked,
 	engine.CodeVaultUnavailable:       http.StatusServiceUnavailable,
 	engine.CodeEmbedderUnavailable:    http.StatusServiceUnavailable,
+	engine.CodeFileBusy:               http.StatusServiceUnavailable,
 	engine.CodeOverloaded:             http.StatusServiceUnavailable,
 	engine.CodeDiskFull:               http.StatusInsufficientStorage,
 }
