@@ -64,7 +64,10 @@ type ceiling struct {
 	value uint64
 }
 
-const ceilingLayout = "syncd revision ceiling, format %d: %d %08x\n"
+const (
+	ceilingFormat = 1
+	ceilingLayout = "syncd revision ceiling, format %d: %d %08x\n"
+)
 
 func (c *ceiling) load(path string) error {
 	c.path = path
@@ -77,8 +80,8 @@ func (c *ceiling) load(path string) error {
 	var sum uint32
 	// A damaged ceiling is as good as none: the log's own revision replaces it.
 	_, err = fmt.Sscanf(string(data), ceilingLayout, &format, &value, &sum)
-	if format > Format {
-		return newer(path, format)
+	if format > ceilingFormat {
+		return newer(path, format, ceilingFormat)
 	}
 	if err == nil && sum == checksum(nil, numberKey(value)) {
 		c.value = value
@@ -96,7 +99,7 @@ func (c *ceiling) raise(revision uint64) error {
 		return classify(err)
 	}
 	defer f.Close()
-	if _, err := fmt.Fprintf(f, ceilingLayout, Format, value, checksum(nil, numberKey(value))); err != nil {
+	if _, err := fmt.Fprintf(f, ceilingLayout, ceilingFormat, value, checksum(nil, numberKey(value))); err != nil {
 		return classify(err)
 	}
 	if err := install(f, c.path); err != nil {

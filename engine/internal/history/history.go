@@ -25,8 +25,8 @@ import (
 	"github.com/syncd/syncd/kv/boltfile"
 )
 
-// Format is the version of what this package stores.
-const Format = 1
+// Format is the version of what this package stores in its own folder.
+const Format = 2
 
 // The ways in which the store fails.
 var (
@@ -75,6 +75,9 @@ func Open(stateDir string, now time.Time) (*Store, error) {
 		return nil, err
 	}
 	st, err := s.loadState(now)
+	if err == nil {
+		err = s.migrate(st)
+	}
 	if err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
@@ -124,14 +127,7 @@ func (s *Store) create(now time.Time, fill func(*bolt.DB, *state) error) (path s
 	}
 	// Any revision up to the ceiling may have been handed out already.
 	st := &state{Format: Format, Epoch: rand.Text()[:8], Revision: s.ceiling.value, Clock: now.UnixNano()}
-	err = db.Update(func(tx *bolt.Tx) error {
-		for _, b := range buckets {
-			if _, err := tx.CreateBucket([]byte(b)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err = db.Update(makeBuckets)
 	if err == nil && fill != nil {
 		err = fill(db, st)
 	}
@@ -154,7 +150,7 @@ func (s *Store) loadState(now time.Time) (*state, error) {
 		})
 	})
 	if err == nil && st.Format > Format {
-		err = newer(s.file(), st.Format)
+		err = newer(s.file(), st.Format, Format)
 	}
 	if err != nil {
 		return nil, err
@@ -163,8 +159,8 @@ func (s *Store) loadState(now time.Time) (*state, error) {
 	return &st, s.ceiling.raise(st.Revision)
 }
 
-func newer(path string, format int) error {
-	return fmt.Errorf("%s has format %d, %w (this one reads format %d); upgrade syncd", path, format, ErrNewer, Format)
+func newer(path string, format, known int) error {
+	return fmt.Errorf("%s has format %d, %w (this one reads format %d); upgrade syncd", path, format, ErrNewer, known)
 }
 
 // Close closes the store.

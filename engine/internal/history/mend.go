@@ -40,7 +40,7 @@ func (s *Store) mend(now time.Time) error {
 	case err != nil:
 		return err
 	case st.Format > Format:
-		return newer(s.file(), st.Format)
+		return newer(s.file(), st.Format, Format)
 	case damage == nil && st.Format > 0:
 		return nil
 	}
@@ -64,11 +64,12 @@ func (s *Store) mend(now time.Time) error {
 // damage that it passed over. err is a failure to read the file at all.
 func surveyFile(path string, visit func(b bucket, key, sealed []byte)) (damage, err error) {
 	var names []string
-	for _, b := range buckets {
+	for _, b := range firstBuckets {
 		names = append(names, string(b))
 	}
 	return boltfile.Survey(path, names, func(b string, key, sealed []byte) bool {
 		_, whole := unseal(key, sealed)
+		whole = whole && slices.Contains(buckets, bucket(b)) // else the bucket's name is damaged
 		if whole {
 			visit(bucket(b), key, sealed)
 		}
@@ -150,7 +151,7 @@ func (s *Store) salvage(db *bolt.DB, st *state) error {
 	_, err := surveyFile(s.file(), func(b bucket, key, sealed []byte) {
 		switch {
 		// An intent is left behind: the update that finished it may be the one that was lost.
-		case b == metaBucket, b == intentsBucket, !slices.Contains(buckets, b):
+		case b == metaBucket, b == intentsBucket:
 			return
 		case b == changesBucket:
 			st.Revision = max(st.Revision, binary.BigEndian.Uint64(key))

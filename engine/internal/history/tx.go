@@ -27,8 +27,19 @@ const (
 	receiptsBucket bucket = "receipts" // hash of the idempotency key to JSON
 )
 
+// buckets lists them all. Open makes any that a file lacks.
+var buckets = []bucket{
+	metaBucket,
+	changesBucket,
+	headsBucket,
+	versionsBucket,
+	rescuedBucket,
+	formersBucket,
+	intentsBucket,
+	receiptsBucket,
+}
+
 var (
-	buckets    = []bucket{metaBucket, changesBucket, headsBucket, versionsBucket, rescuedBucket, formersBucket, intentsBucket, receiptsBucket}
 	stateKey   = []byte("state")
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )

@@ -141,7 +141,7 @@ func TestNewerFormatsAreRefusedAndLeftAlone(t *testing.T) {
 			return append(endian.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte("format2"))), '2')
 		}),
 		portable + "history/history.db": stamp("meta", "state", func(sealed []byte) []byte {
-			value := bytes.Replace(sealed[:len(sealed)-4], []byte(`ormat":1`), []byte(`ormat":2`), 1)
+			value := bytes.Replace(sealed[:len(sealed)-4], []byte(`ormat":1`), []byte(`ormat":3`), 1)
 			return endian.BigEndian.AppendUint32(value, crc32.Checksum(slices.Concat([]byte("state"), value), crc32.MakeTable(crc32.Castagnoli)))
 		}),
 	} {
