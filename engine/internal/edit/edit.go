@@ -71,7 +71,7 @@ const maxRead = 16 * note.MaxSize
 
 // Apply is [Apply] within the budget, for a caller that has parsed data as n.
 func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
-	enc, wasSound := n.Encoding, n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
+	wasSound := n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
 	for i, op := range ops {
 		if b.read+int64(len(ops)-i)*int64(len(data)) > maxRead {
 			return nil, refuse("too_large", "each op reads its whole note, and one call's may read %d MiB in all; send fewer ops at once", maxRead>>20)
@@ -80,7 +80,7 @@ func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 		text, err := op.apply(n)
 		if err == nil && text != n.Text {
 			// After the last op only a change of the frontmatter is worth reading.
-			if data, err = encode(text, enc); err == nil && (i+1 < len(ops) || !strings.HasPrefix(text, n.Text[:n.Frontmatter.End])) {
+			if data, err = encode(text, n.Encoding); err == nil && (i+1 < len(ops) || !strings.HasPrefix(text, n.Text[:n.Frontmatter.End])) {
 				n = note.Parse(data)
 			}
 		}
@@ -117,11 +117,18 @@ func encode(text string, enc note.Encoding) ([]byte, error) {
 	if err != nil {
 		return nil, invalid("the note's encoding cannot hold the new text: %v", err)
 	}
-	if (enc == note.Windows1252 || enc == note.Windows1252BOM) && utf8.Valid(data) && strings.TrimPrefix(string(data), "\ufeff") != text {
-		return nil, invalid("the note is in Windows-1252, and after this edit would be misread as UTF-8; save it as UTF-8 first")
+	if !enc.IsUnicode() && misread(data, text) {
+		return nil, invalid("the note is not valid UTF-8, and after this edit its other characters would be misread; save it as UTF-8 first")
 	}
 	if len(data) > note.MaxSize {
 		return nil, tooLarge()
 	}
 	return data, nil
+}
+
+// misread reports whether data, which was made from text, reads as something
+// else. That stray bytes come to be read as Windows-1252 does no harm.
+func misread(data []byte, text string) bool {
+	read, _ := note.Decode(data)
+	return read != text && strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && !note.IsStray(r) })
 }

@@ -66,8 +66,11 @@ func mapTags(v note.Value, change func(tag string) string) (_ note.Value, change
 		return v, false
 	}
 	var b strings.Builder
-	for _, m := range tagWord.FindAllStringSubmatch(v.Text, -1) {
-		tag := change(m[3])
+	for _, m := range tagWord.FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
+		tag := m[3]
+		if !note.IsMasked(tag) {
+			tag = change(tag)
+		}
 		if changed = changed || tag != m[3]; tag != "" {
 			if b.Len() > 0 {
 				b.WriteString(m[1])
@@ -76,7 +79,7 @@ func mapTags(v note.Value, change func(tag string) string) (_ note.Value, change
 		}
 	}
 	if changed {
-		return stringValue(b.String()), true
+		return stringValue(note.Unmask(b.String())), true
 	}
 	return v, false
 }
@@ -119,7 +122,7 @@ func withTags(v note.Value, tags []string) note.Value {
 		return note.Value{Kind: note.List, Items: items}
 	}
 	gap, hash := ", ", ""
-	for i, m := range tagWord.FindAllStringSubmatch(v.Text, -1) {
+	for i, m := range tagWord.FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
 		if hash = m[2]; i > 0 {
 			gap = m[1]
 		}

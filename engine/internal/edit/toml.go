@@ -27,6 +27,7 @@ func parseTOML(text, eol string) (*tomlText, error) {
 			data[i] = '\n'
 		}
 	}
+	data, _ = note.QuoteTOMLPlaceholders(data)
 	var p unstable.Parser
 	p.Reset(data)
 	for p.NextExpression() && p.Expression().Kind == unstable.KeyValue {

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -86,13 +87,35 @@ func (y *yamlText) update(key string, old, value note.Value) []splice {
 
 // overwrite puts value, on one line, where n is, quoted as n was.
 func (y *yamlText) overwrite(n *yaml.Node, value note.Value, inFlow bool) splice {
-	s := splice{y.starts[n], y.end(n), yamlInline(value, n.Style, inFlow)}
+	s := splice{y.starts[n], y.end(n), y.respell(n, value, inFlow)}
 	if s.start > 0 && absent(n) && y.text[s.start-1] != ' ' {
 		if s.text = " " + s.text; blank(y.text[s.end:lineStop(y.text, s.end)]) {
 			s.end = lineStop(y.text, s.end)
 		}
 	}
 	return s
+}
+
+// respell writes value as n is written. The placeholders that it has from n are
+// neither escaped nor a reason for quotes, since a template is filled in as text.
+func (y *yamlText) respell(n *yaml.Node, value note.Value, inFlow bool) string {
+	const standIn = "xPLACEHOLDERx"
+	kept := note.Placeholders(value.Text)
+	typed := y.text[y.starts[n]:max(y.starts[n], y.end(n))]
+	if kept == nil || strings.Contains(value.Text, standIn) || !slices.EqualFunc(kept, note.Placeholders(typed), func(a, b note.Span) bool {
+		return value.Text[a.Start:a.End] == typed[b.Start:b.End]
+	}) {
+		return yamlInline(value, n.Style, inFlow)
+	}
+	var splices []splice
+	for _, s := range kept {
+		splices = append(splices, splice{s.Start, s.End, standIn})
+	}
+	parts := strings.Split(yamlInline(stringValue(spliced(value.Text, splices...)), n.Style, inFlow), standIn)
+	for i, s := range kept {
+		parts[i] += value.Text[s.Start:s.End]
+	}
+	return strings.Join(parts, "")
 }
 
 // updateList leaves alone the items that start and end both lists.
@@ -130,7 +153,11 @@ func (y *yamlText) dash(list *yaml.Node, i int) int {
 	if i == 0 {
 		return y.bare(list)
 	}
-	return y.past(y.end(list.Content[i-1]), " \t\r\n")
+	at := y.past(y.end(list.Content[i-1]), " \t\r\n")
+	for y.placeholders[at] > 0 { // on a line of its own, between two items
+		at = y.past(y.placeholders[at], " \t\r\n")
+	}
+	return at
 }
 
 // insertItems adds items before item i, quoted and indented like their neighbour.

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // yamlText is parsed YAML that can say which bytes each node came from. The
@@ -12,19 +14,21 @@ type yamlText struct {
 	text, eol string
 	root      *yaml.Node // an empty one if the text has only comments
 	starts    map[*yaml.Node]int
+	// placeholders gives the end of each that was read as plain text, by its start.
+	placeholders map[int]int
 }
 
 // yamlBreaks are what the parser counts lines by.
 const yamlBreaks = "\r\n\u0085\u2028\u2029"
 
 func parseYAML(text, eol string) (*yamlText, error) {
-	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
+	root, placeholders, err := note.DecodeYAML(text)
+	if err != nil {
 		return nil, err
 	}
-	y := &yamlText{text: text, eol: eol, root: &yaml.Node{}, starts: map[*yaml.Node]int{}}
-	if len(doc.Content) > 0 {
-		y.root = doc.Content[0]
+	y := &yamlText{text: text, eol: eol, root: root, starts: map[*yaml.Node]int{}, placeholders: map[int]int{}}
+	for _, s := range placeholders {
+		y.placeholders[s.Start] = s.End
 	}
 	var offsets []int32 // of each character
 	lines := []int{0}   // the first character of each line
@@ -108,7 +112,9 @@ func (y *yamlText) scalarEnd(n *yaml.Node, at int) int {
 	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && at < len(y.text) {
 		quote := y.text[at]
 		for at++; at < len(y.text); at++ {
-			if quote == '"' && y.text[at] == '\\' || quote == '\'' && strings.HasPrefix(y.text[at:], "''") {
+			if end, ok := y.placeholders[at]; ok {
+				at = end - 1
+			} else if quote == '"' && y.text[at] == '\\' || quote == '\'' && strings.HasPrefix(y.text[at:], "''") {
 				at++
 			} else if y.text[at] == quote {
 				return at + 1

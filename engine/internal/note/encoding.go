@@ -27,20 +27,90 @@ var utf16Forms = [...]struct {
 	{UTF16BE, "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 }
 
-// IsUnicode reports whether e is UTF-8 or UTF-16, which can hold any text.
-func (e Encoding) IsUnicode() bool { return e != Windows1252 && e != Windows1252BOM }
+// IsUnicode reports whether e is sound UTF-8 or UTF-16.
+func (e Encoding) IsUnicode() bool { return e < Windows1252 }
 
 // Decode returns data as UTF-8, and the encoding that turns it back into data.
-// What is neither UTF-8 nor UTF-16 with a byte order mark is Windows-1252.
+// What is neither UTF-8 nor UTF-16 with a byte order mark is Windows-1252,
+// unless it has as many UTF-8 characters beyond ASCII as it has stray bytes.
 func Decode(data []byte) (string, Encoding) {
 	text, enc := CutBOM(string(data))
-	switch {
-	case utf8.ValidString(text):
+	if utf8.ValidString(text) {
 		return text, enc
+	}
+	switch stray := mostlyUTF8(text); {
+	case stray && enc == UTF8BOM:
+		return escapeStrays(text), StrayUTF8BOM
+	case stray:
+		return escapeStrays(text), StrayUTF8
 	case enc == UTF8BOM:
 		return FromWindows1252(text), Windows1252BOM
 	}
 	return FromWindows1252(text), Windows1252
+}
+
+func mostlyUTF8(data string) bool {
+	lead := 0
+	for at, r := range data {
+		if r == utf8.RuneError && !strings.HasPrefix(data[at:], "\ufffd") {
+			lead--
+		} else if r >= utf8.RuneSelf {
+			lead++
+		}
+	}
+	return lead >= 0
+}
+
+// strays is where the private-use characters start that stand for stray bytes:
+// 0x92 is U+10FF92. A character of its own for each lets an edit give it back.
+const strays = 0x10ff00
+
+// IsStray reports whether r stands for a stray byte in a note that has them.
+func IsStray(r rune) bool { return r >= strays+utf8.RuneSelf }
+
+func escapeStrays(data string) string {
+	var text strings.Builder
+	text.Grow(len(data) + len(data)/8)
+	for data != "" {
+		r, size := utf8.DecodeRuneInString(data)
+		if r == utf8.RuneError && size == 1 || IsStray(r) {
+			r, size = strays+rune(data[0]), 1
+		}
+		text.WriteRune(r)
+		data = data[size:]
+	}
+	return text.String()
+}
+
+func appendWithStrays(data []byte, text string) []byte {
+	data = slices.Grow(data, len(text))
+	for _, r := range text {
+		if IsStray(r) {
+			data = append(data, byte(r-strays))
+		} else {
+			data = utf8.AppendRune(data, r)
+		}
+	}
+	return data
+}
+
+// encodingProblem describes a file that is not sound Unicode, and returns the
+// offset in its text of the first byte that shows it.
+func encodingProblem(data []byte, enc Encoding) (offset int, message string) {
+	if enc == Windows1252BOM || enc == StrayUTF8BOM {
+		data = data[len(bomUTF8):]
+	}
+	for {
+		r, size := utf8.DecodeRune(data[offset:])
+		if r == utf8.RuneError && size <= 1 {
+			break
+		}
+		offset += size
+	}
+	if enc >= StrayUTF8 {
+		return len(escapeStrays(string(data[:offset]))), fmt.Sprintf("the file is UTF-8 but for stray bytes, the first of which is %#x; type that character again", data[offset])
+	}
+	return len(FromWindows1252(string(data[:offset]))), "the file is not valid UTF-8 or UTF-16, so it is read as Windows-1252; save it as UTF-8"
 }
 
 // Encode returns the bytes of a file that holds text in the given encoding, or
@@ -54,6 +124,10 @@ func Encode(text string, enc Encoding) ([]byte, error) {
 		return appendWindows1252(nil, text)
 	case Windows1252BOM:
 		return appendWindows1252([]byte(bomUTF8), text)
+	case StrayUTF8:
+		return appendWithStrays(nil, text), nil
+	case StrayUTF8BOM:
+		return appendWithStrays([]byte(bomUTF8), text), nil
 	}
 	return []byte(AddBOM(text, enc)), nil
 }

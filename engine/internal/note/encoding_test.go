@@ -16,6 +16,10 @@ func TestEncodings(t *testing.T) {
 		{"\xff\xfea\x00\x3c\xd8\x31\xdf", "a🌱", UTF16LE, ""},
 		{"\xfe\xff\x00a", "a", UTF16BE, ""},
 		{"é\nna\xefve \x80\x81\n", "Ã©\nnaïve €\u0081\n", Windows1252, "encoding@2"},
+		{"café\nit\x92", "café\nit\U0010ff92", StrayUTF8, "encoding@2"},
+		{"\xef\xbb\xbf図\ufffd\xe5\x9b", "図\ufffd\U0010ffe5\U0010ff9b", StrayUTF8BOM, "encoding@1"},
+		{"\U0010ff92\n\x92", "\U0010fff4\U0010ff8f\U0010ffbe\U0010ff92\n\U0010ff92", StrayUTF8, "encoding@2"},
+		{"\xab\xa0caf\xe9\xa0\xbb", "«\u00a0café\u00a0»", Windows1252, "encoding@1"}, // its last three bytes are UTF-8 by chance
 		{"\xef\xbb\xbf\xe9", "é", Windows1252BOM, "encoding@1"},
 		{"\xff\xfe\xfd\xff", "\ufffd", UTF16LE, ""},
 		{"\xff\xfe\xff\xfea\x00", "\ufeffa", UTF16LE, ""},

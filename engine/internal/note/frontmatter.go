@@ -39,7 +39,7 @@ func (p *parser) frontmatter() int {
 	case strings.HasPrefix(p.text, "---"):
 		lang = syntax{"YAML", "---", unmarshalYAML, startsYAMLKey}
 	case strings.HasPrefix(p.text, "+++"):
-		lang = syntax{"TOML", "+++", unmarshalTOML, startsTOMLKey}
+		lang = syntax{"TOML", "+++", unmarshalTemplateTOML, startsTOMLKey}
 	default:
 		return 1
 	}
@@ -154,6 +154,12 @@ func (p *parser) readNames() {
 	title, _ := n.Properties.Get("title")
 	permalink, _ := n.Properties.Get("permalink")
 	n.Title, n.Permalink = shortened(strings.TrimSpace(title.Text)), strings.TrimSpace(permalink.Text)
+	if isPlaceholder(n.Title) {
+		n.Title = ""
+	}
+	if isPlaceholder(n.Permalink) {
+		n.Permalink = ""
+	}
 	for _, property := range n.Properties {
 		switch key := property.Key; {
 		case strings.EqualFold(key, "tags"), strings.EqualFold(key, "tag"):
@@ -161,7 +167,7 @@ func (p *parser) readNames() {
 				n.Tags = append(n.Tags, SplitTags(item)...)
 			}
 		case strings.EqualFold(key, "aliases"), strings.EqualFold(key, "alias"):
-			n.Aliases = append(n.Aliases, listItems(property.Value)...)
+			n.Aliases = append(n.Aliases, slices.DeleteFunc(listItems(property.Value), isPlaceholder)...)
 		}
 	}
 }
@@ -187,17 +193,18 @@ func listItems(v Value) []string {
 	for _, item := range v.Items {
 		keep(item.Text)
 	}
-	for item := range strings.SplitSeq(v.Text, ",") {
-		keep(item)
+	for item := range strings.SplitSeq(MaskPlaceholders(v.Text), ",") {
+		keep(Unmask(item))
 	}
 	return items
 }
 
 // SplitTags returns the tags in one string of a tags property, without "#".
+// A word that holds a placeholder is none yet.
 func SplitTags(s string) []string {
 	var tags []string
-	for word := range strings.FieldsSeq(strings.ReplaceAll(s, ",", " ")) {
-		if tag := strings.TrimLeft(word, "#"); tag != "" {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(MaskPlaceholders(s), ",", " ")) {
+		if tag := strings.TrimLeft(word, "#"); tag != "" && !IsMasked(tag) {
 			tags = append(tags, tag)
 		}
 	}

@@ -38,7 +38,7 @@ func TestFrontmatter(t *testing.T) {
 			`{"z":"x","n":1000,"d":"2031-04-09","l":[true,{"a":{"b":1.5}}],"t":{"k":1},"r":[{"k":1},{"s":{}}]}`},
 
 		{"an open quote", "---\na: 1\ncrop: \"kale\nb:\n- 2\n---\nfrost\n", `{"a":1,"b":[2]}; frontmatter@3`},
-		{"a template", "---\na: 1\ncreated: {{date}}\nb: 2\n---\n", `{"a":1,"b":2}; frontmatter@3`},
+		{"a template", "---\na: 1\ncreated: {{date}}\nb: 2\n---\n", `{"a":1,"created":"{{date}}","b":2}`},
 		{"a colon", "---\ntopic: tea: green\nb: 2\n---\n", `{"b":2}; frontmatter@2`},
 		{"a repeated key", "---\na: 1\nb: 2\na: 3\n---\n", `{"a":1,"b":2}; frontmatter@4`},
 		{"a repeated inner key", "---\na:\n  x: 1\n  x: 2\nb: 2\n---\n", `{"b":2}; frontmatter@4`},
@@ -46,7 +46,7 @@ func TestFrontmatter(t *testing.T) {
 		{"prose", "---\njust words\n---\n", `{}; frontmatter@2`},
 		{"a second document", "---\na: 1\n--- x\nb: 2\n---\n", `{"a":1,"b":2}; frontmatter@3`},
 		{"a NUL", "---\na: \x00\nb: 2\n---\n", `{"b":2}; frontmatter@2`},
-		{"broken TOML", "+++\na = 1\nb = {{date}}\nc = 3\n+++\n", `{"a":1,"c":3}; frontmatter@3`},
+		{"broken TOML", "+++\na = 1\nb = {{date}\nc = 3\n+++\n", `{"a":1,"c":3}; frontmatter@3`},
 		{"a repeated TOML key", "+++\na = 1\na = 2\n+++\n", `{"a":1}; frontmatter@3`},
 	})
 }
@@ -72,7 +72,7 @@ func TestLinksInProperties(t *testing.T) {
 		{"anchored", "---\na: &x !!str \"[[A]]\"\nb: *x\n---\n", "A =a"},
 		{"without quotes", "---\na: [[A b|c]]\nb:\n  - [[B]]\nc: [[1, 2]]\nd: [[3]]\n---\n", "A b|c =a; B =b"},
 		{"after a line separator", "---\na: \"x\u2028y\"\nb: \"[[B]]\"\n---\n", "B =b"},
-		{"in a key that is kept", "---\na: \"[[A]]\"\nb: [\"[[no]]\", {{x}}]\na: \"[[no]]\"\n---\n", "A =a"},
+		{"in a key that is kept", "---\na: \"[[A]]\"\nb: [\"[[no]]\", {[x]}]\na: \"[[no]]\"\n---\n", "A =a"},
 		{"TOML", "+++\na = ['[[A]]', \"[[\\u0042]]\"]\nb = '''\n[[it''s]]'''\n+++\n", `A =a; B =a <\u0042>; it''s =b`},
 	})
 }

@@ -17,6 +17,8 @@ const (
 	UTF16BE
 	Windows1252
 	Windows1252BOM // a UTF-8 BOM before bytes that are not UTF-8
+	StrayUTF8      // UTF-8 but for a few bytes
+	StrayUTF8BOM
 )
 
 // Note is what one file says. It depends on the bytes alone, never on the

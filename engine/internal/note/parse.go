@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/name"
 )
@@ -50,24 +49,10 @@ func newParser(data []byte) *parser {
 	n.Text, n.Encoding = Decode(data)
 	p := textParser(n)
 	if !n.Encoding.IsUnicode() {
-		p.problem("encoding", p.lines.at(len(FromWindows1252(string(validPrefix(data, n.Encoding))))),
-			"the file is not valid UTF-8 or UTF-16, so it is read as Windows-1252; save it as UTF-8")
+		at, message := encodingProblem(data, n.Encoding)
+		p.problem("encoding", p.lines.at(at), message)
 	}
 	return p
-}
-
-// validPrefix returns the bytes between the BOM and the first that is not UTF-8.
-func validPrefix(data []byte, enc Encoding) []byte {
-	if enc == Windows1252BOM {
-		data = data[len(bomUTF8):]
-	}
-	for at := 0; ; {
-		r, size := utf8.DecodeRune(data[at:])
-		if r == utf8.RuneError && size <= 1 {
-			return data[:at]
-		}
-		at += size
-	}
 }
 
 func textParser(n *Note) *parser {

@@ -21,22 +21,32 @@ func unmarshalYAML(data []byte, v any) error {
 }
 
 func decodeYAML(data []byte, root *yaml.Node) error {
+	decoded, _, err := DecodeYAML(string(data))
+	if err != nil {
+		return yamlError(data, err)
+	}
+	*root = *decoded
+	newYAMLCursor(data).locate(root)
+	return nil
+}
+
+// decodeDocument returns the root of the one document in text, or an empty node.
+func decodeDocument(text string) (*yaml.Node, error) {
 	var document yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder := yaml.NewDecoder(strings.NewReader(text))
 	err := decoder.Decode(&document)
 	if err == nil {
 		if err = decoder.Decode(new(yaml.Node)); err == nil {
 			err = errors.New("it holds a second document")
 		}
 	}
-	if !errors.Is(err, io.EOF) {
-		return yamlError(data, err)
+	switch {
+	case !errors.Is(err, io.EOF):
+		return nil, err
+	case len(document.Content) == 0:
+		return new(yaml.Node), nil
 	}
-	if len(document.Content) > 0 {
-		*root = *document.Content[0]
-		newYAMLCursor(data).locate(root)
-	}
-	return nil
+	return document.Content[0], nil
 }
 
 // yamlError moves the line number out of the library's message, where it counts
