@@ -166,7 +166,6 @@ func openVault(opts Options, faults vault.Options) (*vault.Vault, error) {
 	return v, nil
 }
 
-
 func stateError(err error) error {
 	code := CodeVaultUnavailable
 	if cause, ok := errors.AsType[*Error](fault.From(err)); ok && cause.Code == CodeDiskFull {

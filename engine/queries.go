@@ -39,6 +39,16 @@ func (e *Engine) Orphans(ctx context.Context, c Caller, page Page) (NoteList, er
 	return e.queries.Latest(c).Orphans(ctx, page)
 }
 
+// OrphansOf lists one kind of orphan, in path order.
+func (e *Engine) OrphansOf(ctx context.Context, c Caller, req OrphansRequest) (NoteList, error) {
+	return e.queries.Latest(c).OrphansOf(ctx, req)
+}
+
+// Mentions lists the lines of other notes that name a note without linking to it.
+func (e *Engine) Mentions(ctx context.Context, c Caller, req MentionsRequest) (MentionList, error) {
+	return e.queries.Latest(c).Mentions(ctx, req)
+}
+
 // History lists the versions of a note or an attachment that can still be had.
 func (e *Engine) History(ctx context.Context, c Caller, req HistoryRequest) (VersionList, error) {
 	return e.queries.Latest(c).History(ctx, req)

@@ -388,15 +388,49 @@ type EmbeddingStatus = read.EmbeddingStatus
 //	RerankURL, RerankModel     string
 type Embedding = read.Embedding
 
+// MentionsRequest asks where a note is named without a link.
+//
+// Fields:
+//
+//	Page
+//	ID   string
+type MentionsRequest = read.MentionsRequest
+
+// MentionList is a page of the lines that name a note without linking to it.
+//
+// Fields:
+//
+//	Paged
+//	Path     string
+//	Mentions []Mention
+type MentionList = read.MentionList
+
+// Mention is a line of another note that has a note's name, title or alias.
+//
+// Fields:
+//
+//	Path string
+//	Line int
+//	Text string // The line; of a long line, the part around the name
+type Mention = read.Mention
+
 // ReadRequest asks for a note, or for part of its text.
 //
 // Fields:
 //
-//	ID         string // a path with or without ".md", a permalink, or a title
+//	ID         string // a path with or without ".md", a permalink, a title, a file name, an alias, or "[[Note#Heading]]"
 //	Section    string // "Heading", "Parent#Child" or "^block-id"
 //	Occurrence int    // picks among repeated sections, from 1
 //	Lines      string // "10-40"
 type ReadRequest = read.ReadRequest
+
+// OrphansRequest asks for files that are cut off from the rest.
+//
+// Fields:
+//
+//	Page
+//	Kind string // Kind is "" for notes with no link to or from another file, "unlinked" for notes that no other file links to, or "attachments" for those that nothing uses.
+type OrphansRequest = read.OrphansRequest
 
 // ProblemsRequest asks for problems.
 //
@@ -547,14 +581,15 @@ type Problem = read.Problem
 // Fields:
 //
 //	Page
-//	Query  string   // blank lists every note
-//	Match  string   // "all" (the default) or "any" of the query's words
-//	Mode   string   // "fts" (the default), "vector" or "hybrid"
-//	Sort   string   // "score" (the default), "[property]", or any of [ListRequest.Sort]
-//	Fields []string // properties to return with each hit
-//	Rerank bool
-//	Like   string   // the id of a note to find others like
-//	Filter string   // a second query, which only narrows, whatever Match and Mode are
+//	Query    string   // blank lists every note
+//	Match    string   // "all" (the default) or "any" of the query's words
+//	Mode     string   // "fts" (the default), "vector" or "hybrid"
+//	Sort     string   // "score" (the default), "[property]", or any of [ListRequest.Sort]
+//	Fields   []string // properties to return with each hit
+//	Rerank   bool
+//	Like     string   // the id of a note to find others like
+//	Filter   string   // a second query, which only narrows, whatever Match and Mode are
+//	Snippets string   // "best" (the default) for a few lines of each hit, or "all" for every line that matches
 type SearchRequest = read.SearchRequest
 
 // SearchResult is a page of hits.
@@ -576,7 +611,7 @@ type SearchResult = read.SearchResult
 //	Summary
 //	Score     float64         // Comparable within one query only
 //	MatchedBy []string
-//	Snippets  []Snippet       // The best first
+//	Snippets  []Snippet       // The best first; with snippets=all, in the note's order
 //	Fields    json.RawMessage // Those of the properties asked for that the note has
 type Hit = read.Hit
 
@@ -636,14 +671,16 @@ type TaskList = read.TaskList
 //	OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, File, error)
 //	Files(ctx context.Context, req FilesRequest) (FileList, error)
 //	Graph(ctx context.Context, req GraphRequest) (Graph, error)
-//	Orphans(ctx context.Context, page Page) (NoteList, error)
 //	History(ctx context.Context, req HistoryRequest) (VersionList, error)
 //	OpenVersion(ctx context.Context, id, hash string) (io.ReadCloser, error)
 //	Diff(ctx context.Context, id, from, to string) (string, error)
 //	Links(ctx context.Context, id string) (LinkList, error)
 //	List(ctx context.Context, req ListRequest) (NoteList, error)
 //	Folder(ctx context.Context, req FolderRequest) (FolderList, error)
+//	Mentions(ctx context.Context, req MentionsRequest) (MentionList, error)
 //	Read(ctx context.Context, req ReadRequest) (Note, error)
+//	Orphans(ctx context.Context, page Page) (NoteList, error)
+//	OrphansOf(ctx context.Context, req OrphansRequest) (NoteList, error)
 //	Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error)
 //	Properties(ctx context.Context, page Page) (PropertyList, error)
 //	Search(ctx context.Context, req SearchRequest) (SearchResult, error)

@@ -17,16 +17,22 @@ func newLinksCommand(a *app) *cobra.Command {
 		Use:   "links NOTE",
 		Short: "Show the links from and to a note",
 		Example: `  syncd links Compost
-  syncd links Soil --in`,
+  syncd links Soil --in
+  syncd links Soil --unlinked`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeNotes,
 	}
 	in := cmd.Flags().Bool("in", false, "only backlinks")
 	out := cmd.Flags().Bool("out", false, "only the note's own links")
+	unlinked := cmd.Flags().Bool("unlinked", false, "list instead the lines that name the note without linking to it")
+	cmd.MarkFlagsMutuallyExclusive("unlinked", "out")
 	cmd.RunE = a.inVault(func(ctx context.Context, args []string) error {
 		id, err := a.place.note(args[0])
 		if err != nil {
 			return err
+		}
+		if *unlinked {
+			return a.printMentions(ctx, id)
 		}
 		_, err = call(ctx, a, client.Request{Path: "/v1/links/" + id}, func(links engine.LinkList) {
 			if *out || !*in {
@@ -49,6 +55,18 @@ func newLinksCommand(a *app) *cobra.Command {
 		return err
 	})
 	return cmd
+}
+
+func (a *app) printMentions(ctx context.Context, id string) error {
+	total, err := list(ctx, a, client.Request{Path: "/v1/mentions/" + id}, 0, func(page engine.MentionList) {
+		for _, mention := range page.Mentions {
+			a.located(mention.Path, mention.Line, mention.Text)
+		}
+	})
+	if err == nil {
+		a.footer(total, 0, "unlinked mentions")
+	}
+	return err
 }
 
 func (a *app) heading(format string, args ...any) {

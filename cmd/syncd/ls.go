@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +19,8 @@ func newLsCommand(a *app) *cobra.Command {
 		Long:  "List the notes in the vault, or in a folder and all below it.",
 		Example: `  syncd ls Plants
   syncd ls -l --sort modified -n 10
-  syncd ls --orphans`,
+  syncd ls --orphans
+  syncd ls --orphans=attachments`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeFolders,
 	}
@@ -26,13 +29,17 @@ func newLsCommand(a *app) *cobra.Command {
 	null := flags.BoolP("null", "0", false, "end each path with a NUL")
 	order := flags.String("sort", "", "sort by `KEY`: path, title, modified or size; add :asc or :desc")
 	files := flags.Bool("files", false, "list attachments instead")
-	orphans := flags.Bool("orphans", false, "only notes with no link to or from them")
-	cmd.MarkFlagsMutuallyExclusive("files", "orphans", "sort")
+	orphans := new(orphanKind)
+	flags.VarPF(orphans, "orphans", "", "only notes with no link to or from them; =unlinked for notes that nothing links to, =attachments for unused ones").NoOptDefVal = "true"
+	cmd.MarkFlagsMutuallyExclusive("files", "sort")
+	cmd.MarkFlagsMutuallyExclusive("orphans", "sort")
 	cmd.MarkFlagsMutuallyExclusive("long", "null")
 	cmd.RunE = a.inVault(func(ctx context.Context, args []string) (err error) {
 		var folder string
 		if len(args) > 0 {
-			if *orphans {
+			if orphans.on && (args[0] == "unlinked" || args[0] == "attachments") {
+				return usagef("--orphans takes no folder; for that kind of orphan, type --orphans=%s", args[0])
+			} else if orphans.on {
 				return usagef("--orphans takes no folder")
 			}
 			if folder, err = a.place.id(args[0]); err != nil {
@@ -40,10 +47,15 @@ func newLsCommand(a *app) *cobra.Command {
 			}
 		}
 		req, things := client.Request{Path: "/v1/notes", Query: map[string]string{"folder": folder, "sort": *order}}, "notes"
-		if *files {
+		switch {
+		case orphans.on && *files && orphans.kind == "unlinked":
+			return usagef("--orphans=unlinked lists notes; leave out --files")
+		case orphans.on && *files:
+			req.Path, req.Query["kind"], things = "/v1/orphans", "attachments", "orphans"
+		case orphans.on:
+			req.Path, req.Query["kind"], things = "/v1/orphans", orphans.kind, "orphans"
+		case *files:
 			req.Path, things = "/v1/files", "attachments"
-		} else if *orphans {
-			req.Path, things = "/v1/orphans", "orphans"
 		}
 		var rows []row
 		total, err := list(ctx, a, req, *limit, func(page struct{ Notes, Files []engine.Summary }) {
@@ -65,4 +77,26 @@ func newLsCommand(a *app) *cobra.Command {
 		return err
 	})
 	return cmd
+}
+
+// orphanKind is the value of --orphans: a switch that may also name a kind.
+type orphanKind struct {
+	on   bool
+	kind string
+}
+
+func (o *orphanKind) String() string { return strconv.FormatBool(o.on) }
+func (o *orphanKind) Type() string   { return "bool" }
+
+func (o *orphanKind) Set(value string) error {
+	if value == "unlinked" || value == "attachments" {
+		*o = orphanKind{on: true, kind: value}
+		return nil
+	}
+	on, err := strconv.ParseBool(value)
+	if err != nil {
+		return errors.New("give unlinked or attachments, or no value")
+	}
+	*o = orphanKind{on: on}
+	return nil
 }

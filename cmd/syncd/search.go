@@ -45,6 +45,7 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 	fields := flags.StringSlice("fields", nil, "show these `PROPERTIES` in a table")
 	like := flags.String("like", "", "find notes that mean much the same as `NOTE`")
 	rerank := flags.Bool("rerank", false, "have the reranker order the best hits")
+	allLines := flags.Bool("all-lines", false, "print every matching line, not only a note's best few")
 	paths := flags.BoolP("files-with-matches", "l", false, "print only paths")
 	null := flags.BoolP("null", "0", false, "print only paths, each ended by a NUL")
 	quiet := flags.BoolP("quiet", "q", false, "print nothing, and exit 1 if no note matches")
@@ -71,6 +72,9 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 		req := client.Request{Path: "/v1/search", Query: map[string]string{
 			"q": query, "match": match, "mode": mode, "sort": *order, "fields": strings.Join(*fields, ","), "like": *like, "rerank": on(*rerank),
 		}}
+		if *allLines {
+			req.Query["snippets"] = "all"
+		}
 		var last engine.SearchResult
 		if *quiet {
 			if _, err = a.api.Call(ctx, req, &last); err == nil && last.Total == 0 {

@@ -9,7 +9,7 @@ import (
 )
 
 // Version changes with the encoding of an entry.
-const Version = 1
+const Version = 2
 
 // Kind is what a path holds.
 type Kind uint8
@@ -58,6 +58,7 @@ type Entry struct {
 	OwnTitle string // the title property, or ""
 	Wanted   string // the permalink that it has unless another note does
 	Tags     []string
+	Aliases  []string
 
 	key, wantedKey, titleKey, nameKey string
 }
@@ -131,9 +132,11 @@ func (e *Entry) Encode() []byte {
 	w.Hash(e.Hash)
 	w.Text(e.OwnTitle)
 	w.Text(e.Wanted)
-	w.Uint(uint64(len(e.Tags)))
-	for _, tag := range e.Tags {
-		w.Text(tag)
+	for _, list := range [...][]string{e.Tags, e.Aliases} {
+		w.Uint(uint64(len(list)))
+		for _, item := range list {
+			w.Text(item)
+		}
 	}
 	return w
 }
@@ -148,8 +151,10 @@ func Decode(doc uint32, data []byte) (*Entry, error) {
 		Hash: r.Hash(), OwnTitle: r.Text(), Wanted: r.Text(),
 	}
 	e.Stat.Ctime += e.Stat.Mtime
-	for n := r.Uint(); n > 0 && r.Err() == nil; n-- {
-		e.Tags = append(e.Tags, r.Text())
+	for _, list := range [...]*[]string{&e.Tags, &e.Aliases} {
+		for n := r.Uint(); n > 0 && r.Err() == nil; n-- {
+			*list = append(*list, r.Text())
+		}
 	}
 	return e.Seal(), r.Err()
 }

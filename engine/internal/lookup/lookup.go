@@ -1,9 +1,10 @@
 // Package lookup turns an {id} into a file, as it is now or as it was.
 //
 // An id is tried as a path, as a permalink, as a title and as a former permalink,
-// in that order. It is never guessed: several notes with one title are an error,
-// and a near miss is only ever a suggestion. A file outside the caller's scope is
-// not found, and is never named.
+// in that order. One that must mean a note is then tried as a wikilink, a file name
+// and an alias. It is never guessed: several notes with one name are an error, and a
+// near miss is only ever a suggestion. A file outside the caller's scope is not
+// found, and is never named.
 package lookup
 
 import (
@@ -28,7 +29,7 @@ type Form int
 const (
 	AsPath Form = iota
 	AsPermalink
-	AsTitle
+	AsTitle // or by any other name
 )
 
 // Lookup knows which paths a vault skips, and what its history remembers.
@@ -76,21 +77,8 @@ func (f Finder) Try(id string) (*catalog.Entry, Form, error) {
 	if holder != nil && f.scope.Sees(holder) {
 		return holder, AsPermalink, nil
 	}
-	var titled []*catalog.Entry
-	for e := range f.cat.ByTitle(id) {
-		if f.scope.Sees(e) {
-			titled = append(titled, e)
-		}
-	}
-	if len(titled) == 1 {
-		return titled[0], AsTitle, nil
-	}
-	if len(titled) > 1 {
-		err := fault.Errorf(fault.CodeAmbiguous, "%d notes have the title %q; name one by its path", len(titled), id)
-		for _, e := range titled[:min(len(titled), MaxCandidates)] {
-			err.Candidates = append(err.Candidates, e.Path)
-		}
-		return nil, AsTitle, err
+	if e, err := f.only(slices.Collect(f.cat.ByTitle(id)), "title", id); e != nil || err != nil {
+		return e, AsTitle, err
 	}
 	former, found, err := f.Former(id)
 	if e := f.cat.ByID(former.ID); found && holder == nil && e != nil && f.scope.Sees(e) {
@@ -99,9 +87,13 @@ func (f Finder) Try(id string) (*catalog.Entry, Form, error) {
 	return nil, AsPath, err
 }
 
-// Find is Try for an id that must be there.
+// Find is Try, and then TryNames, for an id that must be there.
 func (f Finder) Find(id string) (*catalog.Entry, Form, error) {
 	e, form, err := f.Try(id)
+	if e == nil && err == nil {
+		form = AsTitle
+		e, err = f.TryNames(id)
+	}
 	if e == nil && err == nil {
 		err = f.NotFound(id)
 	}

@@ -146,7 +146,10 @@ func (f Finder) PastPath(id string) (path string, err error) {
 	case lookupErr != nil:
 		return "", lookupErr
 	}
-	return "", f.NotFound(id)
+	if entry, _, err = f.Find(id); err != nil {
+		return "", err
+	}
+	return entry.Path, nil
 }
 
 // CheckSince refuses a revision that the log cannot go on from.

@@ -100,6 +100,9 @@ func (r *reading) findOnDisk(ctx context.Context, id string, anyFile bool) (*cat
 	f := r.lookup.In(r.committer.Catalog(), r.scope, anyFile)
 	paths := lookup.PathsFor(id, anyFile)
 	known, _, err := f.Try(id)
+	if known == nil && err == nil {
+		known, err = f.TryNames(id)
+	}
 	if known != nil {
 		paths = append(paths, known.Path)
 	}

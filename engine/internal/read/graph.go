@@ -186,36 +186,3 @@ func (w *graphWalk) arrowsFrom(ctx context.Context, from *catalog.Entry) ([]arro
 	w.arrows[from] = arrows
 	return arrows, err
 }
-
-// Orphans lists, in path order, the notes that link to no other file and that
-// no other file links to.
-func (vw *View) Orphans(ctx context.Context, page Page) (NoteList, error) {
-	r, err := vw.beginRead(ctx, page, "orphans")
-	if err != nil {
-		return NoteList{}, vw.q.committer.Failed(err)
-	}
-	defer r.Close()
-	linked := map[*catalog.Entry]bool{}
-	err = r.eachNote(ctx, r.entriesWith(catalog.HasLinks), func(from *catalog.Entry, n *note.Note) error {
-		for _, link := range n.Links {
-			if to := r.leadsTo(from, link); to != nil && to != from {
-				linked[from], linked[to] = true, true
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return NoteList{}, vw.q.committer.Failed(err)
-	}
-	var orphans []*catalog.Entry
-	for entry := range r.Catalog.All() {
-		if entry.Kind == catalog.Note && !linked[entry] && r.scope.Sees(entry) {
-			orphans = append(orphans, entry)
-		}
-	}
-	list := NoteList{Paged: r.paged(len(orphans)), Notes: []Summary{}}
-	for _, entry := range pageOf(r, orphans) {
-		list.Notes = append(list.Notes, r.summary(entry))
-	}
-	return list, nil
-}

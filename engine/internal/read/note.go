@@ -14,7 +14,7 @@ import (
 //
 //syncd:public
 type ReadRequest struct {
-	ID         string // a path with or without ".md", a permalink, or a title
+	ID         string // a path with or without ".md", a permalink, a title, a file name, an alias, or "[[Note#Heading]]"
 	Section    string // "Heading", "Parent#Child" or "^block-id"
 	Occurrence int    // picks among repeated sections, from 1
 	Lines      string // "10-40"
@@ -54,9 +54,15 @@ func (vw *View) Read(ctx context.Context, req ReadRequest) (Note, error) {
 
 func (r *reading) present(entry *catalog.Entry, n *note.Note, req ReadRequest) (Note, error) {
 	span, err := note.Span{End: len(n.Text)}, error(nil)
-	if req.Section != "" {
+	anchor := r.lookup.In(r.Catalog, r.scope, false).Anchor(req.ID)
+	switch {
+	case anchor != "" && req.Section+req.Lines != "":
+		err = fault.Errorf(fault.CodeInvalidRequest, "%q names a section already; leave out section and lines, or name only the note", req.ID)
+	case anchor != "":
+		span, err = edit.Anchored(n, anchor)
+	case req.Section != "":
 		span, err = edit.Section(n, req.Section, req.Occurrence)
-	} else if req.Lines != "" {
+	case req.Lines != "":
 		span, err = edit.Lines(n, req.Lines)
 	}
 	if err != nil {
@@ -74,7 +80,7 @@ func (r *reading) present(entry *catalog.Entry, n *note.Note, req ReadRequest) (
 			return Observation{o.Category, o.Text, slice.OrEmpty(o.Tags), o.Context, o.Line}
 		}),
 	}
-	if req.Section != "" || req.Lines != "" {
+	if anchor+req.Section+req.Lines != "" {
 		reply.Bytes = []byte(reply.Content)
 	} else {
 		reply.Bytes = n.Bytes()

@@ -20,14 +20,15 @@ import (
 //syncd:public
 type SearchRequest struct {
 	Page
-	Query  string   // blank lists every note
-	Match  string   // "all" (the default) or "any" of the query's words
-	Mode   string   // "fts" (the default), "vector" or "hybrid"
-	Sort   string   // "score" (the default), "[property]", or any of [ListRequest.Sort]
-	Fields []string // properties to return with each hit
-	Rerank bool
-	Like   string // the id of a note to find others like
-	Filter string // a second query, which only narrows, whatever Match and Mode are
+	Query    string   // blank lists every note
+	Match    string   // "all" (the default) or "any" of the query's words
+	Mode     string   // "fts" (the default), "vector" or "hybrid"
+	Sort     string   // "score" (the default), "[property]", or any of [ListRequest.Sort]
+	Fields   []string // properties to return with each hit
+	Rerank   bool
+	Like     string // the id of a note to find others like
+	Filter   string // a second query, which only narrows, whatever Match and Mode are
+	Snippets string // "best" (the default) for a few lines of each hit, or "all" for every line that matches
 }
 
 // SearchResult is a page of hits.
@@ -49,7 +50,7 @@ type Hit struct {
 	Summary
 	Score     float64         `json:"score" doc:"Comparable within one query only"`
 	MatchedBy []string        `json:"matched_by"`
-	Snippets  []Snippet       `json:"snippets" doc:"The best first"`
+	Snippets  []Snippet       `json:"snippets" doc:"The best first; with snippets=all, in the note's order"`
 	Fields    json.RawMessage `json:"fields,omitempty" doc:"Those of the properties asked for that the note has"`
 }
 
@@ -93,6 +94,8 @@ func (req *SearchRequest) check() (search.Order, error) {
 		return order, fault.Errorf(fault.CodeInvalidRequest, "match is %q; use all or any", req.Match)
 	case req.Mode != "fts" && req.Mode != "vector" && req.Mode != "hybrid":
 		return order, fault.Errorf(fault.CodeInvalidRequest, "mode is %q; use fts, vector or hybrid", req.Mode)
+	case req.Snippets != "" && req.Snippets != "best" && req.Snippets != "all":
+		return order, fault.Errorf(fault.CodeInvalidRequest, "snippets is %q; use best or all", req.Snippets)
 	case len(req.Fields) > maxFields:
 		return order, fault.Errorf(fault.CodeInvalidRequest, "fields names %d properties; ask for at most %d", len(req.Fields), maxFields)
 	}
@@ -102,7 +105,7 @@ func (req *SearchRequest) check() (search.Order, error) {
 const maxFields = 100
 
 func (q *Queries) search(ctx context.Context, r *reading, req SearchRequest, order search.Order) (SearchResult, error) {
-	s, err := search.New(r.View, r.searchRequest(search.Request{Query: req.Query, Filter: req.Filter, Any: req.Match == "any"}))
+	s, err := search.New(r.View, r.searchRequest(search.Request{Query: req.Query, Filter: req.Filter, Any: req.Match == "any", AllLines: req.Snippets == "all"}))
 	if err != nil {
 		return SearchResult{}, err
 	}
@@ -185,6 +188,9 @@ func (r *reading) searchRequest(req search.Request) search.Request {
 func (q *Queries) searchFailed(err error) error {
 	if bad := (*query.Error)(nil); errors.As(err, &bad) {
 		return &fault.Error{Code: fault.CodeInvalidQuery, Detail: bad.Error(), Column: bad.Column}
+	}
+	if errors.Is(err, search.ErrTooManyLines) {
+		return fault.Errorf(fault.CodeTooLarge, "%v", err)
 	}
 	if errors.Is(err, search.ErrTooCostly) {
 		return &fault.Error{Code: fault.CodeInvalidQuery, Detail: err.Error(), Column: 1}

@@ -20,17 +20,18 @@ type mark struct {
 // A marker finds where one note matches the query.
 type marker struct {
 	*reader
-	root    *node
-	limit   int // for each node
-	leaves  []*node
-	weights []float64
-	grammar []*node // the function words of a question, which are not marked
-	marks   []mark
+	root      *node
+	limit     int // of marks for each node
+	partLimit int // of lines or parts for each regex, line:() and the like
+	leaves    []*node
+	weights   []float64
+	grammar   []*node // the function words of a question, which are not marked
+	marks     []mark
 }
 
 func (s *Search) newMarker(r *reader, limit int) *marker {
 	r.slot = noSlot
-	m := &marker{reader: r, root: s.root, limit: limit}
+	m := &marker{reader: r, root: s.root, limit: limit, partLimit: maxSnippets}
 	for _, n := range s.root.ranking(nil) {
 		if len(n.lists) == 1 && s.isGrammar(n.lists[0]) {
 			m.grammar = append(m.grammar, n)
@@ -100,7 +101,7 @@ func (m *marker) markAll(n *node, in note.Span) {
 }
 
 func (m *marker) markParts(n *node, in note.Span) {
-	left := maxSnippets
+	left := m.partLimit
 	for part := range m.parts(n.Op, in) {
 		if !m.holds(n.children[0], part, nil) {
 			continue
@@ -119,7 +120,7 @@ func (m *marker) markParts(n *node, in note.Span) {
 // line alone, where it starts.
 func (m *marker) markRegex(n *node, in note.Span) {
 	text := m.text()[:in.End]
-	for from, left := in.Start, maxSnippets; from < len(text) && left > 0; left-- {
+	for from, left := in.Start, m.partLimit; from < len(text) && left > 0; left-- {
 		end := m.machine(n.pattern).firstEnd(m.ctx, text[from:])
 		if end < 0 {
 			return

@@ -28,10 +28,11 @@ var ErrTooCostly = errors.New("the query is too costly to answer in full; use fe
 
 // Request is what to look for.
 type Request struct {
-	Query  string
-	Filter string // a second query, which narrows and never ranks
-	Any    bool   // one of Query's free words is enough
-	Now    time.Time
+	Query    string
+	Filter   string // a second query, which narrows and never ranks
+	Any      bool   // one of Query's free words is enough
+	AllLines bool   // Details gives every matching line, in order
+	Now      time.Time
 	// Sees is the caller's scope; nil sees everything. It must be safe for concurrent use.
 	Sees func(*catalog.Entry) bool
 	// WithMemory, if set, runs look once there is memory to load an entry's record.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -44,9 +45,17 @@ func (s *Search) Details(ctx context.Context, hits []Hit, fields []string) (deta
 		limit = 8 // with one word, no later line is much better than the first few
 	}
 	details = make([]Detail, len(hits))
-	return details, s.read(ctx, len(hits), func(i int) uint32 { return hits[i].Doc }, func(i int, r *reader) {
+	var shown atomic.Int64 // bytes of matching lines
+	err = s.read(ctx, len(hits), func(i int) uint32 { return hits[i].Doc }, func(i int, r *reader) {
 		d := &details[i]
-		d.Entry, d.Snippets = r.entry, s.newMarker(r, limit).snippets(hits[i].Passage)
+		d.Entry = r.entry
+		if !s.req.AllLines {
+			d.Snippets = s.newMarker(r, limit).snippets(hits[i].Passage)
+		} else if shown.Load() <= maxAllLines {
+			lines, size := s.newMarker(r, limit).everyLine(hits[i].Passage)
+			d.Snippets = lines
+			shown.Add(int64(size))
+		}
 		if len(fields) == 0 {
 			return
 		}
@@ -61,6 +70,10 @@ func (s *Search) Details(ctx context.Context, hits []Hit, fields []string) (deta
 			}
 		}
 	})
+	if err == nil && shown.Load() > maxAllLines {
+		err = ErrTooManyLines
+	}
+	return details, err
 }
 
 // A passage is the marks that fit in one snippet.

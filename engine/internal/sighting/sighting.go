@@ -108,6 +108,9 @@ func Describe(path string, hash history.Hash, n *note.Note) *catalog.Entry {
 	for _, tag := range n.Tags {
 		e.Tags = append(e.Tags, strings.Clone(tag))
 	}
+	for _, alias := range n.Aliases {
+		e.Aliases = append(e.Aliases, strings.Clone(alias))
+	}
 	if e.Kind == catalog.Note {
 		e.OwnTitle, e.Wanted, e.Declared = strings.Clone(n.Title), strings.Clone(n.Permalink), n.Permalink != ""
 		if !e.Declared {

@@ -17,7 +17,7 @@ type listInput struct {
 // OfNote names a note.
 type OfNote struct {
 	InVault
-	ID string `path:"id" doc:"A path, a path without .md, a permalink, or a title that only one note has"`
+	ID string `path:"id" doc:"A path, a path without .md, a permalink, a title, file name or alias that only one note has, or [[Note#Heading]]"`
 }
 
 type notesInput struct {
@@ -38,14 +38,26 @@ type foldersInput struct {
 type searchInput struct {
 	InVault
 	Paging
-	Query  string   `query:"q" doc:"Words, phrases and operators; at most 8 KiB"`
-	Match  string   `query:"match" doc:"all (the default) or any"`
-	Mode   string   `query:"mode" doc:"fts (the default), vector or hybrid"`
-	Sort   string   `query:"sort" doc:"score, modified, size, path, title or [property]; key:asc is ascending, and key:desc or -key descending"`
-	Fields []string `query:"fields" doc:"Properties to return with each hit"`
-	Rerank bool     `query:"rerank"`
-	Like   string   `query:"like" doc:"Finds notes like the one with this id"`
-	Filter string   `query:"filter" doc:"A second query that only narrows"`
+	Query    string   `query:"q" doc:"Words, phrases and operators; at most 8 KiB"`
+	Match    string   `query:"match" doc:"all (the default) or any"`
+	Mode     string   `query:"mode" doc:"fts (the default), vector or hybrid"`
+	Sort     string   `query:"sort" doc:"score, modified, size, path, title or [property]; key:asc is ascending, and key:desc or -key descending"`
+	Fields   []string `query:"fields" doc:"Properties to return with each hit"`
+	Rerank   bool     `query:"rerank"`
+	Like     string   `query:"like" doc:"Finds notes like the one with this id"`
+	Filter   string   `query:"filter" doc:"A second query that only narrows"`
+	Snippets string   `query:"snippets" doc:"best (the default), or all for every matching line"`
+}
+
+type mentionsInput struct {
+	OfNote
+	Paging
+}
+
+type orphansInput struct {
+	InVault
+	Paging
+	Kind string `query:"kind" doc:"unlinked for notes that nothing links to, or attachments for those that nothing uses"`
 }
 
 type graphInput struct {
@@ -84,7 +96,7 @@ func (s *Server) readRoutes() {
 	answer(s, query("GET /v1/search", "search", "Search notes"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *searchInput) (engine.SearchResult, error) {
 			return e.Search(ctx, c, engine.SearchRequest{Page: in.page(), Query: in.Query, Match: in.Match, Mode: in.Mode,
-				Sort: in.Sort, Fields: in.Fields, Rerank: in.Rerank, Like: in.Like, Filter: in.Filter})
+				Sort: in.Sort, Fields: in.Fields, Rerank: in.Rerank, Like: in.Like, Filter: in.Filter, Snippets: in.Snippets})
 		})
 	answer(s, query("GET /v1/links/{id}", "links", "A note's links and backlinks"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *OfNote) (engine.LinkList, error) {
@@ -94,9 +106,13 @@ func (s *Server) readRoutes() {
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *graphInput) (engine.Graph, error) {
 			return e.Graph(ctx, c, engine.GraphRequest{ID: in.ID, Depth: in.Depth, Limit: in.Limit})
 		})
-	answer(s, query("GET /v1/orphans", "orphans", "List notes that are linked to no other"),
-		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *listInput) (engine.NoteList, error) {
-			return e.Orphans(ctx, c, in.page())
+	answer(s, query("GET /v1/orphans", "orphans", "List notes that are linked to no other, or unused attachments"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *orphansInput) (engine.NoteList, error) {
+			return e.OrphansOf(ctx, c, engine.OrphansRequest{Page: in.page(), Kind: in.Kind})
+		})
+	answer(s, query("GET /v1/mentions/{id}", "mentions", "List the lines that name a note without linking to it"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *mentionsInput) (engine.MentionList, error) {
+			return e.Mentions(ctx, c, engine.MentionsRequest{Page: in.page(), ID: in.ID})
 		})
 	answer(s, query("GET /v1/tags", "tags", "List tags"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *listInput) (engine.TagList, error) {

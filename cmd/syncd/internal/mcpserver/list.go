@@ -108,6 +108,7 @@ func recentActivity(c *call, args struct {
 
 func listBacklinks(c *call, args struct {
 	Identifier string `json:"identifier"`
+	Unlinked   bool   `json:"unlinked,omitempty" jsonschema:"Instead, lines that name it with no link"`
 	paging
 	inVault
 }) (reply, error) {
@@ -115,8 +116,14 @@ func listBacklinks(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
-	links, err := t.Links(t.ctx, t.caller, id)
 	page := args.of(30)
+	if args.Unlinked {
+		list, err := t.Mentions(t.ctx, t.caller, engine.MentionsRequest{Page: page, ID: id})
+		return listReply("mentions", pagedBy(page, list.Paged), "Unlinked mentions of "+list.Path, list.Mentions, func(m engine.Mention) string {
+			return fmt.Sprintf("%s:%d: %s", m.Path, m.Line, m.Text)
+		}), err
+	}
+	links, err := t.Links(t.ctx, t.caller, id)
 	backlinks := pageOf(links.Incoming, page)
 	at := pagedBy(page, engine.Paged{Snapshot: links.Snapshot, Total: len(links.Incoming)})
 	return listReply("backlinks", at, "Links to "+links.Path, backlinks, func(l engine.Backlink) string {
@@ -157,7 +164,7 @@ func listTasks(c *call, args struct {
 }
 
 func listProblems(c *call, args struct {
-	Kind string `json:"kind,omitempty" jsonschema:"Such as broken_link, frontmatter, sync_conflict or reserved_edit"`
+	Kind string `json:"kind,omitempty" jsonschema:"Such as broken_link, frontmatter, sync_conflict or reserved_edit. Or unlinked_note, unused_attachment"`
 	paging
 	inVault
 }) (reply, error) {
@@ -166,6 +173,10 @@ func listProblems(c *call, args struct {
 		return reply{}, err
 	}
 	page := args.of(30)
+	if kind, ok := map[string]string{"unlinked_note": "unlinked", "unused_attachment": "attachments"}[args.Kind]; ok {
+		list, err := t.OrphansOf(t.ctx, t.caller, engine.OrphansRequest{Page: page, Kind: kind})
+		return listReply("orphans", pagedBy(page, list.Paged), "Files that nothing links to", mapped(list.Notes, nameOf), func(n noteName) string { return n.FilePath }), err
+	}
 	list, err := t.Problems(t.ctx, t.caller, engine.ProblemsRequest{Page: page, Kind: args.Kind})
 	return listReply("problems", pagedBy(page, list.Paged), "Problems", list.Problems, func(p engine.Problem) string {
 		return fmt.Sprintf("%s:%d: %s: %s", p.Path, p.Line, p.Kind, p.Message)

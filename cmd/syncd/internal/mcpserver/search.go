@@ -26,6 +26,7 @@ type searchArgs struct {
 	AfterDate       string   `json:"after_date,omitempty" jsonschema:"Changed since, such as 7d or 2026-01-31"`
 	MetadataFilters object   `json:"metadata_filters,omitempty" jsonschema:"Properties and their values, or objects with $in, $gt, $gte, $lt, $lte or $between"`
 	Rerank          bool     `json:"rerank,omitempty" jsonschema:"Reorder the best hits with the reranker, if one is set up"`
+	AllLines        bool     `json:"all_lines,omitempty" jsonschema:"Every matching line, numbered"`
 	paging
 	inVault
 }
@@ -54,6 +55,9 @@ func searchNotes(c *call, args searchArgs) (reply, error) {
 		return reply{}, err
 	}
 	req := engine.SearchRequest{Page: args.of(10), Query: fromBoolean(args.Query), Match: "all", Rerank: args.Rerank}
+	if args.AllLines {
+		req.Snippets = "all"
+	}
 	if req.Filter, err = args.filter(); err != nil {
 		return reply{}, err
 	}
@@ -127,7 +131,20 @@ func (t target) search(req engine.SearchRequest) (found, error) {
 			out.Line = h.Snippets[0].Line
 		}
 		out.Content = strings.Join(mapped(h.Snippets, func(s engine.Snippet) string { return s.Text }), "\n")
+		if req.Snippets == "all" {
+			out.Content = numberedLines(h.Snippets)
+		}
 		return out
 	})
 	return data, err
+}
+
+// numberedLines lists a note's matching lines, as far as a model should be given them at once.
+func numberedLines(snippets []engine.Snippet) string {
+	const most = 200
+	lines := mapped(snippets[:min(len(snippets), most)], func(s engine.Snippet) string { return fmt.Sprintf("%d: %s", s.Line, s.Text) })
+	if len(snippets) > most {
+		lines = append(lines, fmt.Sprintf("[%d more lines match; read the note from line %d]", len(snippets)-most, snippets[most].Line))
+	}
+	return strings.Join(lines, "\n")
 }
