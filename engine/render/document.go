@@ -139,6 +139,7 @@ func (d *document) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindLink, around(d.markdownLink))
 	r.Register(ast.KindImage, whole(d.markdownImage))
 	r.Register(ast.KindHTMLBlock, whole(d.htmlBlock))
+	r.Register(ast.KindRawHTML, whole(func(n *ast.RawHTML) string { return d.ownHTML(n.Segments.Sliced(0, n.Segments.Len())) }))
 	r.Register(kindMarked, whole(func(n *marked) string { return d.markHTML(n.mark, n.inside) }))
 	r.Register(kindFence, whole((*fence).html))
 }

@@ -20,7 +20,7 @@ const (
 
 // embed shows a file in place. What cannot be shown becomes a link to it.
 func (p *page) embed(to, anchor, label, text string) string {
-	src := "/v1/files/" + escapePath(to) + "?vault=" + url.QueryEscape(p.vault)
+	src := p.fileAddress(to)
 	switch extensionOf(to) {
 	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg":
 		return image(src, path.Base(to), text)
@@ -35,6 +35,10 @@ func (p *page) embed(to, anchor, label, text string) string {
 		}
 	}
 	return `<span class="md-attachment">` + p.link(to, anchor, label) + "</span>"
+}
+
+func (p *page) fileAddress(path string) string {
+	return "/v1/files/" + escapePath(path) + "?vault=" + url.QueryEscape(p.vault)
 }
 
 func (p *page) embedNote(to, anchor string) (string, bool) {

@@ -71,6 +71,9 @@ func indexed(t *testing.T, v *engine.View, n engine.Note) (facts []string) {
 		}
 	}
 	for i, l := range n.Links {
+		if p := parsed.Links[i]; p.Form == note.Definition || p.Form == note.HTML && !shownAttribute(parsed, p) {
+			continue // a page shows nothing of it
+		}
 		fact := "link nowhere"
 		if l.Resolved != nil {
 			fact = "link " + *l.Resolved
@@ -163,6 +166,9 @@ var tricky = []string{
 	"> a ^p\n>\n> b ^q", "> [!tip] T [[Note]] #a ^p\n>\n> b\n\n^q", "```\na ^no\n```\n^code", "$$\na\n$$\n^math", "<div>a</div>\n\n^html",
 	"# H ^h\n## [[Note]] #a ##\nSet\n===\n#no\n####### seven", "> # Quoted\n\n- ## Listed",
 	"a %%[[Note]] #a%% [[Note]] %% #b", "%%\n# H\n\n[[Note]] ^a\n\n%% #b\n\n# I", "`%%` [[Note]] `%%`", "%% a %% b ^id",
+	"<img src=\"p.png\" width=20> <a href='Note.md#C'>a</a> <IMG alt=x SRC=Ghost.png> <a href=\"Note#no\">b</a> `<img src=p.png>`",
+	"<p align=center>\n<img\n  src=\"p.png\">\n<video controls><source src='p.png'></video>\n</p>", "a <img\nsrc=p.png> %% <img src=p.png> %%",
+	"|a|b|\n|-|-|\n|#leek|<img src=p.png>|", "a[^1]\n\n[^1]: b\n\n    [[Note]] #a\n\n    - [c](Note.md)\n\n[[Ghost]]", "[[Note]] [a](Note.md#c-1)\n\n[Note]: Note.md",
 	"a[^1]\n\n[^1]: [[Note]] #a ^f", "    [[Note]] #a\n\n~~~\n#b\n~~~", "==[[Note]]== ~~#no #a~~ _[[Note]]_",
 }
 

@@ -79,12 +79,43 @@ func (p *page) link(to, anchor, label string) string {
 	return start + html.EscapeString(label) + end
 }
 
-// linkTags marks a link as broken if its file, heading or block is missing. In
-// the last two cases it still opens the note.
 func (p *page) linkTags(to, anchor string) (string, string) {
 	if to == "" {
-		return `<span class="md-missing" title="This link leads nowhere">`, "</span>"
+		return "<span " + leadsNowhere + ">", "</span>"
 	}
+	return "<a " + p.linkAttributes(to, anchor) + ">", "</a>"
+}
+
+const leadsNowhere = `class="md-missing" title="This link leads nowhere"`
+
+// shownAttribute reports whether a link is the href of an "a", or the src of an
+// element that the page shows. The sanitiser drops any other.
+func shownAttribute(n *note.Note, l note.Link) bool {
+	if l.Form != note.HTML {
+		return false
+	}
+	const reach = 4096 // back to the tag's start, which keeps a huge tag linear
+	before := n.Text[max(0, l.Span.Start-reach):l.TargetSpan.Start]
+	return shownTag.MatchString(before[strings.LastIndexByte(before, '<')+1:])
+}
+
+var shownTag = regexp.MustCompile(`(?is)^(?:a\s(?:.*\s)?href|(?:img|audio|video|source)\s(?:.*\s)?src)\s*=\s*["']?\s*$`)
+
+// attribute returns what stands for the source's i-th link, a src or an href.
+func (d *document) attribute(i int) string {
+	l, to := d.source.Links[i], d.source.leadsTo[i]
+	switch {
+	case to == "":
+		return leadsNowhere
+	case l.Embed:
+		return `src="` + html.EscapeString(d.page.fileAddress(to)) + `"`
+	}
+	return d.page.linkAttributes(to, l.Anchor)
+}
+
+// linkAttributes marks a link as broken if its heading or block is missing. It
+// still opens the note.
+func (p *page) linkAttributes(to, anchor string) string {
 	href, broken := "#/file/"+escapePath(to), ""
 	if name.IsNote(to) {
 		href = "#/note/" + escapePath(to)
@@ -95,7 +126,7 @@ func (p *page) linkTags(to, anchor string) (string, string) {
 			broken = ` class="md-missing" title="The note has no such heading or block"`
 		}
 	}
-	return `<a href="` + html.EscapeString(href) + `"` + broken + ">", "</a>"
+	return `href="` + html.EscapeString(href) + `"` + broken
 }
 
 // image takes Obsidian's "alt|300" and "300x200" for its text.

@@ -35,6 +35,8 @@ func (d *document) markHTML(m mark, inside []byte) string {
 	switch m.kind {
 	case wikiMark, markdownMark:
 		return d.wholeLink(m.index)
+	case attributeMark:
+		return d.attribute(m.index)
 	case tagMark:
 		tag := d.source.BodyTags[m.index].Name
 		return `<a class="md-tag" href="#/search?tag=` + url.QueryEscape(tag) + `">#` + html.EscapeString(tag) + "</a>"
@@ -70,7 +72,7 @@ func (markParser) Trigger() []byte { return []byte("<![#^%$") }
 func (p markParser) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, at := block.PeekLine()
 	m, ok := p.markAt(at.Start)
-	if !ok {
+	if !ok || m.kind == attributeMark {
 		return nil
 	}
 	// goldmark reads Markdown links, unless the definition may lie outside the part that it has.
@@ -156,6 +158,11 @@ func (d *document) htmlBlock(n *ast.HTMLBlock) string {
 	if n.HasClosure() {
 		lines = append(lines[:len(lines):len(lines)], n.ClosureLine)
 	}
+	return d.ownHTML(lines)
+}
+
+// ownHTML returns lines of the note's own HTML, with each mark in them filled in.
+func (d *document) ownHTML(lines []text.Segment) string {
 	var out strings.Builder
 	at := 0
 	for _, line := range lines {

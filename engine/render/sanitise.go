@@ -63,7 +63,7 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 	p.AllowAttrs("open").OnElements("details")
 	p.AllowAttrs("alt").OnElements("img")
 	p.AllowAttrs("controls").OnElements("audio", "video")
-	p.AllowAttrs("src").Matching(match(vaultFilePattern+"|"+inlineImagePattern)).OnElements("img", "audio", "video")
+	p.AllowAttrs("src").Matching(match(vaultFilePattern+"|"+inlineImagePattern)).OnElements("img", "audio", "video", "source")
 	p.AllowAttrs("href").Matching(match(`^(?:#|(?i:https?://|mailto:|tel:|obsidian://))`)).OnElements("a")
 
 	p.AllowRelativeURLs(true)

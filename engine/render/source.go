@@ -37,6 +37,7 @@ type markKind uint8
 const (
 	wikiMark markKind = iota
 	markdownMark
+	attributeMark // the src or href of an HTML tag
 	tagMark
 	blockIDMark
 	commentMark
@@ -63,10 +64,13 @@ func (s *source) marksIn(part note.Span) []mark {
 		add(commentMark, i, at)
 	}
 	for i, l := range s.Links {
-		if l.Form == note.Wiki {
+		switch {
+		case l.Form == note.Wiki:
 			add(wikiMark, i, l.Span)
-		} else {
+		case l.Form == note.Markdown || l.Form == note.Reference:
 			add(markdownMark, i, l.Span)
+		case shownAttribute(s.Note, l):
+			add(attributeMark, i, l.Span)
 		}
 	}
 	for i, t := range s.BodyTags {

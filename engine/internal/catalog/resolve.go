@@ -157,7 +157,10 @@ func (r rule) rank(form note.LinkForm) int {
 	return int(r)
 }
 
-func isMarkdown(form note.LinkForm) bool { return form == note.Markdown || form == note.Reference }
+// isMarkdown reports whether a link is an address that any renderer of Markdown follows.
+func isMarkdown(form note.LinkForm) bool {
+	return form == note.Markdown || form == note.Reference || form == note.Definition || form == note.HTML
+}
 
 func isRelative(target string) bool {
 	return strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")

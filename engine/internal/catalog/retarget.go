@@ -37,7 +37,7 @@ func (s Shift) Retarget(from *Entry, link note.Link) (target string, ok bool) {
 	// Other programs read these links too. Obsidian knows nothing of titles, a
 	// Markdown renderer nothing but relative paths, a canvas only whole ones.
 	keepRelative := isRelative(link.Target) || isMarkdown(link.Form) && then == fromFolder
-	weaker := now == byPermalinkOrTitle && then != now || (keepRelative || link.Form == note.CanvasFile) && now != then
+	weaker := now == byPermalinkOrTitle && then != now || (keepRelative || link.Form == note.CanvasFile || link.Form == note.HTML) && now != then
 	if got == want && !weaker {
 		return link.Target, true
 	}
@@ -74,6 +74,8 @@ func (c *Catalog) spellings(source, want *Entry, link note.Link, keepRelative bo
 		return []string{dotted}
 	case keepRelative:
 		return []string{relative, dotted}
+	case link.Form == note.HTML: // no browser looks for a file by its name
+		return []string{want.Path, dotted}
 	}
 	return []string{c.shortestEnding(want), want.Path, dotted}
 }

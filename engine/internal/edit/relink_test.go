@@ -9,7 +9,7 @@ import (
 
 func allTo(n *note.Note, target string) (changes []Retarget) {
 	for _, l := range n.Links {
-		changes = append(changes, Retarget{l, target})
+		changes = append(changes, Retarget{Link: l, Target: target})
 	}
 	return changes
 }
@@ -28,6 +28,10 @@ func TestRelinkChangesOnlyTheTarget(t *testing.T) {
 		{fm("a: [[x]]\nc: see [[x]]"), "y z", fm("a: [[y z]]\nc: see [[y z]]")},
 		{fm("a: [[x's|it's]] # why\nc: it's [[x]]"), "y's: z", fm("a: '[[y''s: z|it''s]]' # why\nc: 'it''s [[y''s: z]]'")},
 		{"+++\nup = \"[[x]]\"\n+++\n", `a "b"`, "+++\nup = \"[[a \\\"b\\\"]]\"\n+++\n"},
+		{`<img src="a.png?raw=1"> <a href='a b.md#H'> <img src=a srcset="a 2x,b">`, "it's &c.png", `<img src="it%27s%20%26c.png?raw=1"> <a href='it%27s %26c.png#H'> <img src=it%27s%20%26c.png srcset="it%27s%20%26c.png 2x,it%27s%20%26c.png">`},
+		{`[<img src="a.png">](a.png)`, "b.png", `[<img src="b.png">](b.png)`},
+		{"[[b]]\n\n[b]: b.md \"B\"\n", "c d", "[[c d]]\n\n[b]: c%20d \"B\"\n"},
+		{fm("with: [[b]], [[c]]"), "it's: x", fm("with: [[it's: x]], [[it's: x]]")},
 		{"[[x]]", "C#", ""},
 		{"` [[x]]", "a`b", ""},
 		{"\xef [[x]]", "図", ""},
@@ -35,6 +39,29 @@ func TestRelinkChangesOnlyTheTarget(t *testing.T) {
 		n := note.Parse([]byte(c.from))
 		if got, err := Relink(n, allTo(n, c.target)); string(got) != c.want || (err != nil) != (c.want == "") {
 			t.Errorf("%q to %q: got %q, %v", c.from, c.target, got, err)
+		}
+	}
+}
+
+func TestRelinkChangesAnAnchor(t *testing.T) {
+	for _, c := range []struct{ from, anchor, want string }{
+		{"[[a#b|c]] [[#b]] [d](a.md#b 't') [e](<a.md#b>) <a href='#b'>", "X y#Z", "[[a#X y#Z|c]] [[#X y#Z]] [d](a.md#X%20y#Z 't') [e](<a.md#X y#Z>) <a href='#X%20y#Z'>"},
+		{"[r] [r]\n\n[r]: a.md#^b\n", "^c", "[r] [r]\n\n[r]: a.md#^c\n"},
+		{fm("up: '[[a#b]]'"), "it's", fm("up: '[[a#it''s]]'")},
+		{`{"nodes":[{"subpath":"#b","file":"a.md"},{"text":"\n[[a#b]]"}]}`, `"c"`, `{"nodes":[{"subpath":"#\"c\"","file":"a.md"},{"text":"\n[[a#\"c\"]]"}]}`},
+		{"[[a#b]]", "c|d", ""},
+		{"[[a]]", "c", ""},
+	} {
+		n := note.Parse([]byte(c.from))
+		if c.from[0] == '{' {
+			n = note.ParseCanvas([]byte(c.from))
+		}
+		var changes []Retarget
+		for _, l := range n.Links {
+			changes = append(changes, Retarget{Link: l, Target: l.Target, Anchor: c.anchor})
+		}
+		if got, err := Relink(n, changes); string(got) != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("%q to %q: got %q, %v", c.from, c.anchor, got, err)
 		}
 	}
 }
@@ -52,7 +79,7 @@ func relinkAndBack(t *testing.T, n *note.Note, name string) ([]byte, int) {
 	step := func(from *note.Note, target func(i int) string) *note.Note {
 		var changes []Retarget
 		for i, l := range from.Links {
-			changes = append(changes, Retarget{l, target(i)})
+			changes = append(changes, Retarget{Link: l, Target: target(i)})
 		}
 		data, err := Relink(from, changes)
 		to := parse(data)

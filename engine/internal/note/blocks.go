@@ -6,12 +6,13 @@ import "strings"
 // lists deeper than this are plain text.
 const maxNesting = 64
 
-// container is an open quote or list item.
+// container is an open quote, list item or footnote.
 type container struct {
-	quote  bool
-	indent int  // columns that an item's later lines are indented by
-	line   int  // where it starts
-	filled bool // it holds a block
+	quote    bool
+	footnote bool
+	indent   int  // columns that an item's later lines are indented by
+	line     int  // where it starts
+	filled   bool // it holds a block
 }
 
 type leafKind uint8
@@ -108,7 +109,7 @@ func (b *blockScanner) scanLine() {
 		b.extendLeaf()
 	case b.leaf.kind == table && depth == len(b.containers):
 		b.extendLeaf()
-		b.addInline(Span{b.next, len(b.src)}, false)
+		b.addRow(Span{b.next, len(b.src)})
 	default:
 		b.openLeaf(depth, paragraph)
 	}
@@ -174,7 +175,7 @@ func (b *blockScanner) continueVerbatim() bool {
 	return true
 }
 
-// startContainer opens the quote or list item that the cursor is at, if any.
+// startContainer opens the quote, list item or footnote that the cursor is at, if any.
 func (b *blockScanner) startContainer(depth int, interrupts bool) bool {
 	if depth >= maxNesting {
 		return false
@@ -185,6 +186,10 @@ func (b *blockScanner) startContainer(depth int, interrupts bool) bool {
 		b.passQuoteMarker()
 	} else if width := listMarker(rest, interrupts); width > 0 {
 		c.indent = b.passListMarker(width)
+	} else if width := footnoteMarker(rest); width > 0 {
+		c.footnote, c.filled, c.indent = true, true, 4
+		b.passMarker(width)
+		b.passColumns(b.indent())
 	} else {
 		return false
 	}

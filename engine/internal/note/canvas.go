@@ -1,6 +1,7 @@
 package note
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 )
 
 // ParseCanvas reads a JSON Canvas. Its Text is the JSON as it is, and its Links
-// are the file nodes and the links in text nodes.
+// are the file nodes, the groups' backgrounds and the links in text nodes.
 func ParseCanvas(data []byte) *Note {
 	p := newParser(data)
 	p.note.Canvas = true
@@ -30,7 +31,7 @@ func ParseCanvas(data []byte) *Note {
 }
 
 // SearchText returns the text to search. For a canvas it is as long as Text and
-// has the same lines, but is blank apart from what its nodes say.
+// has the same lines, but is blank apart from what its nodes and edges say.
 func (n *Note) SearchText() string {
 	if n.Canvas {
 		return n.canvasText
@@ -41,17 +42,25 @@ func (n *Note) SearchText() string {
 type canvasReader struct {
 	*parser
 	decoder *json.Decoder
+	base    int // where the decoder's input starts in the text
 	visible []byte
 }
 
-func (c *canvasReader) offset() int { return int(c.decoder.InputOffset()) }
+func (c *canvasReader) offset() int { return c.base + int(c.decoder.InputOffset()) }
 
 func (c *canvasReader) read() error {
 	err := c.object(func(key string) error {
-		if key != "nodes" {
-			return c.decoder.Decode(new(json.RawMessage))
+		if key == "nodes" {
+			return c.each('[', c.node)
 		}
-		return c.each('[', c.node)
+		var raw json.RawMessage
+		err := c.decoder.Decode(&raw)
+		if err == nil && key == "edges" {
+			edges := *c
+			edges.decoder, edges.base = json.NewDecoder(bytes.NewReader(raw)), c.offset()-len(raw)
+			_ = edges.each('[', edges.edge) // edges of another shape have no labels, and spoil no card
+		}
+		return err
 	})
 	if err != nil {
 		return err
@@ -89,9 +98,10 @@ func (c *canvasReader) object(read func(key string) error) error {
 	})
 }
 
-func (c *canvasReader) node() error {
-	var file Link
-	err := c.object(func(key string) error {
+// texts calls read for each string in the object that comes next, with the span
+// between its quotes.
+func (c *canvasReader) texts(read func(key string, q quoted, span Span)) error {
+	return c.object(func(key string) error {
 		var raw json.RawMessage
 		if err := c.decoder.Decode(&raw); err != nil || raw[0] != '"' {
 			return err
@@ -101,26 +111,51 @@ func (c *canvasReader) node() error {
 		if err := json.Unmarshal(raw, &q.value); err != nil {
 			return err
 		}
+		read(key, q, span)
+		return nil
+	})
+}
+
+func (c *canvasReader) node() error {
+	var file, background destination
+	err := c.texts(func(key string, q quoted, span Span) {
 		switch key {
 		case "text":
 			c.show(span)
 			c.addLinksIn(q, "", func(inner *parser) { inner.body(1) })
 		case "file":
 			c.show(span)
-			file.Target, file.Span = q.value, span
+			file.target, file.span = q.value, span
+		case "background":
+			if !strings.Contains(q.value, "://") && !strings.HasPrefix(q.value, "data:") {
+				c.show(span)
+				background.target, background.span = q.value, span
+			}
 		case "subpath":
-			file.Anchor = strings.TrimPrefix(q.value, "#")
+			var marked bool
+			if file.anchor, marked = strings.CutPrefix(q.value, "#"); marked {
+				_, size := q.next(span.of(c.text))
+				span.Start += size
+			}
+			file.anchorSpan = span
 		case "label", "url":
 			c.show(span)
 		}
-		return nil
 	})
-	if file.Target != "" {
-		file.Form, file.Type, file.Embed = CanvasFile, LinksTo, true
-		file.Line, file.TargetSpan = c.lines.at(file.Span.Start), file.Span
-		add(c.parser, &c.note.Links, file.Span.Start, file)
+	for _, to := range [...]destination{file, background} {
+		if to.target != "" {
+			c.addLink(CanvasFile, to, "", to.span, true)
+		}
 	}
 	return err
+}
+
+func (c *canvasReader) edge() error {
+	return c.texts(func(key string, _ quoted, span Span) {
+		if key == "label" {
+			c.show(span)
+		}
+	})
 }
 
 // show makes a JSON string visible, with its escapes decoded. Each word starts

@@ -28,7 +28,7 @@ func ourFacts(body string) []string {
 		}
 	}
 	for _, l := range p.note.Links {
-		if l.Form != Wiki {
+		if l.Form == Markdown || l.Form == Reference {
 			facts = append(facts, l.Target+"#"+l.Anchor)
 		}
 	}

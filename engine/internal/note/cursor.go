@@ -78,3 +78,14 @@ func listMarker(s string, interrupts bool) int {
 	}
 	return width
 }
+
+// footnoteMarker returns the width of the "[^label]:" that s starts with, or 0.
+func footnoteMarker(s string) int {
+	if !strings.HasPrefix(s, "[^") {
+		return 0
+	}
+	if end := labelEnd(s, 0); end > len("[^]") && strings.HasPrefix(s[end:], ":") {
+		return end + 1
+	}
+	return 0
+}

@@ -20,6 +20,7 @@ func FuzzParse(f *testing.F) {
 		"---\na: \"x\nb: {{c}}\na: '[[it''s]]'\n---\n", "+++\na = ['[[A]]', {b = 1}]\n[[c.d]]\ne = \"\"\"\n[[\\u0042]]\"\"\"\n+++\n",
 		`{"nodes":[{"text":"[[a\"b]]\n\ud83c\udf31"},{"file":"a.md","subpath":"#b"}]}`,
 		"\xff\xfe#\x00a\x00", "\xef\xbb\xbf\xe9 [[a]]", "a: b c\nd:\n  - 'e'\n  - \"f\"\ng: []\nh:\n", "<<<<<<< a\n=======\n>>>>>>> b\n",
+		"---\nw: [[a#b]], [[c]]\n---\n> <img id=i\n> src='a%20b.png?x=1#c' srcset='d.png 2x,e.png'>\n\n[^1]: a:: b\n\n    [c:: (d)] %% [[e]] %%\n\n[u]: <f#g>\n",
 	} {
 		f.Add([]byte(seed))
 	}
@@ -84,14 +85,18 @@ func checkSpans(t *testing.T, n *Note) {
 		must(s[0] == '[' && strings.Contains(s, o.Category) && strings.Contains(s, o.Text) && strings.Contains(s, o.Context), o)
 	}
 	for _, l := range n.Links {
-		whole, typed := text(l, l.Span, l.Line), text(l, l.TargetSpan, 0)
+		whole, typed, anchor := text(l, l.Span, l.Line), text(l, l.TargetSpan, 0), text(l, l.AnchorSpan, 0)
 		must(l.Form == Reference || l.Span.Start <= l.TargetSpan.Start && l.TargetSpan.End <= l.Span.End, l)
 		if quoted := n.Canvas || l.Span.Start < n.Frontmatter.End; quoted {
 			must(strings.ContainsAny(typed, "\\'%&\r\n\u0085\u2028\u2029") || typed == l.Target, l)
 			continue
 		}
-		must(strings.HasPrefix(whole, "![") == l.Embed && strings.ContainsAny(whole[len(whole)-1:], "])"), l)
-		must(l.Form == Wiki && typed == l.Target || l.Form != Wiki && unescape(typed) == l.Target, l)
+		if l.Form != HTML && l.Form != Definition {
+			must(strings.HasPrefix(whole, "![") == l.Embed && strings.ContainsAny(whole[len(whole)-1:], "])"), l)
+		}
+		for spelled, want := range map[string]string{typed: l.Target, anchor: l.Anchor} {
+			must(l.Form == Wiki && spelled == want || l.Form != Wiki && decode(spelled, l.Form != HTML) == want, l)
+		}
 	}
 	for _, p := range n.Problems {
 		must(p.Line >= 1 && p.Line <= LineAt(n.Text, len(n.Text)), p)

@@ -50,7 +50,7 @@ func htmlStart(line string, inParagraph bool) htmlKind {
 			return htmlElement
 		}
 	}
-	if n := htmlTag(line); !inParagraph && n > 0 && skipBlanks(line, n) == len(line) {
+	if n := tagEnd(line, 0, 0, nil); !inParagraph && n > 0 && skipBlanks(line, n) == len(line) {
 		return htmlElement
 	}
 	return notHTML
@@ -116,56 +116,6 @@ func elementName(s string) int {
 		n++
 	}
 	return n
-}
-
-// htmlTag returns the length of the opening or closing tag at the start of s, or 0.
-func htmlTag(s string) int {
-	tag, closing := strings.CutPrefix(s[1:], "/")
-	n := elementName(tag)
-	if n == 0 {
-		return 0
-	}
-	for at := len(s) - len(tag) + n; at > 0; {
-		next := skipWhite(s, at)
-		switch {
-		case strings.HasPrefix(s[next:], ">"):
-			return next + 1
-		case closing:
-			return 0
-		case strings.HasPrefix(s[next:], "/>"):
-			return next + 2
-		case next == at:
-			return 0
-		}
-		at = attributeEnd(s, next)
-	}
-	return 0
-}
-
-// attributeEnd returns the offset after the attribute at start, or 0.
-func attributeEnd(s string, start int) int {
-	at := start
-	for at < len(s) && (isLetter(s[at]) || s[at] == '_' || s[at] == ':' || at > start && (isDigit(s[at]) || s[at] == '.' || s[at] == '-')) {
-		at++
-	}
-	if at == start {
-		return 0
-	}
-	equals := skipWhite(s, at)
-	if !strings.HasPrefix(s[equals:], "=") {
-		return at
-	}
-	if at = skipWhite(s, equals+1); at == len(s) {
-		return 0
-	}
-	if quote := s[at]; quote == '"' || quote == '\'' {
-		if i := strings.IndexByte(s[at+1:], quote); i >= 0 {
-			return at + i + 2
-		}
-	} else if i := strings.IndexAny(s[at:], " \t\r\n\"'=<>`"); i > 0 {
-		return at + i
-	}
-	return 0
 }
 
 // autolink returns the length of the "<scheme:…>" at the start of s, or 0.

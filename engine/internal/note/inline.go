@@ -52,7 +52,7 @@ func (p *parser) scanInline(block Span) {
 		case '$':
 			at = s.math(at)
 		case '<':
-			at = s.html(at)
+			at = s.html(at, s.addAttribute)
 		case '[':
 			at = s.openBracket(at)
 		case ']':
@@ -121,7 +121,9 @@ func (s *inlineScanner) math(at int) int {
 	return at + 1
 }
 
-func (s *inlineScanner) html(at int) int {
+// html passes a comment, a tag or an autolink. found, unless nil, is given each
+// attribute of a tag.
+func (s *inlineScanner) html(at int, found func(attribute)) int {
 	rest := s.src[at:]
 	if strings.HasPrefix(rest, "<!--") && !s.noComments {
 		if i := strings.Index(rest[2:], "-->"); i >= 0 {
@@ -129,7 +131,16 @@ func (s *inlineScanner) html(at int) int {
 		}
 		s.noComments = true
 	}
-	return at + max(1, htmlTag(rest), autolink(rest))
+	if end := tagEnd(s.src, at, s.quoteDepth, nil); end > 0 {
+		if found != nil {
+			tagEnd(s.src, at, s.quoteDepth, func(a attribute) {
+				a.tag = Span{at, end}
+				found(a)
+			})
+		}
+		return end
+	}
+	return at + max(1, autolink(rest))
 }
 
 func (s *inlineScanner) openBracket(at int) int {
@@ -185,9 +196,12 @@ func (s *inlineScanner) tag(at int) int {
 	return at + 1 + n
 }
 
-// startsWord reports whether at follows white space or starts a line's text.
+// startsWord reports whether at follows white space, or starts a line's text or a cell.
 func (s *inlineScanner) startsWord(at int) bool {
 	if r, _ := utf8.DecodeLastRuneInString(s.src[:at]); at == 0 || unicode.IsSpace(r) {
+		return true
+	}
+	if s.inRow && s.src[at-1] == '|' && s.escaped != at-1 {
 		return true
 	}
 	before := strings.TrimRight(s.src[:at], "> \t")

@@ -37,7 +37,9 @@ func (p *parser) task(line Span, number int) int {
 	}
 	status := Span{line.Start + 1, line.Start + 1 + size}
 	text := Span{status.End + 2, line.End}.trim(p.text)
-	add(p, &p.note.Tasks, line.Start, Task{Status: status.of(p.text), Text: text.of(p.text), Line: number, StatusSpan: status, Span: text})
+	if !p.commented(line.Start) {
+		add(p, &p.note.Tasks, line.Start, Task{Status: status.of(p.text), Text: text.of(p.text), Line: number, StatusSpan: status, Span: text})
+	}
 	return status.End + 1
 }
 
@@ -48,7 +50,7 @@ func (p *parser) observation(line Span, number int, tags []Tag) {
 		return
 	}
 	category := strings.TrimSpace(s[1 : end-1])
-	if category == "" || category[0] == '!' || category[0] == '^' || isClock(category) {
+	if category == "" || category[0] == '!' || category[0] == '^' || isClock(category) || strings.Contains(category, "::") {
 		return
 	}
 	if _, link := p.reference(s, category, end); link > 0 {

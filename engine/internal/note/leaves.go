@@ -76,10 +76,17 @@ func (b *blockScanner) closeLeaf() {
 	l.kind = noLeaf
 }
 
-func (b *blockScanner) addInline(s Span, item bool) {
-	// Every link, tag, task and observation has one of these two characters.
-	if text := s.of(b.text); strings.IndexByte(text, '[') >= 0 || strings.IndexByte(text, '#') >= 0 || b.markup != nil {
-		b.inlines = append(roomy(b.inlines, s.Start, len(b.text)), inline{s, item})
+func (b *blockScanner) addInline(s Span, item bool) { b.keepInline(inline{Span: s, item: item}) }
+
+func (b *blockScanner) addRow(s Span) { b.keepInline(inline{Span: s, row: true}) }
+
+func (b *blockScanner) keepInline(in inline) {
+	// Every link, tag, task, observation, field and comment has one of these.
+	text := in.of(b.text)
+	has := func(c byte) bool { return strings.IndexByte(text, c) >= 0 }
+	if b.markup != nil || has('[') || has('#') || has('<') || has('%') || strings.Contains(text, "::") {
+		in.quotes = uint8(b.quotes)
+		b.inlines = append(roomy(b.inlines, in.Start, len(b.text)), in)
 	}
 }
 
@@ -176,7 +183,7 @@ func (b *blockScanner) startTable() bool {
 		b.closeLeaf()
 	}
 	b.leaf = leaf{kind: table, first: b.line - 1, text: header}
-	b.addInline(header, false)
+	b.addRow(header)
 	b.extendLeaf()
 	return true
 }

@@ -17,21 +17,32 @@ const (
 
 // destination is where a link leads. It is zero for a URL.
 type destination struct {
-	target, anchor string
-	span           Span // the target as typed
+	target, anchor   string
+	span, anchorSpan Span // as typed
 }
 
-// addLink records a link whose span starts at its "[".
+// definition is a `[label]: destination`.
+type definition struct {
+	destination
+	whole Span // from its "[" through its destination
+	used  bool
+}
+
+// addLink records a link whose span starts at its "[", if it has one.
 func (p *parser) addLink(form LinkForm, to destination, text string, span Span, embed bool) {
 	if to.target == "" && to.anchor == "" {
 		return
 	}
-	if embed {
+	if embed && form != HTML && form != CanvasFile {
 		span.Start--
+	}
+	if to.anchor == "" {
+		to.anchorSpan = Span{to.span.End, to.span.End}
 	}
 	add(p, &p.note.Links, span.Start, Link{
 		Form: form, Target: to.target, Anchor: to.anchor, Text: text, Type: LinksTo,
-		Embed: embed, Line: p.lines.at(span.Start), Span: span, TargetSpan: to.span,
+		Embed: embed, Line: p.lines.at(span.Start), Span: span, TargetSpan: to.span, AnchorSpan: to.anchorSpan,
+		Commented: p.commented(span.Start),
 	})
 }
 
@@ -72,6 +83,9 @@ func (p *parser) addWikiLink(span Span, embed bool) {
 	target, anchor, _ := strings.Cut(inner, "#")
 	to := destination{anchor: strings.Trim(anchor, " \t"), span: Span{span.Start + 2, span.Start + 2 + len(target)}.trim(p.text)}
 	to.target = to.span.of(p.text)
+	if end := span.Start + 2 + len(inner); anchor != "" {
+		to.anchorSpan = Span{end - len(anchor), end}.trim(p.text)
+	}
 	p.addLink(Wiki, to, strings.Trim(text, " \t"), span, embed)
 }
 
@@ -179,32 +193,47 @@ func indexUnescaped(s string, at int, chars string) int {
 	return -1
 }
 
-func newDestination(s string, span Span) destination {
+func newDestination(s string, span Span) destination { return readDestination(s, span, true) }
+
+// readDestination splits an address into its target and its anchor. Backslashes
+// escape in Markdown, and not in HTML.
+func readDestination(s string, span Span, backslashes bool) destination {
 	typed := span.of(s)
-	if len(typed) > maxTarget || hasScheme(typed) || strings.HasPrefix(typed, "//") {
+	if len(typed) > maxTarget || IsURL(typed) {
 		return destination{}
 	}
-	anchor := ""
+	var anchor Span
 	for i := range len(typed) {
-		if typed[i] == '#' && (i == 0 || typed[i-1] != '\\' && entityLength(typed[i-1:]) == 0) {
-			anchor, span.End = typed[i+1:], span.Start+i
+		if typed[i] == '#' && (i == 0 || (typed[i-1] != '\\' || !backslashes) && entityLength(typed[i-1:]) == 0) {
+			anchor, span.End = Span{span.Start + i + 1, span.End}, span.Start+i
 			break
 		}
 	}
+	span.End -= queryLength(span.of(s))
 	span = span.trim(s)
-	return destination{target: unescape(span.of(s)), anchor: unescape(anchor), span: span}
+	return destination{target: decode(span.of(s), backslashes), anchor: decode(anchor.of(s), backslashes), span: span, anchorSpan: anchor}
 }
 
-// unescape decodes backslashes, entities and percent signs. A "%" that starts no
-// escape, as in "50%.md", stays.
-func unescape(s string) string {
+// queryLength returns the length of the "?raw=true" that an address ends in, or
+// 0. Any other question mark is a part of a name, as in "Why?.md".
+func queryLength(address string) int {
+	file, query, _ := strings.Cut(address, "?")
+	if !strings.Contains(query, "=") || !strings.Contains(name.Base(file), ".") || name.IsNote(query) {
+		return 0
+	}
+	return len(query) + 1
+}
+
+// decode reads entities, percent signs and, if asked, backslashes. A "%" that
+// starts no escape, as in "50%.md", stays.
+func decode(s string, backslashes bool) string {
 	if !strings.ContainsAny(s, `\&%`) {
 		return s
 	}
 	decoded := make([]byte, 0, len(s))
 	for at := 0; at < len(s); at++ {
 		c := s[at]
-		if c == '\\' && at+1 < len(s) && isPunctuation(s[at+1]) {
+		if c == '\\' && backslashes && at+1 < len(s) && isPunctuation(s[at+1]) {
 			at++
 			c = s[at]
 		} else if n := entityLength(s[at:]); n > 0 {
@@ -268,7 +297,7 @@ func labelKey(label string) string {
 func (p *parser) definition(paragraph Span) int {
 	s := p.text[:paragraph.End]
 	colon := labelEnd(s, paragraph.Start)
-	if colon == 0 || !strings.HasPrefix(s[colon:], ":") || s[paragraph.Start+1] == '^' { // "[^1]:" is a footnote
+	if colon == 0 || !strings.HasPrefix(s[colon:], ":") || s[paragraph.Start+1] == '^' { // a footnote, nested too deeply to be one
 		return 0
 	}
 	key, start := labelKey(s[paragraph.Start+1:colon-1]), skipSpace(s, colon+1)
@@ -276,6 +305,7 @@ func (p *parser) definition(paragraph Span) int {
 	if key == "" || end <= start {
 		return 0
 	}
+	whole := Span{paragraph.Start, end}
 	endsLine := func(at int) bool {
 		at = skipBlanks(s, at)
 		return at == len(s) || isLineEnd(s[at])
@@ -289,13 +319,23 @@ func (p *parser) definition(paragraph Span) int {
 		return 0
 	}
 	if p.definitions == nil {
-		p.definitions = map[string]*destination{}
+		p.definitions = map[string]*definition{}
 	}
-	if p.definitions[key] == nil {
-		to := newDestination(s, span)
-		p.definitions[key] = &to
+	d := &definition{destination: newDestination(s, span), whole: whole}
+	if add(p, &p.defined, whole.Start, d); p.definitions[key] == nil {
+		p.definitions[key] = d
 	}
 	return end
+}
+
+// addUnusedDefinitions makes a link of each definition that no link stands for.
+// Foam and others write one for every wikilink, for renderers that know none.
+func (p *parser) addUnusedDefinitions() {
+	for _, d := range p.defined {
+		if !d.used {
+			p.addLink(Definition, d.destination, "", d.whole, false)
+		}
+	}
 }
 
 // reference looks up the link whose "[text]" ends at an offset, and returns the
@@ -312,8 +352,9 @@ func (p *parser) reference(s, text string, at int) (destination, int) {
 		at = end
 	}
 	if len(label) <= maxLabel && indexUnescaped(label, 0, "[") < 0 {
-		if to := p.definitions[labelKey(label)]; to != nil {
-			return *to, at
+		if d := p.definitions[labelKey(label)]; d != nil {
+			d.used = true
+			return d.destination, at
 		}
 	}
 	return destination{}, 0

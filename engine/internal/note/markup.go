@@ -26,14 +26,28 @@ func ParseMarkup(text string) (*Note, *Markup) {
 	p.markup = new(Markup)
 	p.parse()
 	p.markup.Keys = keysOf(p.note.Properties, p.markup.Keys)
+	p.markup.Comments = p.comments
+	slices.SortFunc(p.markup.Math, func(a, b Span) int { return a.Start - b.Start })
+	return p.note, p.markup
+}
+
+// findComments finds the body's comments, and its math if the markup is asked for.
+func (p *parser) findComments() {
+	if p.markup == nil && !strings.Contains(p.text, "%%") {
+		return
+	}
 	read := 0
 	for _, in := range p.inlines {
-		if in.End > read {
+		if p.quoteDepth = int(in.quotes); in.End > read {
 			read = p.scanMarkup(Span{max(in.Start, read), in.End})
 		}
 	}
-	slices.SortFunc(p.markup.Math, func(a, b Span) int { return a.Start - b.Start })
-	return p.note, p.markup
+}
+
+// commented reports whether an offset lies in a comment.
+func (p *parser) commented(offset int) bool {
+	i, _ := slices.BinarySearchFunc(p.comments, offset+1, func(c Span, at int) int { return c.End - at })
+	return i < len(p.comments) && p.comments[i].Start <= offset
 }
 
 // IsURL reports whether a Markdown link's destination lies outside the vault.
@@ -85,19 +99,19 @@ func (p *parser) scanMarkup(block Span) int {
 		case '`':
 			next = s.codeSpan(at)
 		case '<':
-			next = s.html(at)
+			next = s.html(at, nil)
 		case '[':
 			next = max(next, wikiEnd(s.src, at))
 		case ']':
 			_, end := inlineDestination(s.src, next)
 			next = max(next, end)
 		case '$':
-			if next = s.math(at); next > at+len("$$") {
+			if next = s.math(at); next > at+len("$$") && p.markup != nil {
 				p.markup.Math = append(p.markup.Math, Span{at, next})
 			}
 		case '%':
 			if end := s.commentEnd(at); end > 0 {
-				p.markup.Comments = append(p.markup.Comments, Span{at, end})
+				p.comments = append(p.comments, Span{at, end})
 				next = end
 			}
 		}

@@ -28,6 +28,7 @@ type Note struct {
 	Text     string
 	Encoding Encoding
 	Canvas   bool
+	Base     bool // a .base file, of which only Text, Links and Problems are set
 
 	// Frontmatter runs from the opening fence through the closing fence's line
 	// end. It is empty when there is none, so the body starts at its End.
@@ -45,6 +46,8 @@ type Note struct {
 	BodyTags     []Tag
 	Tasks        []Task
 	Observations []Observation
+	Fields       []Field
+	Elements     []Element
 	Problems     []Problem
 
 	canvasText string // see SearchText
@@ -75,7 +78,10 @@ const (
 	Wiki       LinkForm = iota // [[Target]]
 	Markdown                   // [text](Target.md)
 	Reference                  // [text][label]; TargetSpan lies in the definition
-	CanvasFile                 // a canvas's file node
+	CanvasFile                 // a canvas's file node, or a group's background
+	HTML                       // src="a.png" or href="a.md"; Span is the attribute
+	Definition                 // "[label]: Target.md", where no link uses it
+	InBase                     // the quoted name of a file in a base's expression
 )
 
 // LinksTo is the type of a link that is neither a relation nor in a property.
@@ -89,11 +95,19 @@ type Link struct {
 	Text   string
 	Type   string // "links_to", a relation, or a property's name
 	Embed  bool
-	Line   int
-	Span   Span // the whole link
+	// Commented says that it lies in a "%% comment %%".
+	Commented bool
+	// Loose says that it lies in a part of the frontmatter that does not parse,
+	// where nothing is escaped.
+	Loose bool
+	Line  int
+	Span  Span // the whole link
 	// TargetSpan is the target as typed, without the anchor or angle brackets:
 	// the bytes that a move replaces.
 	TargetSpan Span
+	// AnchorSpan is the anchor as typed, without the first "#". If there is none,
+	// it is the empty span at the end of the target.
+	AnchorSpan Span
 }
 
 // Tag is one #tag in the body.
@@ -103,7 +117,7 @@ type Tag struct {
 	Span Span // the name, without "#"
 }
 
-// Task is a list item with a checkbox.
+// Task is a list item with a checkbox, outside comments.
 type Task struct {
 	Status     string
 	Text       string
@@ -120,6 +134,19 @@ type Observation struct {
 	Context  string
 	Line     int
 	Span     Span // from "[" to the end of the line's text
+}
+
+// Field is an inline field: "key:: value" as a line, or in brackets or parentheses.
+type Field struct {
+	Key, Value string
+	Line       int
+}
+
+// Element is an HTML element that has an id, or an "a" that has a name.
+type Element struct {
+	ID   string
+	Line int
+	Span Span // its opening tag
 }
 
 // Problem is something wrong in a note that did not stop it being read.

@@ -16,7 +16,7 @@ type outline struct {
 
 func (b *blockScanner) containerOpened(c container) {
 	if len(b.containers) == 0 {
-		if c.quote {
+		if c.quote || c.footnote {
 			b.listStart = 0
 		} else if b.listStart == 0 {
 			b.listStart = c.line

@@ -19,7 +19,11 @@ type parser struct {
 	lines lineTable
 
 	inlines     []inline // found by the block scan, in order
-	definitions map[string]*destination
+	definitions map[string]*definition
+	defined     []*definition // in order, with those whose label is taken
+	comments    []Span
+	quoteDepth  int  // of the text that is being scanned
+	inRow       bool // that text is a row of a table
 	overflowed  bool
 	markup      *Markup // nil unless it is asked for
 }
@@ -27,7 +31,9 @@ type parser struct {
 // inline is a stretch of text that may hold links and tags.
 type inline struct {
 	Span
-	item bool // it opens a list item
+	item   bool  // it opens a list item
+	row    bool  // of a table
+	quotes uint8 // how many it lies in
 }
 
 // Parse reads a note. What is wrong in it is listed in its Problems, and never
@@ -38,6 +44,7 @@ func Parse(data []byte) *Note {
 
 func (p *parser) parse() *Note {
 	first := p.frontmatter()
+	p.looseLinks()
 	p.body(first)
 	p.boundLinks()
 	p.collectTags()
@@ -64,13 +71,17 @@ func textParser(n *Note) *parser {
 // because a reference link may stand before its definition.
 func (p *parser) body(first int) {
 	p.scanBlocks(first)
+	p.findComments()
 	for _, in := range p.inlines {
+		p.quoteDepth, p.inRow = int(in.quotes), in.row
 		if in.item {
 			p.listItem(in.Span)
 		} else {
 			p.scanInline(in.Span)
 		}
+		p.scanFields(in)
 	}
+	p.addUnusedDefinitions()
 	p.sortLinks()
 }
 

@@ -87,11 +87,11 @@ func TestLinks(t *testing.T) {
 		{"no link in a link", "[a [b](b.md)](a.md)", "b.md|b"},
 		{"a wiki link as destination", "[a]([[A]])\n\n[b]: [[B]]", "A; B"},
 		{"references", "[a][One] [one][] ![ONE] [two] [u]\n\n[one]: <a b.md#H> 'title'\n[one]: other.md\n[u]: https://x.example\n",
-			"a b.md#H|a; a b.md#H|one; !a b.md#H|ONE"},
+			"a b.md#H|a; a b.md#H|one; !a b.md#H|ONE; other.md"},
 		{"a blank label", "[one][ ]\n\n[one]: a.md\n", "a.md|one"},
-		{"an unused definition", "[one]: a.md\n", ""},
+		{"an unused definition", "[one]: a.md\n", "a.md"},
 		{"footnotes", "a[^1]\n\n[^1]: source\n[^2]: [[A]]", "A"},
-		{"a checkbox is no reference", "- [x] done\n\n[x]: a.md", ""},
+		{"a checkbox is no reference", "- [x] done\n\n[x]: a.md", "a.md"},
 		{"comments count", "%% [[A]] %%\n\n%%\n[b](B.md)\n%%", "A; B.md|b"},
 		{"code spans", "Type `[[Ghost]]` to reach [[Pond]]. ``a ` [[x]]`` ` [[B]]", "Pond; B"},
 		{"code blocks", "```\n[[x]]\n```\n\n    [[y]]\n\n- a\n  ~~~\n  [[z]]\n[[A]]", "A"},
@@ -194,6 +194,7 @@ func TestHasAnchor(t *testing.T) {
 var hostile = []string{
 	">", "- ", "> - ", "[a](", "[a](<", "[a](b \"", "[a](b (", "*a_ ", "[a]: b\n", "[", "[[", "[[a", "]", "![", "[a][", "`a``", "$a ", "$$\n", "a\n$$b ",
 	"<!--", "<a b=\"", "<a b='\"", "<a:", "</", " #", ">#", "\\", "a|b\n-|-|-\n", "- [a] (", " #a", "- a\n", "\n", "\t", "^a\n\n", "&a",
+	"[^a]: ", "[^", "[a::", "(a:: b", "a::", "<a src=b ", "<a src=b>", "%% a", "a:: `b",
 }
 
 func TestHostileTextHidesNothingAfterIt(t *testing.T) {

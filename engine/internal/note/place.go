@@ -5,15 +5,13 @@ import "strings"
 // Place is the part of a note that an anchor names.
 type Place struct {
 	Line int
-	Span Span // a block, or a heading with its section
+	Span Span // a block, a heading with its section, or an element's tag
 }
 
 // Find returns where a link's anchor leads. It succeeds exactly when
 // [Anchors.Has] does, and an anchor that names nothing leads to the whole body.
-// Of headings that share a key, as "C" and "C++" do, the one that the anchor
-// spells out comes first.
 func (n *Note) Find(anchor string) (Place, bool) {
-	if id, ok := strings.CutPrefix(anchor, "^"); ok {
+	if id, ok := BlockAnchor(anchor); ok {
 		id = strings.ToLower(id)
 		for _, b := range n.Blocks {
 			if b.ID != "" && strings.ToLower(b.ID) == id {
@@ -22,33 +20,20 @@ func (n *Note) Find(anchor string) (Place, bool) {
 		}
 		return Place{}, false
 	}
-	anchor = strings.TrimRight(anchor, "#")
-	if anchor == "" {
+	parts, ok := n.Anchors().Follow(anchor)
+	switch {
+	case len(parts) > 0:
+		i := parts[len(parts)-1].Heading
+		return Place{n.Headings[i].Line, n.SectionOf(i)}, true
+	case ok:
 		return Place{LineAt(n.Text, n.Frontmatter.End), Span{n.Frontmatter.End, len(n.Text)}}, true
 	}
-	cut := strings.LastIndexByte(anchor, '#') + 1
-	anchors := n.Anchors()
-	parent, level, ok := anchors.follow(anchor[:cut])
-	if !ok {
-		return Place{}, false
-	}
-	found, last := -1, strings.TrimSpace(anchor[cut:])
-	for _, i := range anchors.headings[HeadingKey(last)] {
-		if i <= parent || n.Headings[i].Level <= level {
-			continue
-		}
-		if strings.EqualFold(n.Headings[i].Text, last) {
-			found = i
-			break
-		}
-		if found < 0 {
-			found = i
+	for _, e := range n.Elements {
+		if e.ID == anchor {
+			return Place{e.Line, e.Span}, true
 		}
 	}
-	if found < 0 {
-		return Place{}, false
-	}
-	return Place{n.Headings[found].Line, n.SectionOf(found)}, true
+	return Place{}, false
 }
 
 // SectionOf returns the i-th heading with all under it, up to the next heading

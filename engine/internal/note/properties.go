@@ -110,7 +110,7 @@ func (r *propertyReader) value(n *yaml.Node, at place) Value {
 		}
 		return list
 	}
-	if !at.aliased && strings.Contains(n.Value, "]") {
+	if !at.aliased && strings.ContainsAny(n.Value, "]<") {
 		r.addLinksIn(r.spelling(n), at.key, scanAllInline)
 	}
 	return scalar(n)

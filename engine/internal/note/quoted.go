@@ -17,7 +17,7 @@ type quoted struct {
 
 // addLinksIn records the links that a string holds, at their places in the file.
 func (p *parser) addLinksIn(q quoted, linkType string, scan func(*parser)) {
-	if !strings.Contains(q.value, "]") {
+	if !strings.ContainsAny(q.value, "]<") {
 		return
 	}
 	inner := textParser(&Note{Text: q.value})
@@ -29,7 +29,10 @@ func (p *parser) addLinksIn(q quoted, linkType string, scan func(*parser)) {
 		return
 	}
 	for _, link := range inner.note.Links {
-		link.Span, link.TargetSpan = place(link.Span), place(link.TargetSpan)
+		link.Span, link.TargetSpan, link.AnchorSpan = place(link.Span), place(link.TargetSpan), place(link.AnchorSpan)
+		if link.Anchor == "" {
+			link.AnchorSpan = Span{link.TargetSpan.End, link.TargetSpan.End}
+		}
 		link.Line = p.lines.at(link.Span.Start)
 		if linkType != "" {
 			link.Type = linkType

@@ -1,10 +1,6 @@
 package note
 
-import (
-	"strings"
-
-	"go.yaml.in/yaml/v3"
-)
+import "go.yaml.in/yaml/v3"
 
 // Key is where a top-level property's name is spelled.
 type Key struct {
@@ -13,36 +9,8 @@ type Key struct {
 	Span Span // without its quotes
 }
 
-// AnchorSpan returns a link's anchor as it is typed, without the first "#". If
-// there is none, it is the empty span at the end of the target.
-func (n *Note) AnchorSpan(l Link) Span {
-	none := Span{l.TargetSpan.End, l.TargetSpan.End}
-	if l.Anchor == "" {
-		return none
-	}
-	rest := none
-	if l.Form == Wiki {
-		inner, _, piped := strings.Cut(n.Text[rest.Start:l.Span.End], "|")
-		if piped {
-			inner = strings.TrimRight(inner, `\`)
-		} else {
-			inner = strings.TrimSuffix(inner, "]]")
-		}
-		rest.End += len(inner)
-	} else {
-		start := l.TargetSpan.Start
-		if before := strings.TrimRight(n.Text[:start], " \t"); strings.HasSuffix(before, "<") {
-			start = len(before) - 1
-		}
-		whole, _ := destinationSpan(n.Text, start)
-		rest.End = max(rest.End, whole.End)
-	}
-	i := strings.IndexByte(rest.of(n.Text), '#')
-	if i < 0 { // a property spells it as an escape
-		return none
-	}
-	return Span{rest.Start + i + 1, rest.End}.trim(n.Text)
-}
+// AnchorSpan returns a link's [Link.AnchorSpan].
+func (n *Note) AnchorSpan(l Link) Span { return l.AnchorSpan }
 
 // addKey records where a top-level key is spelled, if the markup is asked for.
 func (r *propertyReader) addKey(key *yaml.Node) {

@@ -13,7 +13,7 @@ const RecordVersion = 2
 
 // A record is, with every number a uvarint:
 //
-//	version, encoding, canvas          a byte each
+//	version, encoding, kind            a byte each
 //	search text, properties, outline   each after its length, so that it can be read alone
 //	a canvas's own text
 //	the facts, in the order of AppendRecord
@@ -22,6 +22,12 @@ const RecordVersion = 2
 // the record at which it already stands, or 0 and the string itself. A span is
 // its start and its length.
 const recordHeader = 3
+
+// The kinds of record, besides a note's, which is 0.
+const (
+	kindCanvas = 1
+	kindBase   = 2
+)
 
 // recordWriter appends to a record.
 type recordWriter struct {
@@ -35,7 +41,7 @@ type recordWriter struct {
 // AppendRecord appends the note's text and facts to buf, for [FromRecord].
 func (n *Note) AppendRecord(buf []byte) []byte {
 	w := recordWriter{buf: slices.Grow(buf, n.recordSize()), base: len(buf), text: n.Text}
-	w.buf = append(w.buf, RecordVersion, byte(n.Encoding), flag(n.Canvas))
+	w.buf = append(w.buf, RecordVersion, byte(n.Encoding), flag(n.Canvas)*kindCanvas|flag(n.Base)*kindBase)
 	w.textAt = w.literal(n.SearchText())
 	w.section(func() { w.properties(n.Properties) })
 	w.section(func() { w.outline(n) })
@@ -70,6 +76,16 @@ func (n *Note) AppendRecord(buf []byte) []byte {
 		w.strings(o.Category, o.Text, o.Context)
 		w.list(o.Tags)
 	}
+	w.int(len(n.Fields))
+	for _, f := range n.Fields {
+		w.int(f.Line)
+		w.strings(f.Key, f.Value)
+	}
+	w.int(len(n.Elements))
+	for _, e := range n.Elements {
+		w.place(e.Line, e.Span)
+		w.strings(e.ID)
+	}
 	w.int(len(n.Problems))
 	for _, p := range n.Problems {
 		w.int(p.Line)
@@ -83,7 +99,7 @@ func (n *Note) recordSize() int {
 	number := 1 + bits.Len(uint(len(n.Text)))/7 // the size of an offset
 	size := len(n.Text) + len(n.canvasText) + 2*n.Frontmatter.End + 64 +
 		len(n.Links)*(5*number+8) + len(n.Blocks)*(2*number+3) + len(n.BodyTags)*(2*number+1) +
-		len(n.Tasks)*(3*number+2) + len(n.Observations)*(5*number+8)
+		len(n.Tasks)*(3*number+2) + len(n.Observations)*(5*number+8) + len(n.Fields)*(3*number+2)
 	for _, h := range n.Headings {
 		size += len(h.Text) + 2*number + 3
 	}
@@ -120,16 +136,22 @@ func flag(b bool) byte {
 
 // The bits of a link's first byte, above its form.
 const (
-	linkEmbed = 1 << (iota + 2)
+	linkEmbed = 1 << (iota + 3)
 	linkTyped
+	linkCommented
+	linkLoose
 )
 
 func (w *recordWriter) link(l *Link) {
 	typed := l.Type != LinksTo
-	w.int(int(l.Form) | int(flag(l.Embed))*linkEmbed | int(flag(typed))*linkTyped)
+	w.int(int(l.Form) | int(flag(l.Embed))*linkEmbed | int(flag(typed))*linkTyped |
+		int(flag(l.Commented))*linkCommented | int(flag(l.Loose))*linkLoose)
 	w.place(l.Line, l.Span)
 	w.span(l.TargetSpan)
 	w.strings(l.Target, l.Anchor, l.Text)
+	if l.Anchor != "" {
+		w.span(l.AnchorSpan)
+	}
 	if typed {
 		w.strings(l.Type)
 	}

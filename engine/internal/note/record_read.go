@@ -68,7 +68,7 @@ func FromRecord(rec []byte) (*Note, error) {
 		return nil, err
 	}
 	r := &recordReader{rec: string(rec), at: recordHeader}
-	n := &Note{Encoding: Encoding(rec[1]), Canvas: rec[2] != 0}
+	n := &Note{Encoding: Encoding(rec[1]), Canvas: rec[2] == kindCanvas, Base: rec[2] == kindBase}
 	n.Text = r.literal()
 	r.int() // the length of the properties
 	n.Properties = r.properties(0)
@@ -104,6 +104,14 @@ func FromRecord(rec []byte) (*Note, error) {
 	n.Observations = makeList[Observation](r)
 	for i := range n.Observations {
 		n.Observations[i] = Observation{Line: r.int(), Span: r.span(), Category: r.string(), Text: r.string(), Context: r.string(), Tags: r.list()}
+	}
+	n.Fields = makeList[Field](r)
+	for i := range n.Fields {
+		n.Fields[i] = Field{Line: r.int(), Key: r.string(), Value: r.string()}
+	}
+	n.Elements = makeList[Element](r)
+	for i := range n.Elements {
+		n.Elements[i] = Element{Line: r.int(), Span: r.span(), ID: r.string()}
 	}
 	n.Problems = makeList[Problem](r)
 	for i := range n.Problems {
@@ -215,6 +223,10 @@ func (r *recordReader) link(l *Link) {
 	l.Form, l.Embed, l.Type = LinkForm(bits&(linkEmbed-1)), bits&linkEmbed != 0, LinksTo
 	l.Line, l.Span, l.TargetSpan = r.int(), r.span(), r.span()
 	l.Target, l.Anchor, l.Text = r.string(), r.string(), r.string()
+	l.Commented, l.Loose = bits&linkCommented != 0, bits&linkLoose != 0
+	if l.AnchorSpan = (Span{l.TargetSpan.End, l.TargetSpan.End}); l.Anchor != "" {
+		l.AnchorSpan = r.span()
+	}
 	if bits&linkTyped != 0 {
 		l.Type = r.string()
 	}
