@@ -72,7 +72,7 @@ func TestLinksInProperties(t *testing.T) {
 		{"anchored", "---\na: &x !!str \"[[A]]\"\nb: *x\n---\n", "A =a"},
 		{"without quotes", "---\na: [[A b|c]]\nb:\n  - [[B]]\nc: [[1, 2]]\nd: [[3]]\n---\n", "A b|c =a; B =b"},
 		{"after a line separator", "---\na: \"x\u2028y\"\nb: \"[[B]]\"\n---\n", "B =b"},
-		{"in a key that is kept", "---\na: \"[[A]]\"\nb: [\"[[no]]\", {[x]}]\na: \"[[no]]\"\n---\n", "A =a"},
+		{"in a key that is dropped", "---\na: \"[[A]]\"\nb: [\"[[B]]\", {[x]}]\na: \"[[C]]\"\n---\n", "A =a; B =b; C =a"},
 		{"TOML", "+++\na = ['[[A]]', \"[[\\u0042]]\"]\nb = '''\n[[it''s]]'''\n+++\n", `A =a; B =a <\u0042>; it''s =b`},
 	})
 }
