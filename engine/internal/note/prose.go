@@ -69,7 +69,7 @@ func (p *parser) notWords(block Span) (spans []Span) {
 		case '$':
 			next = s.math(at)
 		case '<':
-			next = s.html(at)
+			next = s.html(at, nil)
 		case '[':
 			if end := wikiEnd(s.src, at); end > 0 {
 				next = end
