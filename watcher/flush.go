@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,6 +15,8 @@ const (
 	cookiePrefix = "flush-cookie-"
 	// cookiePatience is how long a cookie may take before events count as lost.
 	cookiePatience = 5 * time.Second
+	// everyCookie ends all flushes, once a look at the root stands in for their events.
+	everyCookie = math.MaxUint64
 )
 
 // A cookie is an empty file that is renamed for each Flush. Its event goes
@@ -93,19 +96,26 @@ func (c *cookie) remove() {
 	}
 }
 
+// beginFlush has done closed by the next cookie. One that is already on its way
+// may be ahead of the caller's changes, so all who come meanwhile share another.
 func (w *Watcher) beginFlush(done chan struct{}) {
 	c := &w.cookie
-	sent := w.source != nil && c.send(w.source) == nil
-	if len(c.waiting) == 0 {
-		c.overdue.Reset(cookiePatience)
+	c.waiting = append(c.waiting, waiter{c.serial + 1, done})
+	if len(c.waiting) == 1 {
+		w.sendCookie()
 	}
-	c.waiting = append(c.waiting, waiter{c.serial, done})
-	if !sent {
-		if w.source != nil {
-			w.pending.add(Event{Tree: true}) // covers whatever is still queued
-		}
-		w.endFlush(c.serial)
+}
+
+func (w *Watcher) sendCookie() {
+	w.tripwire.reset()
+	w.cookie.overdue.Reset(cookiePatience)
+	if w.source != nil && w.cookie.send(w.source) == nil {
+		return
 	}
+	if w.source != nil {
+		w.pending.add(Event{Tree: true}) // covers whatever is still queued
+	}
+	w.endFlush(everyCookie)
 }
 
 // endFlush emits all that is pending and releases the waiters up to serial.
@@ -116,6 +126,7 @@ func (w *Watcher) endFlush(serial uint64) {
 	}
 	w.publishPolling()
 	w.pending.emitAll()
+	w.tripwire.setFlushed()
 	for len(c.waiting) > 0 && c.waiting[0].serial <= serial {
 		close(c.waiting[0].done)
 		c.waiting = c.waiting[1:]
@@ -123,6 +134,6 @@ func (w *Watcher) endFlush(serial uint64) {
 	if len(c.waiting) == 0 {
 		c.overdue.Stop()
 	} else {
-		c.overdue.Reset(cookiePatience)
+		w.sendCookie()
 	}
 }

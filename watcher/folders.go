@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -99,7 +100,7 @@ func (w *Watcher) watch(rel string) {
 		w.poll(rel, "on this system a watch keeps the folders above it from being renamed", "")
 		return
 	}
-	if err := w.sys.add(w.source.Watcher, abs); err != nil {
+	if err := w.addWatch(abs); err != nil {
 		w.cannotWatch(rel, err)
 		return
 	}
@@ -127,6 +128,16 @@ func (w *Watcher) watch(rel string) {
 			w.watch(child)
 		}
 	}
+}
+
+// addWatch gives the tripwire's watches up before it does without one of its own.
+func (w *Watcher) addWatch(abs string) error {
+	w.tripwire.add(abs)
+	err := w.sys.add(w.source.Watcher, abs)
+	if errors.Is(err, syscall.ENOSPC) && w.tripwire.stop() {
+		err = w.sys.add(w.source.Watcher, abs)
+	}
+	return err
 }
 
 func readDir(abs string) ([]fs.DirEntry, error) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -28,13 +29,18 @@ func (w *Watcher) watchRoot() {
 		w.source = newSource(fs)
 		w.stopPolling("")
 		_ = w.cookie.watch(w.source) // before watches can run out; Flush tries again
+		w.tripwire.start()
 	}
 	w.watch("")
 }
 
 func (w *Watcher) closeSource() {
 	if w.source != nil {
+		// The kernel takes some milliseconds over each.
+		var both sync.WaitGroup
+		both.Go(func() { w.tripwire.stop() })
 		w.source.close()
+		both.Wait()
 		w.source = nil
 	}
 	w.folders = folderSet{}
@@ -49,7 +55,7 @@ func (w *Watcher) startOver() {
 		w.watchRoot()
 	}
 	w.pending.add(Event{Tree: true})
-	w.endFlush(w.cookie.serial)
+	w.endFlush(everyCookie)
 }
 
 // tick polls, tries again for the watches that were refused, and looks after the root.
@@ -134,5 +140,5 @@ func (w *Watcher) pollForDescriptors() {
 	w.settledOnPolling = true
 	w.poll("", "this system takes a descriptor for each watched file, and the limit on them is too low", "ulimit -n 65536")
 	w.pending.add(Event{Tree: true})
-	w.endFlush(w.cookie.serial)
+	w.endFlush(everyCookie)
 }

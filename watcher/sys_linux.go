@@ -55,9 +55,15 @@ func explainOpen(err error) (cause, remedy string) {
 	return usedUp("the limit on inotify instances", "max_user_instances", 1024)
 }
 
-func usedUp(what, setting string, advised int) (cause, remedy string) {
+// inotifyLimit returns 0 if the setting cannot be read.
+func inotifyLimit(setting string) int {
 	text, _ := os.ReadFile("/proc/sys/fs/inotify/" + setting)
-	if limit, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+	limit, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return limit
+}
+
+func usedUp(what, setting string, advised int) (cause, remedy string) {
+	if limit := inotifyLimit(setting); limit > 0 {
 		what = fmt.Sprintf("%s (%d)", what, limit)
 		advised = max(advised, 2*limit)
 	}

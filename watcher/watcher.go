@@ -80,6 +80,7 @@ type Watcher struct {
 	once    sync.Once
 
 	published atomic.Pointer[polling]
+	tripwire  tripwire
 }
 
 // system is where tests make the operating system run out of things.
@@ -170,8 +171,11 @@ func (w *Watcher) run() {
 
 // Flush returns once every change made before the call has been passed to emit.
 // Changes in polled folders are not covered, and only Linux promises the order
-// of events that this rests on.
+// of events that this rests on. Calls at the same time share their work.
 func (w *Watcher) Flush(ctx context.Context) error {
+	if w.Flushed() {
+		return nil
+	}
 	done := make(chan struct{})
 	for request := w.flushes; ; {
 		select {
@@ -186,6 +190,10 @@ func (w *Watcher) Flush(ctx context.Context) error {
 		}
 	}
 }
+
+// Flushed reports, without waiting, that Flush would have nothing to do. It may
+// be false needlessly, and always is on systems other than Linux.
+func (w *Watcher) Flushed() bool { return w.tripwire.untouched() && w.Pending() == 0 }
 
 // Polling returns the folders that are polled, each with all below it, and why
 // the first of them is.

@@ -84,6 +84,7 @@ type Committer struct {
 	logFailing atomic.Bool
 	lag        atomic.Int64 // len(behind)
 	retries    atomic.Uint64
+	outside    atomic.Int64 // outside submissions that are not yet published
 
 	// The rest belongs to the goroutine.
 	lastDoc  uint32
@@ -214,6 +215,9 @@ func (c *Committer) commit(group []*Submission) {
 		c.announce(l.changes)
 	}
 	for _, sub := range group {
+		if sub.Outside {
+			c.outside.Add(-1)
+		}
 		sub.Outcome = Outcome{Catalog: c.Catalog(), Revision: c.history.Revision(), Indexed: !c.Stale(), Err: logErr}
 		if sub.task != nil {
 			sub.Outcome.Err = sub.task()

@@ -75,7 +75,7 @@ func (l *ledger) enterAll(group []*Submission) error {
 			l.extras = l.extras || sub.Intent != 0 || sub.Receipt != nil
 			call := l.revision + 1
 			for _, s := range sub.Sightings {
-				l.enter(s, l.template(sub, s, call), sub.Bulk)
+				l.enter(sub, s, l.template(sub, s, call))
 			}
 		}
 		return l.err
@@ -109,7 +109,7 @@ func (l *ledger) template(sub *Submission, s *sighting.Sighting, call uint64) hi
 //
 // c is the change as far as it is known. Whatever the log gets, the catalog and the
 // stores are then given what was seen, and text that they drop goes to history.
-func (l *ledger) enter(s *sighting.Sighting, c history.Change, bulk bool) {
+func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) {
 	old := l.cat.Get(s.Path)
 	head := l.head(s.Path)
 	live := head.ID != 0 && !head.Deleted
@@ -132,7 +132,7 @@ func (l *ledger) enter(s *sighting.Sighting, c history.Change, bulk bool) {
 	if s.SameBytes {
 		// The sighting was not parsed, since the catalog had these bytes when it was made.
 		// That entry has gone since, so the file must be read again.
-		l.again = append(l.again, s.Path)
+		l.again, sub.Revisit = append(l.again, s.Path), append(sub.Revisit, s.Path)
 		return
 	}
 
@@ -150,11 +150,12 @@ func (l *ledger) enter(s *sighting.Sighting, c history.Change, bulk bool) {
 		}
 	}
 	if from != "" {
+		sub.Revisit = append(sub.Revisit, from)
 		l.replace(l.cat.Get(from), &sighting.Sighting{Path: from}, history.Head{})
 	}
 	switch {
 	case !live:
-		head = l.create(s, c, head, bulk)
+		head = l.create(s, c, head, sub.Bulk)
 	case head.Hash != s.Entry.Hash:
 		l.keepText(old)
 		l.keep(s.Entry.Hash, s.Data)

@@ -22,7 +22,10 @@ type Submission struct {
 	Receipt func(*history.Tx, Outcome)
 
 	Outcome Outcome // set before Done is called
-	Done    func()  // may be nil; runs on the committer, so it must not wait
+	// Revisit is set by then too. It has the paths that need another look: one that
+	// a file moved from, or one whose sighting could not be used.
+	Revisit []string
+	Done    func() // may be nil; runs on the committer, so it must not wait
 
 	weight int64        // its share of the backlog
 	task   func() error // if set, runs on the committer after the group
@@ -46,6 +49,9 @@ func (c *Committer) Submit(sub *Submission) bool {
 		return false
 	}
 	c.submitted(sub.Sightings)
+	if sub.Outside {
+		c.outside.Add(1)
+	}
 	c.inbox = append(c.inbox, sub)
 	c.weight += sub.weight
 	c.hurry = c.hurry || !sub.Bulk || c.weight >= groupBytes
@@ -53,6 +59,12 @@ func (c *Committer) Submit(sub *Submission) bool {
 		c.nudge()
 	}
 	return true
+}
+
+// AfterOutside has done called on the committer, once queries can see every outside
+// sighting submitted so far. If they already can, it only reports false.
+func (c *Committer) AfterOutside(bulk bool, done func()) bool {
+	return c.outside.Load() > 0 && c.Submit(&Submission{Bulk: bulk, Done: done})
 }
 
 func (c *Committer) nudge() {

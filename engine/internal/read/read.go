@@ -1,13 +1,17 @@
 // Package read answers queries.
 //
 // It guarantees that each reply comes from one revision, which it names, and holds
-// nothing of a path outside the caller's scope. A query takes one view and looks
-// nowhere else, but for the past, which is history's. So it needs no lock and no retry.
+// nothing of a path outside the caller's scope. That revision has every outside change
+// that was complete before the query began, or the reply is stale. A query takes one
+// view and looks nowhere else, but for the past, which is history's. So it needs no
+// lock and no retry.
 //
 // Each query is a method of [View], in a file of its own with its request and reply.
 package read
 
 import (
+	"time"
+
 	"github.com/syncd/syncd/engine/internal/commit"
 	"github.com/syncd/syncd/engine/internal/derived"
 	"github.com/syncd/syncd/engine/internal/env"
@@ -69,9 +73,12 @@ type Totals struct {
 	Embedding          *EmbeddingStatus // nil unless search by meaning is on
 }
 
-// Totals counts in the current view, without waiting for anything.
+// totalsWait is short, because a status must answer whatever the vault is doing.
+const totalsWait = 100 * time.Millisecond
+
+// Totals counts in the current view.
 func (q *Queries) Totals(c scope.Caller) (Totals, error) {
-	v, stale, err := q.Latest(c).take()
+	v, stale, err := q.Latest(c).take(q.env.Open, totalsWait)
 	if err != nil {
 		return Totals{}, err
 	}

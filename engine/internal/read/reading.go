@@ -10,6 +10,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/view"
 	"github.com/syncd/syncd/engine/internal/wire"
@@ -50,9 +51,9 @@ func (vw *View) beginRead(ctx context.Context, page Page, what string, request .
 	r.list = append([]any{what, vw.caller.Allow, vw.caller.Deny}, request...)
 	var err error
 	if page.Cursor == "" {
-		r.View, r.stale, err = vw.take()
+		r.View, r.stale, err = vw.take(ctx, reconcile.QueryWait)
 	} else {
-		err = vw.resume(r, string(page.Cursor))
+		err = vw.resume(ctx, r, string(page.Cursor))
 	}
 	if err != nil {
 		return nil, err
@@ -83,7 +84,11 @@ func (r *reading) paged(total int) Paged {
 	if next := r.offset + r.limit; next < total {
 		r.stores.Pin(r.View, r.env.Now())
 		var w wire.Writer
-		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode()} {
+		var stale uint64
+		if p.Stale {
+			stale = 1
+		}
+		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode(), stale} {
 			w.Uint(n)
 		}
 		p.NextCursor = Cursor(base64.RawURLEncoding.EncodeToString(w))
@@ -162,20 +167,22 @@ func (r *reading) find(id string) (*catalog.Entry, error) {
 	return e, err
 }
 
-// resume gives r the view and the place that a cursor names.
-func (vw *View) resume(r *reading, cursor string) error {
+// resume gives r the view and the place that a cursor names. A later page waits
+// for no change, and is stale if the first was.
+func (vw *View) resume(ctx context.Context, r *reading, cursor string) error {
 	data, err := base64.RawURLEncoding.DecodeString(cursor)
 	fields := wire.NewReader(data)
 	serial, revision, offset, fingerprint := fields.Uint(), fields.Uint(), fields.Uint(), fields.Uint()
 	r.method = decodeMethod(fields.Uint())
+	wasStale := fields.Uint() != 0
 	if err != nil || fields.Err() != nil || offset > 1<<30 || fingerprint != r.fingerprint() {
 		return fault.Errorf(fault.CodeInvalidRequest, "the cursor is not one that this list gave; send next_cursor as it came, with the rest of the request unchanged")
 	}
 	r.offset = int(offset)
 	if vw.held == nil {
-		r.stale = r.isStale()
+		r.stale = wasStale || r.isStale()
 		r.View = r.stores.Pinned(serial, r.env.Now())
-	} else if r.View, r.stale, err = vw.take(); err != nil {
+	} else if r.View, r.stale, err = vw.take(ctx, 0); err != nil {
 		return err
 	}
 	if r.View != nil && r.Serial == serial && r.Revision == revision {

@@ -3,6 +3,7 @@ package read
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/scope"
@@ -73,10 +74,12 @@ func (h *heldView) release() {
 	}
 }
 
-// take returns the view for one query, which must release it.
-func (vw *View) take() (v *view.View, stale bool, err error) {
+// take returns the view for one query, which must release it. Unless it is stale,
+// it has every outside change that was complete before the call, or before Hold.
+// Every query comes through here, and waits for those changes no longer than most.
+func (vw *View) take(ctx context.Context, most time.Duration) (v *view.View, stale bool, err error) {
 	if vw.held == nil {
-		stale = vw.q.isStale()
+		stale = vw.q.isStale() || !vw.q.reconciler.AwaitNews(ctx, most) || vw.q.isStale()
 		if v = vw.q.stores.Take(); v == nil {
 			return nil, false, fault.Closed()
 		}

@@ -16,6 +16,9 @@ type Hint struct {
 	since      time.Time // of the outside event behind it, if there was one
 	unlistable bool      // a scan found a folder here that it could not read
 	waiters    []chan struct{}
+
+	isNews     bool // queries wait for it, by newsTicket
+	newsTicket queue.Ticket
 }
 
 // Hints are the looks and scans that wait for a worker. They exist apart from the
@@ -23,6 +26,7 @@ type Hint struct {
 // Adding one never waits.
 type Hints struct {
 	Pending      queue.Pending
+	news         news
 	looks, scans *queue.Queue[Hint]
 }
 
@@ -38,10 +42,26 @@ func (h *Hints) join(a, b Hint) Hint {
 	if a.since.IsZero() {
 		a.since = b.since
 	}
+	if a.isNews && b.isNews {
+		a.newsTicket = h.news.tickets.Join(a.newsTicket, b.newsTicket)
+	} else if b.isNews {
+		a.isNews, a.newsTicket = true, b.newsTicket
+	}
 	return Hint{
+		isNews: a.isNews, newsTicket: a.newsTicket,
 		Ticket: h.Pending.Join(a.Ticket, b.Ticket), since: a.since, waiters: append(a.waiters, b.waiters...),
 		Force: a.Force || b.Force, Final: a.Final && b.Final, unlistable: b.unlistable, Thorough: a.Thorough || b.Thorough,
 	}
+}
+
+// fork makes child part of the work of a hint that is still open. Whoever waits
+// for that waits for child too.
+func (h *Hints) fork(parent, child Hint) Hint {
+	child.Ticket = h.Pending.Fork(parent.Ticket)
+	if parent.isNews {
+		child.isNews, child.newsTicket = true, h.news.tickets.Fork(parent.newsTicket)
+	}
+	return child
 }
 
 // LookAt asks for a look at a path, ahead of any scan's work if it is urgent.
@@ -70,6 +90,9 @@ func (h *Hints) ScanTree(dir string, hint Hint) {
 func (h *Hints) Scanning() bool { return h.scans.Bulk()+h.looks.Bulk() > 0 }
 
 func (h *Hints) finish(hint Hint) {
+	if hint.isNews {
+		h.news.tickets.Finish(hint.newsTicket)
+	}
 	h.Pending.Finish(hint.Ticket)
 	for _, w := range hint.waiters {
 		close(w)

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"sync"
 	"time"
 )
@@ -8,7 +9,8 @@ import (
 // A file that has vanished, or is newly empty, is often in the middle of a save
 // or a move. It is looked at again after holdBack, or later if a scan that may
 // find its new name is running, but no later than holdBackMost. That is what turns
-// Vim's save into one update, and mv into a move.
+// Vim's save into one update, and mv into a move. The hold ends as soon as the
+// save or the move is seen, so only a real deletion or emptying sits it out.
 const (
 	holdBack     = 120 * time.Millisecond
 	holdBackMost = 20 * time.Second
@@ -40,6 +42,17 @@ func (r *Reconciler) hold(path string, h Hint) {
 	}
 }
 
+// endHold lets a path's held hint go at once, since the save that it waited for
+// has ended. It gets an ordinary look, as it may ask for more than the last did.
+func (r *Reconciler) endHold(path string, urgent bool) {
+	r.held.mu.Lock()
+	defer r.held.mu.Unlock()
+	if held, ok := r.held.byPath[path]; ok {
+		delete(r.held.byPath, path)
+		r.looks.Add(path, held.hint, urgent)
+	}
+}
+
 // releaseHeld runs until the vault closes, and sleeps while nothing is held.
 func (r *Reconciler) releaseHeld() {
 	for {
@@ -48,9 +61,9 @@ func (r *Reconciler) releaseHeld() {
 		case <-r.env.Open.Done():
 			return
 		}
-		for more := true; more; more = r.releaseDue() {
+		for next := holdBack / 4; next > 0; next = r.releaseDue() {
 			select {
-			case <-time.After(holdBack / 4):
+			case <-time.After(next):
 			case <-r.env.Open.Done():
 				return
 			}
@@ -58,7 +71,8 @@ func (r *Reconciler) releaseHeld() {
 	}
 }
 
-func (r *Reconciler) releaseDue() (more bool) {
+// releaseDue returns how soon to call it again, or 0 if nothing is held.
+func (r *Reconciler) releaseDue() (next time.Duration) {
 	due := holdBack
 	if r.Scanning() {
 		due = holdBackMost
@@ -66,11 +80,13 @@ func (r *Reconciler) releaseDue() (more bool) {
 	r.held.mu.Lock()
 	defer r.held.mu.Unlock()
 	for path, held := range r.held.byPath {
-		if time.Since(held.since) >= due {
+		if left := due - time.Since(held.since); left > 0 {
+			next = min(cmp.Or(next, holdBack/4), max(left, holdBack/24))
+		} else {
 			held.hint.Final, held.hint.since = true, time.Time{}
 			r.looks.Add(path, held.hint, false)
 			delete(r.held.byPath, path)
 		}
 	}
-	return len(r.held.byPath) > 0
+	return next
 }

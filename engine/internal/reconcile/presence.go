@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/vault"
 	"github.com/syncd/syncd/watcher"
 )
@@ -58,18 +60,24 @@ func (r *Reconciler) CheckPresence() error {
 	if err == nil {
 		err = r.CheckRoot()
 	}
-	before := p.set(err)
+	before := r.Err()
 	opening := errors.Is(before, errNotYetSeen)
+	back := err == nil && (before != nil || replaced || newRules)
+	scan := Hint{Thorough: true}
+	if back && !opening {
+		scan = r.news.mark(scan) // before the pause ends, so that no query slips between the two
+	}
+	_ = p.set(err)
 	switch {
 	case err != nil && (before == nil || opening):
 		r.env.Log.Warn("paused until the vault is back; nothing is treated as deleted", "error", err)
-	case err == nil && (before != nil || replaced || newRules):
+	case back:
 		if !opening {
 			r.env.Log.Info("the vault is back")
 		}
 		p.unwatch()
 		r.config.Returned()
-		r.ScanTree("", Hint{Thorough: true})
+		r.ScanTree("", scan)
 	}
 	return err
 }
@@ -208,6 +216,16 @@ func (r *Reconciler) Polled() []string {
 		return dirs
 	}
 	return []string{""}
+}
+
+// isPolled reports whether a folder is one of Polled, or lies in one.
+func (r *Reconciler) isPolled(dir string) bool {
+	w := r.presence.watching()
+	if w == nil {
+		return r.config.Poll
+	}
+	dirs, _ := w.Polling()
+	return slices.ContainsFunc(dirs, func(polled string) bool { return polled == "" || polled == dir || name.Under(dir, polled) })
 }
 
 // Watcher returns the watcher, or nil while there is none.

@@ -2,7 +2,8 @@
 //
 // It guarantees that, once [Reconciler.CatchUp] returns, every outside change that
 // the system had reported before the call is committed, and that a vault which is
-// missing is never taken for one that was emptied.
+// missing is never taken for one that was emptied. [Reconciler.AwaitNews] is the
+// short wait by which a query gets the same.
 //
 // An event is only a hint. A worker takes the path's lane, reads what is there now,
 // and submits that sighting. Lost, doubled and reordered events are therefore
@@ -115,11 +116,13 @@ func (r *Reconciler) notice(events []watcher.Event) {
 	for _, ev := range events {
 		switch {
 		case ev.Path == vault.IgnoreFile:
-			r.ScanTree("", Hint{})
-		case ev.Tree:
+			r.ScanTree("", r.news.mark(Hint{}))
+		case ev.Tree && r.isPolled(ev.Path): // only the clock has ticked
 			r.ScanTree(ev.Path, Hint{})
+		case ev.Tree:
+			r.ScanTree(ev.Path, r.news.mark(Hint{}))
 		default:
-			r.LookAt(ev.Path, Hint{since: now}, len(events) < burst)
+			r.LookAt(ev.Path, r.news.mark(Hint{since: now}), len(events) < burst)
 		}
 	}
 }
@@ -154,19 +157,37 @@ func (r *Reconciler) Look(path string, h Hint, bulk bool) {
 		r.retryLater(s.Cause) // the fault may pass
 	}
 	justMade := latest == nil && s.Entry != nil && s.Entry.IsFile() && s.Entry.Stat.Size == 0 && r.history.Scanned()
-	switch {
-	case !h.Final && (s.MidSave(latest) || justMade || s.Entry == nil && h.Force):
+	if !h.Final && (s.MidSave(latest) || justMade || s.Entry == nil && h.Force) {
 		r.hold(path, h)
-	case !s.Differs(latest) && !h.Thorough:
-		r.finish(h)
-	default:
-		sub := &commit.Submission{By: scope.ByDisk, Outside: true, Bulk: bulk, Sightings: []*sighting.Sighting{s}}
-		sub.Done = func() {
-			r.finish(h)
-			if !h.since.IsZero() {
-				r.env.Observe("save", h.since)
-			}
+		return
+	}
+	r.endHold(path, !bulk)
+	if s.Differs(latest) || h.Thorough {
+		r.submit(s, latest, h, bulk)
+	} else {
+		r.dismiss(h, bulk)
+	}
+}
+
+// submit finishes a hint once its sighting is committed.
+func (r *Reconciler) submit(s *sighting.Sighting, latest *catalog.Entry, h Hint, bulk bool) {
+	sub := &commit.Submission{By: scope.ByDisk, Outside: true, Bulk: bulk, Sightings: []*sighting.Sighting{s}}
+	sub.Done = func() {
+		for _, path := range sub.Revisit {
+			r.looks.Add(path, r.fork(h, Hint{}), !bulk)
 		}
-		r.committer.SubmitPaced(sub, latest)
+		r.finish(h)
+		if !h.since.IsZero() {
+			r.env.Observe("save", h.since)
+		}
+	}
+	r.committer.SubmitPaced(sub, latest)
+}
+
+// dismiss finishes a hint whose look found what was known already. That may be
+// known only from a sighting that is still on its way, which queries must wait for.
+func (r *Reconciler) dismiss(h Hint, bulk bool) {
+	if !h.isNews || !r.committer.AfterOutside(bulk, func() { r.finish(h) }) {
+		r.finish(h)
 	}
 }

@@ -65,13 +65,13 @@ func (r *Reconciler) retryWhenDue() {
 // Retry starts the scan that a shortage calls for, if there is one.
 func (r *Reconciler) Retry() {
 	r.shortageMu.Lock()
-	wanted := r.shortage != nil
-	r.shortage = nil
-	if !wanted {
+	if r.shortage == nil {
 		r.delay.Reset()
+		r.shortageMu.Unlock()
+		return
 	}
+	scan := r.news.mark(Hint{Thorough: true}) // what was missed keeps queries stale until it is read
+	r.shortage = nil
 	r.shortageMu.Unlock()
-	if wanted {
-		r.ScanTree("", Hint{Thorough: true})
-	}
+	r.ScanTree("", scan)
 }

@@ -51,8 +51,8 @@ func (r *Reconciler) Scan(dir string, h Hint) {
 func (r *Reconciler) compare(dir string, h Hint) error {
 	cat, unsure := r.committer.CatalogAndUnsure()
 	look := func(path string, child Hint) {
-		child.Ticket, child.Force = r.Pending.Fork(h.Ticket), child.Force || h.Force
-		r.looks.Add(path, child, false)
+		child.Force = child.Force || h.Force
+		r.looks.Add(path, r.fork(h, child), false)
 	}
 
 	within := func(path string) bool { return path == dir || name.Under(path, dir) }
