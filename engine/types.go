@@ -15,13 +15,15 @@ import (
 //
 // Fields:
 //
-//	Op          string          // append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_tag, remove_tag, rename_tag or set_task
+//	Op          string          // append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_item, remove_item, add_tag, remove_tag, rename_tag or set_task
 //	Content     string
 //	Section     string          // Heading, ## Heading, Parent#Child or ^block-id
 //	Occurrence  int             // Picks among repeated sections, from 1
 //	Subsections *bool           // False stops at the first deeper heading
 //	Find        string
 //	Count       *int            // How often find must occur; 1 by default
+//	All         bool            // Replaces any number of matches, none too
+//	Regex       bool            // find is an RE2 regex, and content may hold ${1}
 //	Key         string
 //	Value       json.RawMessage
 //	Tag         string

@@ -24,6 +24,7 @@ type patch struct {
 	section    string
 	occurrence int
 	count      int
+	all, regex bool
 	file       string
 }
 
@@ -48,7 +49,9 @@ With --where, change every note that matches a search. The changes are shown fir
   syncd edit "Garden Plan" --done "Order seed" --set status=planted
   syncd edit Compost --find "cubic metre" --replace "cubic yard" --dry-run
   date | syncd edit Daily/today.md --create --append -
-  syncd edit --where '[type:book] [rating:>8]' --add-tag favourite`,
+  syncd edit --where '[type:book] [rating:>8]' --add-tag favourite
+  syncd edit --where /colour/ --find colour --replace color --all
+  syncd edit Walden --set 'topics+=[[Ponds]]'`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeNotes,
 	}
@@ -135,9 +138,18 @@ func (p *patch) define(cmd *cobra.Command) {
 	allowEmpty(flags, "find") // a space or a quote is text to find
 	text("replace", "put `TEXT` in place of what --find finds")
 	flags.IntVar(&p.count, "count", 1, "--find must match exactly `N` times")
-	flags.Func("set", "set the property `KEY=VALUE`; VALUE is JSON if it can be, else text", func(assignment string) error {
+	flags.BoolVar(&p.all, "all", false, "--find may match any number of times, none too")
+	flags.BoolVar(&p.regex, "regex", false, "--find is an RE2 regex, and --replace may hold ${1}")
+	cmd.MarkFlagsMutuallyExclusive("all", "count")
+	flags.Func("set", "set the property `KEY=VALUE`; VALUE is JSON if it can be, else text. += adds a list's item, and -= removes one", func(assignment string) error {
 		key, value, err := parseProperty(assignment)
-		p.ops = append(p.ops, engine.Op{Op: "set_property", Key: key, Value: value})
+		op := engine.Op{Op: "set_property", Key: key, Value: value}
+		if list, ok := strings.CutSuffix(key, "+"); ok {
+			op.Op, op.Key = "add_item", list
+		} else if list, ok := strings.CutSuffix(key, "-"); ok {
+			op.Op, op.Key = "remove_item", list
+		}
+		p.ops = append(p.ops, op)
 		return err
 	})
 	op("unset", "remove the property `KEY`", func(v string) engine.Op { return engine.Op{Op: "remove_property", Key: v} })
@@ -164,6 +176,7 @@ func (p *patch) bind() error {
 				return usagef("each --replace needs a --find")
 			}
 			op.Find, op.Count, p.finds, replaces = p.finds[0], &p.count, p.finds[1:], true
+			op.All, op.Regex = p.all, p.regex
 		}
 		switch takesSection := engine.OpTakes(op.Op, "section") && op.Section == ""; {
 		case takesSection && p.section != "":
@@ -179,6 +192,8 @@ func (p *patch) bind() error {
 		return usagef("say what to change, with --append, --set, --find and --replace, or another such flag")
 	case p.count != 1 && !replaces:
 		return usagef("--count goes with --find and --replace")
+	case (p.all || p.regex) && !replaces:
+		return usagef("--all and --regex go with --find and --replace")
 	case p.section != "" && (len(elsewhere) > 0 || p.file != ""):
 		return usagef("--section does not limit --done, --todo, --delete-section or --ops; run them as another command, or list all the changes in --ops")
 	case p.section != "" && !inSection:

@@ -19,13 +19,15 @@ import (
 //
 //syncd:public
 type Op struct {
-	Op          string          `json:"op" doc:"append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_tag, remove_tag, rename_tag or set_task"`
+	Op          string          `json:"op" doc:"append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_item, remove_item, add_tag, remove_tag, rename_tag or set_task"`
 	Content     string          `json:"content" required:"false"`
 	Section     string          `json:"section,omitempty" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
 	Occurrence  int             `json:"occurrence,omitempty" doc:"Picks among repeated sections, from 1"`
 	Subsections *bool           `json:"subsections,omitempty" doc:"False stops at the first deeper heading"`
 	Find        string          `json:"find,omitempty"`
 	Count       *int            `json:"count,omitempty" doc:"How often find must occur; 1 by default"`
+	All         bool            `json:"all,omitempty" doc:"Replaces any number of matches, none too"`
+	Regex       bool            `json:"regex,omitempty" doc:"find is an RE2 regex, and content may hold ${1}"`
 	Key         string          `json:"key,omitempty"`
 	Value       json.RawMessage `json:"value,omitempty"`
 	Tag         string          `json:"tag,omitempty"`
@@ -107,6 +109,10 @@ func (op Op) apply(n *note.Note) (string, error) {
 	kind, ok := kindOf(op.Op)
 	if !ok {
 		return "", noSuchOp(op.Op)
+	}
+	if kind.revise != nil {
+		r, err := kind.revise(n, op)
+		return r.text, err
 	}
 	return kind.apply(n, op)
 }

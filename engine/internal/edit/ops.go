@@ -21,6 +21,8 @@ type opKind struct {
 	moot func(op Op, field string) string
 	// apply returns the note's text after the op.
 	apply func(n *note.Note, op Op) (string, error)
+	// revise stands in for apply in an op that can say which stretches it changed.
+	revise func(n *note.Note, op Op) (revision, error)
 }
 
 var (
@@ -32,7 +34,7 @@ var (
 var opKinds = []opKind{
 	{name: "append", takes: textInSection, moot: mootWithoutSection, apply: addText},
 	{name: "prepend", takes: textInSection, moot: mootWithoutSection, apply: addText},
-	{name: "replace", takes: []string{"find", "content", "count", "section", "occurrence"}, needs: []string{"find"}, moot: mootWithoutSection, apply: replace},
+	{name: "replace", takes: []string{"find", "content", "count", "all", "regex", "section", "occurrence"}, needs: []string{"find"}, moot: mootInReplace, revise: replace},
 	{name: "replace_section", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
 	{name: "insert_before", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
 	{name: "insert_under", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
@@ -40,6 +42,8 @@ var opKinds = []opKind{
 	{name: "delete_section", takes: []string{"section", "occurrence", "subsections"}, needs: aSection, moot: mootInDeletion, apply: editSection},
 	{name: "set_property", takes: []string{"key", "value"}, apply: setOneProperty},
 	{name: "remove_property", takes: []string{"key"}, apply: func(n *note.Note, op Op) (string, error) { return removeProperty(n, op.Key) }},
+	{name: "add_item", takes: []string{"key", "value"}, apply: addItem},
+	{name: "remove_item", takes: []string{"key", "value"}, apply: removeItem},
 	{name: "add_tag", takes: []string{"tag"}, apply: func(n *note.Note, op Op) (string, error) { return addTags(n, op.Tag) }},
 	{name: "remove_tag", takes: []string{"tag"}, apply: func(n *note.Note, op Op) (string, error) { return removeTag(n, op.Tag) }},
 	{name: "rename_tag", takes: []string{"tag", "new_tag"}, apply: func(n *note.Note, op Op) (string, error) { return renameTag(n, op.Tag, op.NewTag) }},
@@ -74,6 +78,13 @@ func mootWithoutSection(op Op, field string) string {
 		return "without section; give section too, or leave it out"
 	}
 	return ""
+}
+
+func mootInReplace(op Op, field string) string {
+	if op.All && field == "count" {
+		return "beside all; give one of the two"
+	}
+	return mootWithoutSection(op, field)
 }
 
 func mootInDeletion(op Op, field string) string {

@@ -13,11 +13,14 @@ const opsNote = "---\nk: 1\ntags: [a]\n---\n# A\nx #a\n## B\n- [ ] t\n"
 // everyField is an op as a careless Go program might fill it in.
 func everyField(name string) Op {
 	op := Op{
-		Op: name, Content: "new", Section: "A", Occurrence: 1, Subsections: new(false), Find: "x", Count: new(1),
+		Op: name, Content: "new", Section: "A", Occurrence: 1, Subsections: new(false), Find: "x", Count: new(1), All: true, Regex: true,
 		Key: "k", Value: json.RawMessage("2"), Tag: "a", NewTag: "b", Line: 8, Text: "t", Status: "x",
 	}
 	if name == "add_tag" {
 		op.Tag = "c"
+	}
+	if name == "remove_item" {
+		op.Value = json.RawMessage("1")
 	}
 	return op
 }

@@ -63,7 +63,7 @@ func (y *yamlText) update(key string, old, value note.Value) []splice {
 	start, end := y.starts[v], y.end(v)
 	oneLine := lineStop(y.text, y.starts[k]) >= end
 	switch {
-	case v.Kind == yaml.SequenceNode && value.Kind == note.List && len(old.Items) == len(v.Content) && (isFlow(v) || len(value.Items) > 0):
+	case v.Kind == yaml.SequenceNode && value.Kind == note.List && len(old.Items) == len(v.Content) && (isFlow(v) || len(value.Items) > 0) && !y.isBareLink(v):
 		return y.updateList(v, old.Items, value.Items)
 	case isFlow(y.root), isFlow(v) && value.Kind == note.Map:
 		return []splice{y.overwrite(v, value, isFlow(y.root))}
@@ -83,6 +83,11 @@ func (y *yamlText) update(key string, old, value note.Value) []splice {
 	}
 	head, tail := yamlBlock(value, y.margin(y.starts[k]), y.eol)
 	return []splice{{colon, lineStop(y.text, end), head + comment + tail}}
+}
+
+// isBareLink reports whether a list is a [[link]] without quotes.
+func (y *yamlText) isBareLink(list *yaml.Node) bool {
+	return len(list.Content) == 1 && len(list.Content[0].Content) == 1 && strings.HasPrefix(y.text[y.starts[list]:], "[["+list.Content[0].Content[0].Value+"]]")
 }
 
 // overwrite puts value, on one line, where n is, quoted as n was.

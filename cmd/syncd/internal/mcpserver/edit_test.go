@@ -40,3 +40,19 @@ func TestAnEditKeepsToWhatNarrowsIt(t *testing.T) {
 		equal(t, s.ReadFile(path), tc.want)
 	}
 }
+
+func TestOneEditReplacesAcrossTheVault(t *testing.T) {
+	s, c := start(t, map[string]string{"x.md": "foo\n", "y.md": "foo food\n", "z.md": "FOO\n"})
+	c.call("edit_note", args{"where": "/foo/", "operation": "find_replace", "find_text": `f(o+)`, "content": "z${1}", "all": true, "regex": true})
+	equal(t, s.ReadFile("x.md")+s.ReadFile("y.md")+s.ReadFile("z.md"), "zoo\nzoo zood\nFOO\n")
+	c.refused("edit_note", args{"where": "zoo", "identifier": "x", "operation": "append", "content": "y"}, "either identifier")
+	c.refused("edit_note", args{"operation": "append", "content": "y"}, "either identifier")
+}
+
+func TestAnEditAddsAndRemovesAnItem(t *testing.T) {
+	s, c := start(t, map[string]string{"x.md": "---\nk: [a, b]\n---\n"})
+	c.call("edit_note", args{"identifier": "x", "operation": "add_item", "metadata": args{"k": "c"}})
+	c.call("edit_note", args{"identifier": "x", "operation": "remove_item", "metadata": args{"k": "a"}})
+	equal(t, s.ReadFile("x.md"), "---\nk: [b, c]\n---\n")
+	c.refused("edit_note", args{"identifier": "x", "operation": "add_item"}, "add_item needs metadata")
+}
