@@ -171,9 +171,10 @@ func TestAPatchWaitsForAnEditorThatHasEmptiedTheFile(t *testing.T) {
 			func() { _, refusal = v.Write(t.Context(), owner, appendTo(id, "patch"), WriteOptions{}) },
 			func() bool { return v.reconciler.Pending.Len() > 0 })
 		_, err = editor.WriteString(before + "typed\n")
+		err = errors.Join(err, editor.Close())
 		close(typed)
 		<-patched
-		v.must(errors.Join(err, editor.Close(), refusal))
+		v.must(errors.Join(err, refusal))
 		wantStrings(t, []string{v.read("n.md")}, before+"typed\npatch\n")
 	}
 }

@@ -37,6 +37,10 @@ func From(err error) error {
 		code, advice = CodeDiskFull, "nothing was changed; free some space and try again"
 	case IsExhausted(err):
 		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (ulimit -n)"
+	case errors.Is(err, vault.ErrBusy):
+		code, advice = CodeFileBusy, "nothing was changed; try again when that program has finished with it"
+	case errors.Is(err, vault.ErrNameRefused):
+		code, advice = CodeInvalidPath, `choose another name; FAT and exFAT allow none of \ : * ? " < > |`
 	case errors.Is(err, vault.ErrUnavailable):
 		code, advice = CodeVaultUnavailable, "syncd resumes by itself when the folder is back"
 	case errors.Is(err, vault.ErrReadOnly):

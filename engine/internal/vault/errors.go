@@ -14,8 +14,11 @@ var (
 	ErrNotRegular  = errors.New("not a regular file")
 	ErrTooLarge    = errors.New("the file is too large")
 	ErrChanged     = errors.New("the file changed meanwhile")
+	ErrBusy        = errors.New("another program has the file open for writing")
 	ErrDiskFull    = errors.New("the vault's disk is full")
 	ErrReadOnly    = errors.New("no permission to write")
+	// ErrNameRefused is an ErrInvalidPath that another file system might accept.
+	ErrNameRefused = fmt.Errorf("%w: the vault's file system does not allow the name", ErrInvalidPath)
 	// ErrUnsynced means that the change is in place but may not survive a crash.
 	ErrUnsynced = errors.New("the change is in place but not known to be durable")
 )

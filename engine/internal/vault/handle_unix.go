@@ -29,6 +29,21 @@ func uninterrupted(call func() error) error {
 	}
 }
 
+// keepsDisplaced says that a file can be replaced while it is open, by syncd too.
+const keepsDisplaced = true
+
+// whileHeld makes one try, since an open file keeps no rename from being made.
+func whileHeld(try func() error) error { return try() }
+
+// descriptorLimit returns how many files the process may have open.
+func descriptorLimit() int {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		return 0
+	}
+	return int(min(limit.Cur, 1<<20))
+}
+
 func openat(dir int, base string, flags int, perm uint32) (fd int, err error) {
 	err = uninterrupted(func() error {
 		fd, err = unix.Openat(dir, base, flags|unix.O_CLOEXEC, perm)
@@ -166,6 +181,23 @@ func (f file) Read(p []byte) (n int, err error) {
 		err = io.EOF
 	}
 	return max(n, 0), err
+}
+
+func (f file) ReadAt(p []byte, offset int64) (total int, err error) {
+	for total < len(p) {
+		var n int
+		err = uninterrupted(func() error {
+			n, err = unix.Pread(f.fd, p[total:], offset+int64(total))
+			return err
+		})
+		if err != nil {
+			return total, err
+		} else if n == 0 {
+			return total, io.EOF
+		}
+		total += n
+	}
+	return total, nil
 }
 
 func (f file) stat() (Info, error) {

@@ -7,9 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
-	"github.com/cenkalti/backoff/v4"
 	"golang.org/x/sys/windows"
 )
 
@@ -21,19 +19,6 @@ type (
 	}
 	file struct{ *os.File }
 )
-
-// whenShared repeats a call while another program, often a virus scanner or an
-// indexer, holds the file without sharing it.
-func whenShared(call func() error) error {
-	return backoff.Retry(func() error {
-		err := call()
-		if errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_LOCK_VIOLATION) ||
-			errors.Is(err, windows.ERROR_ACCESS_DENIED) {
-			return err
-		}
-		return backoff.Permanent(err)
-	}, backoff.NewExponentialBackOff(backoff.WithInitialInterval(time.Millisecond), backoff.WithMaxElapsedTime(2*time.Second)))
-}
 
 func openRoot(path string) (handle, rootID, error) {
 	r, err := os.OpenRoot(path)
@@ -126,7 +111,7 @@ func (h handle) spelled(base string) bool {
 }
 
 func (h handle) open(base string) (f file, err error) {
-	err = whenShared(func() error {
+	err = whileHeld(func() error {
 		f.File, err = h.root.Open(base)
 		return err
 	})
@@ -151,7 +136,7 @@ func (h handle) sysRmdir(base string) error {
 }
 
 func (h handle) sysUnlink(base string) error {
-	return whenShared(func() error { return h.root.Remove(base) })
+	return whileHeld(func() error { return h.root.Remove(base) })
 }
 
 func (h handle) sysRename(from string, dest handle, to string) error {
@@ -163,9 +148,12 @@ func (h handle) sysRenameNoReplace(from string, dest handle, to string) error {
 }
 
 func (h handle) move(from string, dest handle, to string, flags uint32) error {
-	return whenShared(func() error {
-		return windows.MoveFileEx(h.wide(from), dest.wide(to), flags|windows.MOVEFILE_WRITE_THROUGH)
-	})
+	err := windows.MoveFileEx(h.wide(from), dest.wide(to), flags|windows.MOVEFILE_WRITE_THROUGH)
+	// Windows also says "access denied" of a target that is open, and of a folder with an open file in it.
+	if errors.Is(err, windows.ERROR_ACCESS_DENIED) && (dest.isOpen(to) || h.isRemovableFolder(from)) {
+		return windows.ERROR_SHARING_VIOLATION
+	}
+	return err
 }
 
 func (handle) sysExchange(_, _ string) error { return errors.ErrUnsupported }
@@ -205,9 +193,6 @@ func (f file) stat() (Info, error) {
 func (f file) close() { f.Close() }
 
 func (f file) osFile(string) *os.File { return f.File }
-
-// hasWriter is false: an editor's open handle makes the rename itself wait.
-func (file) hasWriter() bool { return false }
 
 func isDiskFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL) || errors.Is(err, syscall.ENOSPC)

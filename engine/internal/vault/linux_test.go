@@ -104,15 +104,30 @@ func TestAnEditorThatHasTheFileOpenIsWaitedFor(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsHeldOpenForGoodCanStillBeWritten(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t, files{"n.md": "old"})
-		holder, err := os.OpenFile(f.abs("n.md"), os.O_RDWR, 0)
-		must(t, err)
-		defer holder.Close()
-		must(t, f.replace("n.md", "old", "new"))
-		f.wantFiles(files{"n.md": "new"})
-	})
+func TestAFileThatIsOpenForWritingIsLeftAlone(t *testing.T) {
+	for writeName, write := range racedWrites {
+		for _, inGap := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				f := newFixture(t, files{"n.md": "old"})
+				var holder *os.File
+				f.intercept = func(op vault.Op) (err error) {
+					if displaces(op) && holder == nil {
+						holder, err = os.OpenFile(f.abs("n.md"), os.O_WRONLY|os.O_APPEND, 0)
+					}
+					return err
+				}
+				if !inGap {
+					must(t, f.intercept(vault.Op{Path: "n.md"}))
+				}
+				if err := write(f); !errors.Is(err, vault.ErrBusy) {
+					t.Errorf("%s, opened in the gap %v: error is %v", writeName, inGap, err)
+				}
+				_, err := holder.WriteString(" and typed")
+				must(t, errors.Join(err, holder.Close()))
+				f.wantFiles(files{"n.md": "old and typed"})
+			})
+		}
+	}
 }
 
 func TestUnreadableFoldersAreReportedAndTheRestIsWalked(t *testing.T) {

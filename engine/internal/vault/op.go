@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // OpKind is a kind of system operation that changes the disk.
@@ -49,14 +50,21 @@ func (d folder) mkdir(base string) error {
 	if err := d.v.before(OpMkdir, d.join(base), ""); err != nil {
 		return err
 	}
-	return d.sysMkdir(base)
+	return d.refusedName(base, d.sysMkdir(base))
 }
 
 func (d folder) rmdir(base string) error {
 	if err := d.v.before(OpRmdir, d.join(base), ""); err != nil {
 		return err
 	}
-	return d.sysRmdir(base)
+	err := d.sysRmdir(base)
+	if err != nil && d.holdsOnlyUnlinked(base) && d.v.displaced.leave(d.join(base)) {
+		// The file system drops the names a moment after the files are closed.
+		for end := time.Now().Add(writerPatience); err != nil && time.Now().Before(end); err = d.sysRmdir(base) {
+			time.Sleep(2 * time.Millisecond)
+		}
+	}
+	return err
 }
 
 func (d folder) unlink(base string) error {
@@ -83,17 +91,36 @@ func (d folder) exchange(a, b string) error {
 
 // renameOver renames within d, replacing whatever has the new name.
 func (d folder) renameOver(from, to string) error {
+	return whileHeld(func() error { return d.renameOverOnce(from, to, func() error { return nil }) })
+}
+
+// renameOverOnce is one try at renameOver, made right after lastCheck has passed.
+func (d folder) renameOverOnce(from, to string, lastCheck func() error) error {
 	if err := d.v.before(OpRename, d.join(from), d.join(to)); err != nil {
+		return err
+	}
+	if err := lastCheck(); err != nil {
 		return err
 	}
 	return d.sysRename(from, d.handle, to)
 }
 
-// rename fails with fs.ErrExist if the new name is taken.
+// rename fails with fs.ErrExist if the new name is taken. A program that has the
+// file open goes on writing to it under its new name, so none is waited for.
 func (d folder) rename(from string, dest folder, to string) error {
 	if err := d.v.before(OpRename, d.join(from), dest.join(to)); err != nil {
 		return err
 	}
+	err := whileHeld(func() error { return d.renameIfFree(from, dest, to) })
+	if err == nil {
+		d.v.displaced.follow(d.join(from), dest.join(to))
+	} else if _, gone := d.lstat(from); gone == nil {
+		return dest.refusedName(to, err)
+	}
+	return err
+}
+
+func (d folder) renameIfFree(from string, dest folder, to string) error {
 	err := d.sysRenameNoReplace(from, dest.handle, to)
 	if !errors.Is(err, errors.ErrUnsupported) {
 		return err

@@ -3,60 +3,108 @@ package vault
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"time"
 )
 
-const (
-	// writerPatience is how long a program that has the file open for writing is
-	// given to finish. One that holds it longer is not in the middle of a save.
-	writerPatience = 500 * time.Millisecond
-	// putBackRounds bounds the chase of an editor that saves in every gap.
-	putBackRounds = 8
-)
+// putBackRounds bounds the chase of an editor that saves in every gap.
+const putBackRounds = 8
 
-// A swap moves bytes between a target and a temp name beside it. Whatever it
-// takes from the target it hashes afterwards, when no editor can reach it, and
-// it unlinks only bytes that are ours, the caller's old ones, or kept.
+// A swap moves bytes between a target and a temp name beside it. It starts only
+// when no program seems to be writing the target. Whatever it takes from the target
+// it inspects afterwards, when no editor can find it by name, and it unlinks only
+// bytes that are ours, the caller's old ones, or kept. What it unlinks stays open
+// for a while (displaced.go), in case a program that nobody saw still writes to it.
 type swap struct {
 	folder
 	temp, target string
 	keep         Keep
-	patience     time.Time // when waiting for writers ends
+	deadline     time.Time // when waiting for writers ends
 }
 
 // install gives the temp file, which hashes to ours, the target's name.
 func (s *swap) install(ours, old Hash) error {
-	// Looking first keeps a write that must fail from being seen for a moment.
-	err := s.expect(s.target, old)
+	draft, _ := s.lstat(s.temp)
+	err := s.exchangeIn(ours, old)
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = s.overwrite(old)
+	}
 	if err == nil {
+		s.v.own.add(s.join(s.target), draft.Stat)
+	}
+	return err
+}
+
+// exchangeIn leaves the temp file alone only if it fails with errors.ErrUnsupported.
+func (s *swap) exchangeIn(ours, old Hash) error {
+	// Looking first keeps a write that must fail from being seen for a moment.
+	before, err := s.expectTarget(old)
+	if err == nil {
+		before.close()
 		err = s.exchange(s.temp, s.target)
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		if err = s.expect(s.target, old); err == nil {
-			if err = s.renameOver(s.temp, s.target); err == nil {
-				return nil
-			}
-		}
-	}
-	if err != nil {
+		return err
+	} else if err != nil {
 		s.discard(s.temp)
 		return goneIsChanged(err)
 	}
-	if err := s.expect(s.temp, old); err != nil && !isMissing(err) {
-		return s.putBack(ours, err)
+	out, err := s.expect(s.temp, old)
+	if err != nil && !isMissing(err) {
+		return s.putBack(ours, version{old, before.stat.Size}, err)
 	}
-	s.discard(s.temp)
+	s.retire(out)
 	return nil
+}
+
+// overwrite is install where two names cannot be exchanged. Windows refuses the rename
+// while any program holds the target, which may be saving it, so each try checks anew.
+func (s *swap) overwrite(old Hash) error {
+	err := whileHeld(func() error {
+		current, err := s.expectTarget(old)
+		if err != nil {
+			return err
+		}
+		if !keepsDisplaced {
+			current.close()
+			current = nil
+		}
+		if err = s.renameOverOnce(s.temp, s.target, s.stillNames(current)); err != nil {
+			current.close()
+			return err
+		}
+		s.v.displaced.add(s.join(s.target), current)
+		return nil
+	})
+	if err != nil {
+		s.discard(s.temp)
+	}
+	return goneIsChanged(err)
+}
+
+// stillNames returns the last check before a rename over the target: that no save
+// by rename has taken the name while the file was being hashed.
+func (s *swap) stillNames(current *inspected) func() error {
+	return func() error {
+		if current == nil {
+			return nil
+		}
+		now, err := s.lstat(s.target)
+		if err == nil && now.Stat != current.stat {
+			return ErrChanged
+		}
+		return err
+	}
 }
 
 // putBack undoes an exchange that displaced an editor's save, and returns cause.
 // If the editor saves again meanwhile, the undoing displaces that newer save in
-// turn; so it goes on until what comes out is what it last put in.
-func (s *swap) putBack(ours Hash, cause error) error {
-	inPlace := ours
-	displaced, _ := s.settledHash(s.temp) // zero, which matches no file, if it is unreadable
+// turn; so it goes on until what comes out is what it last put in. If what then has
+// the name was saved on top of ours, the write stands, and putBack returns nil.
+func (s *swap) putBack(ours Hash, old version, cause error) error {
+	draft, _ := s.lstat(s.target)
+	inPlace, oursStands := ours, true
+	displaced, _ := s.inspect(s.temp) // nil if it is unreadable
 	for round := range putBackRounds {
 		err := s.exchange(s.temp, s.target)
 		if err != nil && !isMissing(err) {
@@ -70,35 +118,57 @@ func (s *swap) putBack(ours Hash, cause error) error {
 			}
 			break
 		}
-		out, _ := s.settledHash(s.temp)
-		done := out == inPlace
-		inPlace, displaced = displaced, out
+		out, _ := s.inspect(s.temp)
+		done := out.sum() == inPlace
+		inPlace, oursStands = displaced.sum(), !oursStands
+		displaced.close()
+		displaced = out
 		if done {
+			if oursStands {
+				cause = nil
+			}
 			break
 		}
 	}
 	// Until this fsync, a crash can bring the editor's bytes back to the temp
 	// name, where RecoverTemp finds them. So its failure loses nothing.
 	_ = s.sync()
-	if displaced == ours {
-		s.discard(s.temp)
-		return cause
+	if displaced.sum() == ours {
+		s.retire(displaced)
+		return s.busyOr(cause)
 	}
-	return errors.Join(cause, s.rescue())
+	if !oursStands {
+		old = version{ours, draft.Stat.Size}
+	}
+	err := s.rescue(displaced, old)
+	if err != nil && cause == nil {
+		return unsynced(err)
+	}
+	return errors.Join(s.busyOr(cause), err)
+}
+
+// busyOr turns ErrBusy into ErrChanged if the program that opened the target in
+// the gap finishes in time, so that the write is tried again.
+func (s *swap) busyOr(cause error) error {
+	if errors.Is(cause, ErrBusy) && !errors.Is(s.awaitWriters(s.target, s.deadline), ErrBusy) {
+		return ErrChanged
+	}
+	return cause
 }
 
 // takeAway removes the target by way of the temp name.
 func (s *swap) takeAway(old Hash) error {
-	err := s.expect(s.target, old)
+	before, err := s.expectTarget(old)
 	if err == nil {
+		before.close()
 		err = s.renameOver(s.target, s.temp)
 	}
 	if err != nil {
 		return goneIsChanged(err)
 	}
-	cause := s.expect(s.temp, old)
+	out, cause := s.expect(s.temp, old)
 	if cause == nil || isMissing(cause) {
-		s.discard(s.temp)
+		s.retire(out)
 		return nil
 	}
 	err = s.rename(s.temp, s.folder, s.target)
@@ -108,67 +178,75 @@ func (s *swap) takeAway(old Hash) error {
 	switch {
 	case err == nil:
 		_ = s.sync() // if a crash undoes the rename, RecoverTemp finds the bytes
-		return cause
+		return s.busyOr(cause)
 	case isMissing(err): // its whole folder has been removed
 		return cause
-	case errors.Is(err, fs.ErrExist): // a still newer save has the name
-		return errors.Join(cause, s.rescue())
+	case !errors.Is(err, fs.ErrExist): // else a still newer save has the name
+		cause = unsynced(err)
 	}
-	return errors.Join(unsynced(err), s.rescue())
+	out, _ = s.inspect(s.temp)
+	err = s.rescue(out, version{old, before.stat.Size})
+	return errors.Join(s.busyOr(cause), err)
 }
 
-// rescue removes the temp file once history has its bytes.
-func (s *swap) rescue() error {
-	if err := s.preserve(s.temp, s.target, s.keep); err != nil {
-		return fmt.Errorf("a save made meanwhile waits in %q: %w", s.join(s.temp), err)
+// retire unlinks the temp file, whose bytes nobody needs, and keeps it open.
+func (s *swap) retire(f *inspected) {
+	if !keepsDisplaced {
+		f.close()
+		f = nil
 	}
 	s.discard(s.temp)
+	s.v.displaced.add(s.join(s.target), f)
+}
+
+// rescue retires the temp file once history has its bytes. They are a save made on
+// top of base, so they count as written late, and are put back or reported.
+func (s *swap) rescue(f *inspected, base version) error {
+	if err := s.preserve(s.temp, s.target, s.keep); err != nil {
+		f.close()
+		return fmt.Errorf("a save made meanwhile waits in %q: %w", s.join(s.temp), err)
+	}
+	if f != nil && f.hash != base.hash {
+		f.hash, f.stat = base.hash, Stat{Size: base.size}
+	}
+	s.retire(f)
 	return nil
 }
 
-// expect fails with ErrChanged unless base is a file that hashes to want.
-func (s *swap) expect(base string, want Hash) error {
-	got, err := s.settledHash(base)
-	if err == nil && got != want || errors.Is(err, ErrSymlink) || errors.Is(err, ErrNotRegular) {
-		return ErrChanged
+// expectTarget is expect for the target, once its writers have finished.
+func (s *swap) expectTarget(want Hash) (*inspected, error) {
+	if s.deadline.IsZero() {
+		s.deadline = time.Now().Add(writerPatience)
 	}
-	return err
-}
-
-// settledHash hashes a file once no program has it open for writing: an editor
-// that saves in place would otherwise go on writing to a file with no name.
-func (s *swap) settledHash(base string) (Hash, error) {
-	f, _, err := s.openRegular(base)
-	if err != nil {
-		return Hash{}, err
-	}
-	defer f.close()
-	for f.hasWriter() {
-		if s.patience.IsZero() {
-			s.patience = time.Now().Add(writerPatience)
-		} else if time.Now().After(s.patience) {
-			break
+	for {
+		if err := s.awaitWriters(s.target, s.deadline); errors.Is(err, ErrBusy) {
+			return nil, err
 		}
-		time.Sleep(time.Millisecond)
+		f, err := s.expect(s.target, want)
+		if !errors.Is(err, ErrBusy) || time.Now().After(s.deadline) {
+			return f, err
+		}
 	}
-	return hashFile(f)
 }
 
-func (d folder) hash(base string) (Hash, error) {
-	f, _, err := d.openRegular(base)
-	if err != nil {
-		return Hash{}, err
+// expect returns the file at base, open. It fails with ErrBusy if a program has it
+// open for writing, and with ErrChanged unless it is a file that hashes to want.
+func (s *swap) expect(base string, want Hash) (*inspected, error) {
+	f, err := s.inspect(base)
+	switch {
+	case errors.Is(err, ErrSymlink), errors.Is(err, ErrNotRegular):
+		return nil, ErrChanged
+	case err != nil:
+		return nil, err
+	case f.writers == someWriters:
+		err = ErrBusy
+	case f.hash != want:
+		err = ErrChanged
+	default:
+		return f, nil
 	}
-	defer f.close()
-	return hashFile(f)
-}
-
-func hashFile(f file) (Hash, error) {
-	sum, err := hashCopy(io.Discard, struct{ io.Reader }{f})
-	if err != nil {
-		return Hash{}, err
-	}
-	return sum, nil
+	f.close()
+	return nil, err
 }
 
 // preserve hands the bytes in temp to keep, as a version of target.

@@ -18,7 +18,7 @@ func fsync(fd int) error { return unix.Fsync(fd) }
 
 func copyAttributes(_, _ int, _ *unix.Stat_t) error { return nil }
 
-func (file) hasWriter() bool { return false }
+func (file) writers(handle, string) writers { return unknownWriters }
 
 func (handle) mayFold() bool { return true }
 

@@ -58,8 +58,8 @@ func pathOf(fd int) (string, error) {
 	return unix.ByteSliceToString(buf[:]), err
 }
 
-// hasWriter is false, since macOS has no cheap way to tell.
-func (file) hasWriter() bool { return false }
+// writers cannot tell, since macOS has no cheap way to.
+func (file) writers(handle, string) writers { return unknownWriters }
 
 func (handle) mayFold() bool { return true }
 

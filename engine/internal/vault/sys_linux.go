@@ -55,22 +55,41 @@ func copyAttributes(to, from int, _ *unix.Stat_t) error {
 	return copyXattrs(to, from)
 }
 
-// hasWriter reports whether a program has the file open for writing, which is
-// when a read lease is refused. Only the file's owner may ask, and network file
-// systems refuse for reasons of their own.
-func (f file) hasWriter() bool {
+// writers asks for a read lease, which is refused while a program has the file open
+// for writing. Only the file's owner may ask. The kernel knows only of this machine's
+// programs, and NFS and SMB refuse for reasons of their own.
+func (f file) writers(handle, string) writers {
 	_, err := unix.FcntlInt(uintptr(f.fd), unix.F_SETLEASE, unix.F_RDLCK)
 	if err == nil {
 		_, _ = unix.FcntlInt(uintptr(f.fd), unix.F_SETLEASE, unix.F_UNLCK)
+		if isLocal(f.fd) {
+			return noWriters
+		}
+	} else if errors.Is(err, unix.EAGAIN) {
+		if t := fsType(f.fd); t != unix.NFS_SUPER_MAGIC && t != unix.CIFS_SUPER_MAGIC && t != unix.SMB2_SUPER_MAGIC {
+			return someWriters
+		}
 	}
-	if !errors.Is(err, unix.EAGAIN) {
-		return false
+	return unknownWriters
+}
+
+// isLocal reports whether every program that writes a file must do so through this kernel.
+func isLocal(fd int) bool {
+	const zfs = 0x2fc12fc1
+	switch fsType(fd) {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, unix.BCACHEFS_SUPER_MAGIC, zfs,
+		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, unix.MSDOS_SUPER_MAGIC, unix.EXFAT_SUPER_MAGIC:
+		return true
+	case unix.FUSE_SUPER_MAGIC: // on a block device, as exfat-fuse is and sshfs is not
+		var st unix.Stat_t
+		return unix.Fstat(fd, &st) == nil && unix.Major(uint64(st.Dev)) != 0 //nolint:unconvert // Dev's type differs by architecture
 	}
-	switch fsType(f.fd) {
-	case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
-		return false
-	}
-	return true
+	return false
+}
+
+// namesUnlinked reports whether an unlinked file may keep a name here while it is open.
+func (h handle) namesUnlinked() bool {
+	return fsType(h.fd) == unix.FUSE_SUPER_MAGIC || !isLocal(h.fd)
 }
 
 func fsType(fd int) uint32 {

@@ -174,11 +174,15 @@ func (v *Vault) recoverTemp(path string, keep Keep) error {
 	}
 	defer d.close()
 	if mark, target, ok := parseSwap(temp); ok {
-		hash, err := d.hash(temp)
+		f, err := d.inspect(temp)
 		if err != nil {
 			return unlessMissing(err)
 		}
-		if markOf(hash) != mark {
+		f.close()
+		if f.writers == someWriters {
+			return ErrBusy // a later scan finds it again
+		}
+		if markOf(f.hash) != mark {
 			if err := d.preserve(temp, target, keep); err != nil {
 				return err
 			}

@@ -19,12 +19,15 @@ type Options struct {
 	// goroutine that makes it. It may block; if it returns an error, the
 	// operation is not made and fails with that error.
 	Intercept func(Op) error
+	// HideWriters imitates a system that cannot tell who has a file open.
+	HideWriters bool
 }
 
 // A Vault gives confined, atomic access to one folder.
 type Vault struct {
-	given     string // absolute; may be or pass through a symlink
-	intercept func(Op) error
+	given       string // absolute; may be or pass through a symlink
+	intercept   func(Op) error
+	hideWriters bool
 
 	root  atomic.Pointer[root]
 	rules atomic.Pointer[ignore.Rules]
@@ -37,6 +40,9 @@ type Vault struct {
 
 	liveTemps    sync.Map // tokens of the temp files of writes under way
 	unsyncedDirs sync.Map // paths of new folders whose parent is not fsynced yet
+
+	displaced Displaced
+	own       ownChanges
 }
 
 // root is what Check last found at the vault's path.
@@ -58,7 +64,8 @@ func Open(dir string, opts Options) (*Vault, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Vault{given: abs, intercept: opts.Intercept}
+	v := &Vault{given: abs, intercept: opts.Intercept, hideWriters: opts.HideWriters}
+	v.displaced.v, v.displaced.added = v, make(chan struct{}, 1)
 	v.root.Store(&root{path: abs})
 	v.rules.Store(new(ignore.Rules))
 	_, _ = v.Check() // the caller's own Check reports a failure

@@ -34,6 +34,7 @@ func (v *Vault) Create(path string, content io.Reader) (Info, error) {
 			return err
 		}
 		info = d.placed(dr, name.Base(path))
+		v.own.add(path, info.Stat)
 		return unsynced(d.sync())
 	})
 	return info, writeError("create", path, err)

@@ -24,6 +24,7 @@ var nextStep = map[engine.Code]string{
 	engine.CodeBadFrontmatter:   "Mend the frontmatter with edit_note's find_replace first.",
 	engine.CodeReserved:         "Work on other notes meanwhile; list_file_reservations shows what is held. If you are the holder, pass agent_name.",
 	engine.CodeInvalidQuery:     "Put the text in double quotes to search for it as it stands.",
+	engine.CodeFileBusy:         "Call again in a few seconds. If it stays busy, tell the user, and work on other notes.",
 	engine.CodeOverloaded:       "Call again in a moment.",
 }
 

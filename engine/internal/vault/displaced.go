@@ -1,0 +1,224 @@
+package vault
+
+import (
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/name"
+)
+
+// How long a displaced file stays open.
+const (
+	// holdUnopened is for a file that no program had open. One may have found it by
+	// name already, and not yet have finished opening it.
+	holdUnopened = time.Second
+	// holdUnknown is for a file of which the system cannot say that.
+	holdUnknown = 5 * time.Minute
+	// holdWritten runs from the last write to a file whose writer may still have it.
+	holdWritten = 24 * time.Hour
+	// saveTime is how long a file must be unchanged for a save to count as finished,
+	// where the system cannot say that its writer has closed it.
+	saveTime = 2 * time.Second
+)
+
+const (
+	maxDisplaced = 128 // files open at once, if the process may open 16 times as many
+	// maxRehash is the largest file whose last look does not trust its size and time.
+	maxRehash = 1 << 20
+)
+
+// A version is one content of a file.
+type version struct {
+	hash Hash
+	size int64
+}
+
+// Displaced holds files that were replaced or removed, open and without a name.
+// A program that had one open, unseen, goes on writing to it, and only this
+// descriptor can still reach that text. Their number and their time are bounded.
+type Displaced struct {
+	v     *Vault
+	added chan struct{}
+
+	lookMu sync.Mutex // held through a Look
+
+	mu    sync.Mutex
+	limit int              // zero if no file is to be kept
+	files []*displacedFile // oldest first
+}
+
+type displacedFile struct {
+	file
+	path    string
+	base    version // what it held when it was displaced, or last dealt with
+	stat    Stat    // at the last look
+	writers writers
+	changed time.Time // when it was displaced, or last seen to change
+	written bool      // it has changed since it was displaced; only Look closes it
+	pending bool      // it may differ from base
+}
+
+// A LateWrite is text that a program wrote to a file after syncd had displaced it.
+type LateWrite struct {
+	Path     string // where the file that took its place is now
+	Base     Hash   // what the program started from, or what was last dealt with
+	BaseSize int64
+	Content  *io.SectionReader // all that the file holds
+	Finished bool              // the program has closed the file, or has paused for long
+	Last     bool              // the file is about to be closed, so there is no later chance
+	Open     bool              // Last, and the program may well write more
+}
+
+// KeepDisplaced makes the vault keep the files that it displaces. The caller must
+// call [Displaced.Look] regularly while there are any, and [Displaced.Close] at the end.
+func (v *Vault) KeepDisplaced() *Displaced {
+	k := &v.displaced
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.limit = max(1, min(maxDisplaced, descriptorLimit()/16))
+	return k
+}
+
+// Added receives after a file has been displaced.
+func (k *Displaced) Added() <-chan struct{} { return k.added }
+
+// add takes over a file, which may be nil, that was at path.
+func (k *Displaced) add(path string, f *inspected) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if f == nil || k.limit == 0 {
+		f.close()
+		return
+	}
+	// Room is made first among the files that nobody had open.
+	for _, anyFile := range [...]bool{false, true} {
+		k.release(func(f *displacedFile) bool { return anyFile || f.writers == noWriters }, len(k.files)+1-k.limit)
+	}
+	k.files = append(k.files, &displacedFile{
+		file: f.file, path: path, base: version{f.hash, f.stat.Size}, stat: f.stat, writers: f.writers, changed: time.Now(),
+	})
+	select {
+	case k.added <- struct{}{}:
+	default:
+	}
+}
+
+// release closes the oldest files that are chosen, up to most, and returns how many.
+// It passes over one that turns out to have been written to, or to have a writer.
+func (k *Displaced) release(chosen func(*displacedFile) bool, most int) (closed int) {
+	k.files = slices.DeleteFunc(k.files, func(f *displacedFile) bool {
+		if closed >= most || f.written || !chosen(f) {
+			return false
+		}
+		if k.refresh(f, true); f.written {
+			return false
+		}
+		f.close()
+		closed++
+		return true
+	})
+	return closed
+}
+
+// refresh notes what has happened to a file. A thorough one also reads it, since a
+// save of the same length within the clock's grain leaves its size and time alone.
+func (k *Displaced) refresh(f *displacedFile, thorough bool) {
+	f.writers = k.v.writersOf(f.file, handle{}, "")
+	info, err := f.file.stat()
+	if err != nil {
+		return // its volume has gone, and the text with it
+	}
+	changed := info.Stat.Size != f.stat.Size || info.Stat.Mtime != f.stat.Mtime
+	if !changed && thorough && !f.pending && info.Stat.Size <= maxRehash {
+		hash, err := hashCopy(io.Discard, io.NewSectionReader(f.file, 0, info.Stat.Size))
+		changed = err == nil && hash != f.base.hash
+	}
+	if changed {
+		f.stat, f.changed, f.pending = info.Stat, time.Now(), true
+	}
+	f.written = f.written || changed || f.writers == someWriters
+}
+
+func (f *displacedFile) expired() bool {
+	hold := holdUnknown
+	if f.writers == noWriters {
+		hold = holdUnopened
+	} else if f.written {
+		hold = holdWritten
+	}
+	return time.Since(f.changed) > hold
+}
+
+// Look hands what was written late to deal, closes the files whose time is up, and
+// reports whether any are left. deal returns the hash of the content if it has put
+// that in a safe place, and else false, to be asked again. It may write to the vault.
+func (k *Displaced) Look(deal func(LateWrite) (Hash, bool)) (more bool) { return k.look(deal, false) }
+
+// Close is a last Look at every file. No file is kept after it.
+func (k *Displaced) Close(deal func(LateWrite) (Hash, bool)) { k.look(deal, true) }
+
+func (k *Displaced) look(deal func(LateWrite) (Hash, bool), closing bool) (more bool) {
+	k.lookMu.Lock()
+	defer k.lookMu.Unlock()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if closing {
+		k.limit = 0
+	}
+	k.release(func(f *displacedFile) bool { return closing || f.expired() }, len(k.files))
+	var written []*displacedFile
+	for _, f := range k.files {
+		if k.refresh(f, f.written && (closing || f.expired())); f.written {
+			written = append(written, f)
+		}
+	}
+	for i, f := range written {
+		late := f.late(len(written)-i > k.limit)
+		if f.pending || late.Open {
+			k.mu.Unlock()
+			hash, safe := deal(late)
+			k.mu.Lock()
+			if safe {
+				f.base, f.pending = version{hash, late.Content.Size()}, false
+			} else if !closing {
+				continue // even past its time: this is the only copy
+			}
+		}
+		if late.Last {
+			f.close()
+			k.files = slices.DeleteFunc(k.files, func(other *displacedFile) bool { return other == f })
+		}
+	}
+	return len(k.files) > 0
+}
+
+// late describes a file that has been written to. One that is crowded out is closed early.
+func (f *displacedFile) late(crowdedOut bool) LateWrite {
+	last, still := crowdedOut || f.expired(), time.Since(f.changed)
+	return LateWrite{
+		Path: f.path, Base: f.base.hash, BaseSize: f.base.size, Content: io.NewSectionReader(f.file, 0, f.stat.Size),
+		Finished: f.writers == noWriters || f.writers == unknownWriters && still > saveTime,
+		Last:     last,
+		Open:     last && (f.writers == someWriters || f.writers == unknownWriters && still < holdUnknown),
+	}
+}
+
+// follow gives the files that were displaced from a path, or below it, its new name.
+func (k *Displaced) follow(from, to string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, f := range k.files {
+		if f.path == from || name.Under(f.path, from) {
+			f.path = to + f.path[len(from):]
+		}
+	}
+}
+
+// leave closes the files that were displaced from a folder, and reports whether there were any.
+func (k *Displaced) leave(dir string) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.release(func(f *displacedFile) bool { return name.Dir(f.path) == dir }, len(k.files)) > 0
+}
