@@ -141,21 +141,34 @@ func TestLinkRepairIsRedoneOnASaveInTheGap(t *testing.T) {
 	r.wantDisk(map[string]string{"Oven.md": "hot\n", "a.md": "[[Oven]]\n", "n.md": "first [[Oven]]\ntyped 0\ntyped 1\n"})
 }
 
+// overwriteA is a write that cannot be planned again by itself, since it has a condition.
+var overwriteA = Put{Path: "a.md", Content: []byte("put\n"), IfMatch: "*"}
+
 func TestABatchThatIsRedoneMakesEachWriteOnce(t *testing.T) {
-	r := newRacingEditor(t, map[string]string{"a.md": "a\n"})
-	// The editor saves on top of the batch's first write, and then spoils its second.
-	spoilt := false
-	r.inGap = func(op vault.Op) bool {
-		if spoilt || op.To != "a.md" {
-			return false
-		}
-		spoilt = true
-		r.write("a.md", "a\nsaved\n")
-		return true
+	for name, c := range map[string]struct {
+		second Write
+		want   map[string]string
+	}{
+		"in one step": {appendTo("a.md", "patched"), map[string]string{"a.md": "a\nsaved\npatched\n", "n.md": "first [[Kiln]]\npatched\ntyped 0\n"}},
+		"as a whole":  {overwriteA, map[string]string{"a.md": "put\n", "n.md": "first [[Kiln]]\ntyped 0\npatched\n"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRacingEditor(t, map[string]string{"a.md": "a\n"})
+			// The editor saves on top of the batch's first write, and then spoils its second.
+			spoilt := false
+			r.inGap = func(op vault.Op) bool {
+				if spoilt || op.To != "a.md" {
+					return false
+				}
+				spoilt = true
+				r.write("a.md", "a\nsaved\n")
+				return true
+			}
+			_, err := r.Batch(t.Context(), owner, []Write{appendTo("n.md", "patched"), c.second}, WriteOptions{})
+			r.must(err)
+			r.wantDisk(c.want)
+		})
 	}
-	_, err := r.Batch(t.Context(), owner, []Write{appendTo("n.md", "patched"), appendTo("a.md", "patched")}, WriteOptions{})
-	r.must(err)
-	r.wantDisk(map[string]string{"a.md": "a\nsaved\npatched\n", "n.md": "first [[Kiln]]\ntyped 0\npatched\n"})
 }
 
 func TestABatchIsNotRedoneOnAPatchThatCannotBeTakenBack(t *testing.T) {
@@ -168,7 +181,7 @@ func TestABatchIsNotRedoneOnAPatchThatCannotBeTakenBack(t *testing.T) {
 		}
 		return false
 	}
-	_, err := r.Batch(t.Context(), owner, []Write{appendTo("n.md", "patched"), appendTo("a.md", "patched")}, WriteOptions{})
+	_, err := r.Batch(t.Context(), owner, []Write{appendTo("n.md", "patched"), overwriteA}, WriteOptions{})
 	if refusal := wantCode(t, err, CodeMergeConflict); !strings.Contains(refusal.Detail, "n.md") {
 		t.Errorf("the refusal does not name the note: %s", refusal.Detail)
 	}

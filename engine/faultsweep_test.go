@@ -48,7 +48,7 @@ var sweptWrites = []sweptWrite{
 	},
 	{
 		name: "undo", prepare: []Write{appendTo("Log.md", "more"), DeleteFile{Path: "plan.png"}, Move{From: "a/Kiln.md", To: "b/Kiln.md"}},
-		writes: []Write{Undo{By: sweeper.Name}},
+		writes: []Write{Undo{By: sweeper.Name, FromStart: true}},
 	},
 }
 

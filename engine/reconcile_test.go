@@ -291,7 +291,7 @@ func TestAFirstScanThatLostTheVaultIsNotOver(t *testing.T) {
 	}
 	v.must(os.Rename(v.dir+"-away", v.dir))
 	v.sync()
-	if v.do(owner, Undo{By: ByDisk}); len(v.disk()) != len(files) {
+	if v.do(owner, Undo{By: ByDisk, FromStart: true}); len(v.disk()) != len(files) {
 		t.Fatalf("an undo left %d of the vault's first files", len(v.disk()))
 	}
 }

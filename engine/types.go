@@ -183,6 +183,8 @@ type BufferBlock = read.BufferBlock
 //	By       string    // The writer, or disk for an outside change
 //	Time     time.Time
 //	ID       uint64    // The file's lasting id, which outlives moves
+//	Call     uint64    // The same for all the changes of one call, which an undo takes back together
+//	Repair   bool      // It only mended links, after a move or a rename
 //	Initial  bool      // The file was there when the vault was first scanned
 type Change = read.Change
 
@@ -870,8 +872,9 @@ type RenameTag = write.RenameTag
 //
 // Fields:
 //
-//	Path string // or any other id of the file
-//	Hash string // or its start; without it, the last version of a deleted file
+//	Path    string // or any other id of the file
+//	Hash    string // or its start; without it, the last version of a deleted file
+//	IfMatch string // IfMatch is the hash that the file must have now, or "*" for any.
 type Restore = write.Restore
 
 // Result is what a write did.
@@ -888,6 +891,7 @@ type Restore = write.Restore
 //	From      string
 //	Merged    bool
 //	DryRun    bool
+//	Plan      string    // Of a dry run. The same write with it does exactly what was shown, or nothing
 //	Diff      string    // Unified; given for a patch and for any dry run
 //	Updated   []string  // The other paths that were written
 //	Skipped   []Skipped // What was left alone
@@ -909,6 +913,7 @@ type Skipped = write.Skipped
 //	Revision uint64
 //	Indexed  bool
 //	DryRun   bool
+//	Plan     string   // Of a dry run. The same batch with it does exactly what was shown, or nothing
 //	Results  []Result
 type BatchResult = write.BatchResult
 
@@ -921,12 +926,15 @@ type StoredWrite = write.StoredWrite
 // time. Later edits by others are merged around; a change that cannot be taken
 // back without losing one is left alone, and listed in [Result.Skipped].
 //
+// It takes back whole calls: if the start falls inside one, all of that call goes.
+//
 // Fields:
 //
 //	Revision  uint64    // Revision names a change. The others that the same call made, such as a move's link repairs, go with it.
 //	By        string
 //	Since     uint64    // changes after this revision
 //	SinceTime time.Time
+//	FromStart bool      // FromStart says that a Since of 0 is meant: all that the writer ever did.
 type Undo = write.Undo
 
 // Verb describes one kind of write to a front end.
@@ -958,4 +966,5 @@ type Write = write.Write
 //
 //	DryRun         bool   // say what would happen, with a diff, and change nothing
 //	IdempotencyKey string // IdempotencyKey makes a repeat of the call, for a day, get the first reply and write nothing.
+//	Plan           string // Plan is from a dry run's reply. The call then does exactly what that showed, or fails with CodePlanChanged and does nothing.
 type WriteOptions = write.WriteOptions

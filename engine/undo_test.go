@@ -73,7 +73,7 @@ func TestUndoReportsWhatItMustLeave(t *testing.T) {
 	for path, content := range after {
 		v.write(path, content)
 	}
-	result := v.do(owner, Undo{By: "bot"})
+	result := v.do(owner, Undo{By: "bot", FromStart: true})
 	wantStrings(t, slice.Map(result.Skipped, func(s Skipped) string { return s.Path }), "gone.md", "made.md", "a.md")
 	if result.Action != "unchanged" || !maps.Equal(v.disk(), after) {
 		t.Fatalf("%+v, %q", result, v.disk())
@@ -101,7 +101,7 @@ func TestOneUndoBringsBackAMassDeletion(t *testing.T) {
 	}
 	v := newVault(t, files)
 	v.remove("d")
-	if v.do(owner, Undo{By: ByDisk}); !maps.Equal(v.disk(), files) {
+	if v.do(owner, Undo{By: ByDisk, FromStart: true}); !maps.Equal(v.disk(), files) {
 		t.Fatalf("%q", v.disk())
 	}
 	v.agree()
@@ -112,7 +112,7 @@ func TestUndoNamesNoPathThatAFileOnlyPassedThrough(t *testing.T) {
 	for _, w := range []Write{Move{From: "a", To: "b"}, Move{From: "b", To: "c"}, appendTo("c", "x")} {
 		v.do(bot, w)
 	}
-	wantStrings(t, v.do(owner, Undo{By: "bot"}).Updated, "a.md")
+	wantStrings(t, v.do(owner, Undo{By: "bot", FromStart: true}).Updated, "a.md")
 }
 
 func TestLinksStayWithAMoveThatCannotBeTakenBack(t *testing.T) {

@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -165,18 +166,29 @@ func (w *Working) Twins(path string) (twins []string) {
 	return slices.DeleteFunc(twins, func(twin string) bool { return twin == path })
 }
 
-// Claim reserves the first free form of a permalink for the note at path. It
-// goes by planned if that is set, and else by the current catalog.
-func (w *Working) Claim(planned *catalog.Catalog, wanted, path string) (permalink, key string) {
+// A Claimant is a call that asks for a permalink.
+type Claimant struct {
+	// Both are nil for a call that changes one file.
+	Planned *catalog.Catalog       // as its steps so far will leave the vault
+	Changes func(path string) bool // whether those steps touch a path
+}
+
+// Claim reserves the first free form of a permalink for the note at path. A form is
+// free if no note has it, now or as the call plans, and no other call has claimed it.
+func (w *Working) Claim(by Claimant, wanted, path string) (permalink, key string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	cat := w.current
-	if planned != nil {
-		cat = planned
-	}
-	permalink = cat.FreePermalink(wanted, path, func(permalink string) bool {
-		c := w.claims[name.Fold(permalink)]
-		return planned == nil && c != nil && c.path != path
+	plannedElsewhere := func(holder string) bool { return by.Changes != nil && by.Changes(holder) }
+	permalink = cmp.Or(by.Planned, w.current).FreePermalink(wanted, path, func(permalink string) bool {
+		if c := w.claims[name.Fold(permalink)]; c != nil && c.path != path && !plannedElsewhere(c.path) {
+			return true
+		}
+		if by.Planned == nil {
+			return false
+		}
+		// A note may have been made since the call began.
+		holder := w.current.ByPermalink(permalink)
+		return holder != nil && holder.Path != path && !by.Changes(holder.Path) && by.Planned.Get(holder.Path) == nil
 	})
 	key = name.Fold(permalink)
 	if w.claims[key] == nil {

@@ -7,22 +7,26 @@
 //  1. An idempotency key ([Locks.EnterKey]): one call at a time for each key.
 //  2. Memory for the note that is being read or written ([Locks.NoteMemory]).
 //  3. Memory for a record that a query loads ([Locks.QueryMemory]).
-//  4. The vault: shared by everyone who is in a lane, or held by one call that
-//     touches several files ([Locks.Exclusive]).
-//  5. One path's lane ([Locks.EnterLane]).
-//  6. The spelling of a new folder ([Locks.EnterFolder]).
-//  7. In package reconcile, the check of the vault's presence.
-//  8. History's write transaction.
-//  9. The committer's inbox.
-//  10. One of the mutexes that guard a few fields, under which nothing else is
-//     taken: the working catalog, the views, the held hints, the queues.
+//  4. A turn at changing several files ([Locks.TakeTurn]).
+//  5. The paths that such a call changes, all at once ([Locks.Hold]).
+//  6. One path's lane ([Locks.EnterLane]). Whoever finds there that another call
+//     holds the path leaves the lane before waiting for it, and holds no paths meanwhile.
+//  7. The spelling of a new folder ([Locks.EnterFolder]).
+//  8. In package reconcile, the check of the vault's presence.
+//  9. History's write transaction.
+//  10. The committer's inbox.
+//  11. One of the mutexes that guard a few fields, under which nothing else is
+//     taken: the working catalog, the views, the holds, the held hints, the queues.
 //
-// The committer's goroutine takes nothing before 8, so anyone may wait for it
-// while holding 1 to 6. Nobody waits for the reconciler while holding 4 or 5,
+// [Locks.Exclusive] stands for every turn and every lane.
+//
+// The committer's goroutine takes nothing before 9, so anyone may wait for it
+// while holding 1 to 7. Nobody waits for the reconciler while holding 5 or 6,
 // since its workers need those.
 package lock
 
 import (
+	"context"
 	"sync"
 
 	"github.com/syncd/syncd/engine/internal/env"
@@ -35,37 +39,78 @@ type Locks struct {
 	NoteMemory, QueryMemory MemoryLimit
 
 	env     *env.Env
-	vault   sync.RWMutex
 	keys    queue.Lanes // by idempotency key
 	paths   queue.Lanes // by folded path
 	folders queue.Lanes // by folded top-level folder
+	turns   [2]chan struct{}
+
+	// Everyone with a turn shares the first, and everyone in a lane the second, so
+	// that Exclusive can wait for them all. It takes them in this order, since a call
+	// with a turn goes on entering lanes.
+	anyTurn, anyLane sync.RWMutex
+
+	holdsMu sync.Mutex
+	holds   []*Hold
 }
 
 // New returns locks that nobody holds.
 func New(e *env.Env) *Locks {
-	return &Locks{env: e, NoteMemory: NewMemoryLimit(), QueryMemory: NewMemoryLimit()}
+	return &Locks{
+		env: e, NoteMemory: NewMemoryLimit(), QueryMemory: NewMemoryLimit(),
+		turns: [...]chan struct{}{make(chan struct{}, 1), make(chan struct{}, 1)},
+	}
+}
+
+// A Turn is a kind of call that changes several files. One call of each kind runs
+// at a time, which bounds their memory.
+type Turn int
+
+const (
+	// Named is for a batch whose writes each name their one file.
+	Named Turn = iota
+	// Sweeping is for a call that finds its files in the vault as a whole, such as a
+	// move. Two at once could each miss the links that the other is writing.
+	Sweeping
+)
+
+// TakeTurn waits until no other call of this kind is running.
+func (l *Locks) TakeTurn(ctx context.Context, kind Turn) (leave func(), err error) {
+	defer env.Waiting(ctx)()
+	select {
+	case l.turns[kind] <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	l.anyTurn.RLock()
+	leave = func() { l.anyTurn.RUnlock(); <-l.turns[kind] }
+	if l.env.Closing() {
+		leave()
+		return nil, fault.Closed()
+	}
+	return leave, nil
+}
+
+// Exclusive waits until nobody has a turn or is in a lane, and keeps everyone out.
+func (l *Locks) Exclusive() (leave func()) {
+	l.anyTurn.Lock()
+	l.anyLane.Lock()
+	return func() { l.anyLane.Unlock(); l.anyTurn.Unlock() }
+}
+
+// EnterLane takes the lane of a folded path, unless the vault is closing. If a call
+// holds the path, that is returned too, and the file is that call's to change.
+func (l *Locks) EnterLane(key string) (leave func(), held *Hold, err error) {
+	l.anyLane.RLock()
+	if l.env.Closing() {
+		l.anyLane.RUnlock()
+		return nil, nil, fault.Closed()
+	}
+	leaveLane := l.paths.Enter(key)
+	return func() { leaveLane(); l.anyLane.RUnlock() }, l.holdOn(key), nil
 }
 
 // EnterKey waits until no other call has this idempotency key.
 func (l *Locks) EnterKey(key string) (leave func()) { return l.keys.Enter(key) }
-
-// Exclusive waits until nobody is in any lane, and keeps everyone out. Closing
-// takes it too, so a holder that goes on to write must check that the vault is open.
-func (l *Locks) Exclusive() (leave func()) {
-	l.vault.Lock()
-	return l.vault.Unlock
-}
-
-// EnterLane takes the lane of a folded path, unless the vault is closing.
-func (l *Locks) EnterLane(key string) (leave func(), err error) {
-	l.vault.RLock()
-	if l.env.Closing() {
-		l.vault.RUnlock()
-		return nil, fault.Closed()
-	}
-	leaveLane := l.paths.Enter(key)
-	return func() { leaveLane(); l.vault.RUnlock() }, nil
-}
 
 // EnterFolder keeps two writes from making one new folder, at or below a folded
 // top-level one, in two spellings.

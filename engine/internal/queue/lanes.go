@@ -1,6 +1,10 @@
 package queue
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // Lanes is a lock for every key. The zero value is ready to use.
 type Lanes struct {
@@ -36,4 +40,11 @@ func (l *Lanes) Enter(key string) (leave func()) {
 			delete(l.lanes, key)
 		}
 	}
+}
+
+// Keys returns the keys whose lanes someone is in, or waits for.
+func (l *Lanes) Keys() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Keys(l.lanes))
 }

@@ -25,6 +25,8 @@ type Change struct {
 	By       string    `json:"by" doc:"The writer, or disk for an outside change"`
 	Time     time.Time `json:"time"`
 	ID       uint64    `json:"id" doc:"The file's lasting id, which outlives moves"`
+	Call     uint64    `json:"call" doc:"The same for all the changes of one call, which an undo takes back together"`
+	Repair   bool      `json:"repair,omitempty" doc:"It only mended links, after a move or a rename"`
 	Initial  bool      `json:"initial,omitempty" doc:"The file was there when the vault was first scanned"`
 }
 
@@ -115,6 +117,7 @@ func changeIn(s *scope.Scope, c history.Change) Change {
 	}
 	return Change{
 		Revision: c.Revision, Kind: c.Kind.String(), Path: c.Path, From: c.From, Hash: history.HashText(c.Hash),
-		By: c.By, Time: c.Time, ID: c.ID, Initial: c.Marks&history.Initial != 0,
+		By: c.By, Time: c.Time, ID: c.ID, Call: c.Call,
+		Repair: c.Marks&history.Repair != 0, Initial: c.Marks&history.Initial != 0,
 	}
 }

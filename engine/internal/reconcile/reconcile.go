@@ -131,11 +131,14 @@ func (r *Reconciler) notice(events []watcher.Event) {
 // and submits that, unless it is no news or may be the middle of a save. The
 // hint's ticket is finished once the sighting is committed.
 func (r *Reconciler) Look(path string, h Hint, bulk bool) {
-	leave, err := r.locks.EnterLane(name.Fold(path))
+	leave, held, err := r.locks.EnterLane(name.Fold(path))
 	if err != nil {
 		return
 	}
 	defer leave()
+	if held != nil && r.leaveToHolder(held, path, h, bulk) {
+		return
+	}
 	latest := r.committer.BeginAccess(path, false)
 	defer r.committer.EndAccess([]string{path}, nil)
 

@@ -203,11 +203,16 @@ func (a *audit) recheckSuspects(ctx context.Context) error {
 		return ctx.Err()
 	}
 	for path := range a.suspects { // lets a write that is in this lane finish
-		leave, err := a.locks.EnterLane(name.Fold(path))
+		leave, held, err := a.locks.EnterLane(name.Fold(path))
 		if err != nil {
 			return err
 		}
 		leave()
+		if held != nil {
+			if err := held.Await(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	if err := a.reconciler.AwaitQuiet(ctx); err != nil {
 		return err

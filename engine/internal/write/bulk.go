@@ -66,7 +66,8 @@ func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op) (Result, error
 		f, err := p.load(e.Path)
 		var one Result
 		if err == nil && f.exists() {
-			one, err = p.patch(f, ops)
+			p.browsed[f.path] = true
+			one, err = p.patch(f, ops, true)
 		}
 		var refusal *fault.Error
 		if errors.As(fault.From(err), &refusal) {

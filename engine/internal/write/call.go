@@ -12,6 +12,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/env"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/lock"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/vault"
 )
@@ -27,22 +28,28 @@ type call struct {
 	request history.Hash // what the key was given for
 
 	// An attempt starts with the least, and stops to ask for these.
-	settled     bool  // the changes that were pending when it came are in
-	exclusive   bool  // it has the vault to itself
-	largestNote int64 // it has memory for a note of this size
-	waits       int   // for an editor, so far
+	settled     bool      // the changes that were pending when it came are in
+	several     bool      // it may change several files
+	turn        lock.Turn // and waits its turn as this kind of call
+	largestNote int64     // it has memory for a note of this size
+	waits       int       // for an editor, so far
+
+	// These outlast an attempt that found its files changed, so that the next cannot
+	// be overtaken by other writes in the same way.
+	endTurn func()
+	hold    *lock.Hold
 }
 
 // A plan stops with one of these when it needs more than it has.
 var (
-	errNeedsSettled   = errors.New("the write needs the whole vault reconciled")
-	errNeedsMemory    = errors.New("the write needs memory for a large note")
-	errNeedsExclusive = errors.New("the write needs the vault to itself")
+	errNeedsSettled = errors.New("the write needs the whole vault reconciled")
+	errNeedsMemory  = errors.New("the write needs memory for a large note")
+	errNeedsTurn    = errors.New("the write needs a turn at the whole vault")
 )
 
 // startsAgain reports whether an error is for run, and never for the caller.
 func startsAgain(err error) bool {
-	return errors.Is(err, errNeedsSettled) || errors.Is(err, errNeedsExclusive) || errors.Is(err, errNeedsMemory) || errors.Is(err, vault.ErrChanged)
+	return errors.Is(err, errNeedsSettled) || errors.Is(err, errNeedsTurn) || errors.Is(err, errNeedsMemory) || errors.Is(err, vault.ErrChanged)
 }
 
 // run makes attempts at a call until one ends in a reply or a refusal. Between two
@@ -52,7 +59,8 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 	if err := wr.MayWrite(c); err != nil {
 		return BatchResult{}, err
 	}
-	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, exclusive: len(writes) > 1}
+	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, several: len(writes) > 1}
+	defer cl.letGo()
 	for _, w := range writes {
 		var err error
 		if v := reflect.ValueOf(w); v.Kind() == reflect.Pointer { // a pointer to a Write is one too
@@ -84,14 +92,17 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 		reply, err := wr.attempt(cl)
 		switch {
 		case errors.Is(err, errNeedsMemory):
-		case errors.Is(err, errNeedsExclusive):
-			cl.exclusive, cl.settled, cl.largestNote = true, false, 0
+		case errors.Is(err, errNeedsTurn):
+			cl.letGo()
+			cl.several, cl.turn, cl.settled, cl.largestNote = true, lock.Sweeping, false, 0
 		case errors.Is(err, errNeedsSettled):
+			cl.letGo()
 			if err := wr.reconciler.Settle(ctx, false); err != nil {
 				return BatchResult{}, err
 			}
 			cl.settled = true
 		case !errors.Is(err, vault.ErrChanged) && !errors.Is(err, fs.ErrExist):
+			cl.letGo()
 			if err != nil || o.DryRun {
 				wr.awaitEarlier(ctx)
 			}
@@ -100,6 +111,20 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 			return BatchResult{}, fault.Errorf(fault.CodeOverloaded, "another program keeps changing the file (%v), and nothing was written; try again", err)
 		}
 	}
+}
+
+// letGo gives up the call's paths and its turn.
+func (cl *call) letGo() {
+	cl.releasePaths()
+	if cl.endTurn != nil {
+		cl.endTurn()
+		cl.endTurn = nil
+	}
+}
+
+func (cl *call) releasePaths() {
+	cl.hold.Release()
+	cl.hold = nil
 }
 
 // awaitEarlier lets queries catch up with what a refusal or a dry run has seen on
@@ -129,12 +154,21 @@ func (wr *Writer) attempt(cl *call) (BatchResult, error) {
 		p.write = i
 		result, err := w.plan(p)
 		if err != nil {
-			return BatchResult{}, cl.blame(i, err)
+			return BatchResult{}, cl.blame(i, cl.unlikePlan(err))
 		}
-		p.results = append(p.results, p.describe(result))
+		p.planned = append(p.planned, result)
+		p.results = append(p.results, p.describe(i))
+	}
+	if err := p.checkPlan(); err != nil {
+		return BatchResult{}, err
 	}
 	if cl.opts.DryRun {
 		return p.reply(nil, commit.Outcome{Catalog: p.cat, Revision: wr.history.Revision()}), nil
+	}
+	if cl.several {
+		if err := p.getReady(); err != nil {
+			return BatchResult{}, err
+		}
 	}
 	return p.execute()
 }

@@ -2,6 +2,7 @@ package write
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -42,7 +43,7 @@ func (w Delete) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return p.delete(f)
+	return p.delete(f, w.IfMatch == "")
 }
 
 // DeleteFile removes an attachment. The bytes stay in history.
@@ -73,15 +74,15 @@ func (w DeleteFile) plan(p *plan) (Result, error) {
 	if err := checkMatch(f, w.IfMatch); err != nil {
 		return Result{}, err
 	}
-	return p.delete(f)
+	return p.delete(f, w.IfMatch == "")
 }
 
-func (p *plan) delete(f *file) (Result, error) {
+func (p *plan) delete(f *file, repeatable bool) (Result, error) {
 	result := resultFor(actionDeleted, f)
 	if known := p.cat.Get(f.path); known != nil {
 		result.Permalink = p.cat.Permalink(known)
 	}
-	_, err := p.remove(f)
+	_, err := p.remove(f, repeatable)
 	return result, err
 }
 
@@ -91,7 +92,7 @@ func (p *plan) deleteFolder(folder string) (Result, error) {
 		err = fault.Errorf(fault.CodeInvalidPath, "the whole vault cannot be deleted; name a folder in it")
 	}
 	if err == nil {
-		err = p.needExclusive()
+		err = p.needSeveral()
 	}
 	if err != nil {
 		return Result{}, err
@@ -104,11 +105,11 @@ func (p *plan) deleteFolder(folder string) (Result, error) {
 		return Result{}, fault.At(folder, fault.Errorf(fault.CodeNotFound, "there are no files in a folder %q; list the folders to see what there is", folder))
 	}
 	for _, f := range files {
-		s, err := p.remove(f)
+		s, err := p.remove(f, true)
 		if err != nil {
 			return Result{}, err
 		}
-		s.tidy = true
+		s.tidy = strings.Count(f.path, "/")
 	}
 	return Result{Action: actionDeleted, Path: folder}, nil
 }

@@ -8,14 +8,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/commit"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
-	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/scope"
-	"github.com/syncd/syncd/engine/internal/sighting"
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
@@ -33,6 +30,9 @@ func (p *plan) execute() (BatchResult, error) {
 	p.steps = slices.DeleteFunc(p.steps, (*step).idle)
 	intent := &history.Intent{}
 	for _, s := range p.steps {
+		if s.arrives() {
+			s.made = p.missingFolders(s.path)
+		}
 		intent.Steps = append(intent.Steps, s.record())
 		for _, path := range s.paths() {
 			p.committer.BeginAccess(path, true)
@@ -41,12 +41,24 @@ func (p *plan) execute() (BatchResult, error) {
 	}
 	// A keyed write that a crash cut off from its receipt would be made twice.
 	guarded := len(p.steps) > 1 || len(p.steps) == 1 && p.key != ""
-	versions, err := p.safeguard(intent, guarded)
+	var stored *history.Intent
+	if guarded {
+		intent.Reach, stored = nextReach(intent.Steps, 0), intent
+	}
+	p.expectFound()
+	versions, err := p.packNew()
+	if err == nil {
+		err = p.keepOld(p.steps, stored)
+	}
 	if err != nil {
 		return BatchResult{}, err
 	}
-	if done, err := p.takeSteps(intent); err != nil {
-		return BatchResult{}, p.abandon(intent, done, err)
+	taken, err := p.takeSteps(intent)
+	if err == nil && p.replans > 0 {
+		versions, err = p.packNew()
+	}
+	if err != nil {
+		return BatchResult{}, p.abandon(intent, taken, err)
 	}
 
 	done := make(chan struct{})
@@ -64,6 +76,7 @@ func (p *plan) execute() (BatchResult, error) {
 	var late <-chan time.Time
 	if !guarded {
 		p.close() // the next writer of this note can share the commit
+		p.letGo()
 		late = time.After(commitMost)
 	}
 	select {
@@ -77,7 +90,6 @@ func (p *plan) execute() (BatchResult, error) {
 	if sub.Outcome.Err != nil {
 		return p.reply(nil, sub.Outcome), nil
 	}
-	p.tidy()
 	return p.reply(sub.Sightings, sub.Outcome), nil
 }
 
@@ -90,47 +102,6 @@ func (p *plan) content(f *file) (io.ReadCloser, error) {
 		return content, err
 	}
 	return p.history.OpenVersion(f.hash)
-}
-
-// takeSteps returns how many steps took effect.
-func (p *plan) takeSteps(intent *history.Intent) (done int, err error) {
-	for i, s := range p.steps {
-		if intent.ID != 0 && i == intent.Reach {
-			if err := p.setReach(intent, nextReach(intent.Steps, i)); err != nil {
-				return i, err
-			}
-		}
-		if err := p.env.Intercept("rename"); err != nil {
-			return i, err
-		}
-		err := p.take(s)
-		p.noteDisk(err)
-		if errors.Is(err, vault.ErrUnsynced) {
-			return i + 1, err
-		} else if fault.IsAbsent(err) { // the file, or its folder, has just gone
-			return i, vault.ErrChanged
-		} else if err != nil {
-			return i, p.redact(s.path, err)
-		}
-	}
-	return len(p.steps), nil
-}
-
-func (p *plan) take(s *step) (err error) {
-	if s.from != "" {
-		return p.vault.Rename(s.from, s.path)
-	}
-	var content io.Reader
-	if s.next.exists() {
-		opened, err := p.content(s.next)
-		if err != nil {
-			return err
-		}
-		defer opened.Close()
-		content = opened
-	}
-	s.info, err = p.swap(s.path, s.old.hash, content)
-	return err
 }
 
 // swap puts content at a path that holds old. The zero hash and nil content are no file.
@@ -155,6 +126,12 @@ func (p *plan) redact(path string, err error) error {
 
 // abandon takes back the steps that were made, and returns cause.
 func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
+	if p.hold != nil {
+		p.hold.ExpectNothing()
+	}
+	for _, s := range p.steps { // or they would keep their folders from going
+		s.prepared.Discard()
+	}
 	edited := func(i int) error {
 		s := p.steps[i]
 		err := p.mergeBack(s)
@@ -178,42 +155,10 @@ func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
 			p.reconciler.LookAt(path, reconcile.Hint{}, false)
 		}
 	}
+	if done > 0 {
+		p.releasePaths() // so that those looks come before the next attempt's
+	}
 	return cause
-}
-
-// sightings says what the steps left. Each is marked racy, since an editor may
-// already have saved again within the same tick of the clock.
-func (p *plan) sightings() (sightings []*sighting.Sighting) {
-	add := func(s *step, f *file, from string, stat vault.Stat) {
-		seen := &sighting.Sighting{Path: f.path, From: from, Data: f.data, Repair: s.repair, Revives: s.revives, Write: s.write}
-		if f.exists() {
-			stat.Size = f.size
-			seen.Entry = f.entry()
-			seen.Entry.Stat, seen.Entry.Flags = catalog.Stat(stat), seen.Entry.Flags|catalog.Racy
-			seen.Derive(f.note())
-		}
-		sightings = append(sightings, seen)
-	}
-	for _, s := range p.steps {
-		if s.from == "" {
-			add(s, s.next, "", s.info.Stat)
-		}
-		for _, f := range s.carried {
-			info, _ := p.vault.Lstat(f.path) // a later step may have moved it on
-			add(s, f, s.source(f), info.Stat)
-		}
-	}
-	return sightings
-}
-
-func (p *plan) tidy() {
-	for _, s := range p.steps {
-		if s.tidy && s.from != "" {
-			p.vault.PruneDirs(name.Dir(s.from))
-		} else if s.tidy {
-			p.vault.PruneDirs(name.Dir(s.path))
-		}
-	}
 }
 
 // noteDisk remembers a write that the vault's whole disk refused, which its owner

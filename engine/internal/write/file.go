@@ -18,9 +18,11 @@ type file struct {
 	origin string          // where on disk it was read, if it was
 	packed *history.Packed // if it was uploaded
 	isDir  bool
+	kept   bool // history is known to have it
 
-	parsed    *note.Note
-	described *catalog.Entry
+	packedData *history.Packed
+	parsed     *note.Note
+	described  *catalog.Entry
 }
 
 func newFile(path string, data []byte) *file {

@@ -9,10 +9,10 @@ import (
 // It holds every version that it makes until the last is on disk.
 const maxHeld = 4 * MaxNoteSize
 
-// needMemory is asked before a note is parsed. An exclusive call needs none, since
-// no other is running.
+// needMemory is asked before a note is parsed. A call with a turn needs none, since
+// few of those run at once.
 func (p *plan) needMemory(size int64) error {
-	if p.exclusive || size <= max(lock.LargeNote, p.largestNote) {
+	if p.several || size <= max(lock.LargeNote, p.largestNote) {
 		return nil
 	}
 	p.largestNote = size
@@ -26,8 +26,8 @@ func (p *plan) unlimited() bool {
 	return !bulk && len(p.writes) == 1
 }
 
-// hold counts a file's text against maxHeld.
-func (p *plan) hold(f *file) error {
+// count counts a file's text against maxHeld.
+func (p *plan) count(f *file) error {
 	p.held += len(f.data)
 	if p.held <= maxHeld || p.unlimited() {
 		return nil

@@ -65,6 +65,7 @@ func (w Move) plan(p *plan) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
+		s.pinned = w.IfMatch != ""
 		for _, f := range s.carried {
 			shift.Moved[s.source(f)] = f.path
 		}
@@ -181,16 +182,6 @@ func (p *plan) occupied(path, self string) (bool, error) {
 	return err != nil || f.exists() || p.isFolder(path) && !p.vacated(path), err
 }
 
-// vacated reports whether an earlier step moves away the folder that is at a path.
-func (p *plan) vacated(path string) bool {
-	for _, s := range p.steps {
-		if s.from != "" && (path == s.from || name.Under(path, s.from)) {
-			return !p.hasFilesUnder(path)
-		}
-	}
-	return false
-}
-
 // sparePermalinks gives a moved note a permalink of its own, if at its new path
 // it would contest one with a note that stayed.
 func (p *plan) sparePermalinks(shift catalog.Shift, moved []*file) error {
@@ -227,4 +218,9 @@ func (p *plan) sparePermalinks(shift catalog.Shift, moved []*file) error {
 		}
 	}
 	return nil
+}
+
+// vacated reports whether the steps so far take away the folder that is at a path.
+func (p *plan) vacated(path string) bool {
+	return len(p.steps) > 0 && !p.hasFilesUnder(path) && p.tree().find(p.spelledFolder(path)) == nil
 }

@@ -55,22 +55,22 @@ func (w Patch) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return p.patch(old, w.Ops)
+	return p.patch(old, w.Ops, w.IfMatch == "" || w.IfMatch == "*")
 }
 
 func errNoOps() error {
 	return fault.Errorf(fault.CodeInvalidRequest, `a patch needs at least one op, such as {"op": "append", "content": "text"}`)
 }
 
-func (p *plan) patch(old *file, ops []edit.Op) (Result, error) {
-	if old.exists() && old.data == nil {
-		return Result{}, fault.NoteTooLarge(old.path)
-	}
-	data, err := p.edits.Apply(old.data, cmp.Or(old.note(), &note.Note{}), ops)
-	if err != nil {
-		return Result{}, err
-	}
-	result, err := p.store(old, newFile(old.path, data))
+// patch applies ops to a note. If it is repeatable, they may be applied to a later save instead.
+func (p *plan) patch(f *file, ops []edit.Op, repeatable bool) (Result, error) {
+	result, err := p.storeBy(f, func(old *file) (*file, error) {
+		if old.exists() && old.data == nil {
+			return nil, fault.NoteTooLarge(old.path)
+		}
+		data, err := p.edits.Apply(old.data, cmp.Or(old.note(), &note.Note{}), ops)
+		return newFile(old.path, data), err
+	}, repeatable)
 	result.wantsDiff = true
 	return result, err
 }

@@ -1,12 +1,15 @@
 package write
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/lookup"
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // handoverRisk is how long a permalink that passed to another note may still be meant for the first.
@@ -49,7 +52,15 @@ func (p *plan) withOwnPermalink(old, next *file) (*file, error) {
 	if err := p.needSettled(); err != nil {
 		return nil, err
 	}
-	permalink := p.claim(wanted, next.path)
+	var permalink string
+	switch holder := p.cat.ByPermalink(wanted); {
+	case p.beyondScope(want):
+		permalink = p.claim(note.Slug(next.path), next.path)
+	case p.opts.DryRun && holder != nil && !p.scope.Sees(holder):
+		return next, nil // a suffix would show, and leave no trace, that a hidden note exists
+	default:
+		permalink = p.claim(wanted, next.path)
+	}
 	if permalink == wanted {
 		return next, nil
 	}
@@ -69,4 +80,13 @@ func (p *plan) withOwnPermalink(old, next *file) (*file, error) {
 		return next, nil
 	}
 	return nil, fault.At(next.path, fault.Errorf(fault.CodeBadFrontmatter, "another note has the permalink %q, and this one cannot be given its own: %v", wanted, err))
+}
+
+// beyondScope reports whether a note declares a permalink that reads as a path which
+// the caller cannot see, and not as its own. Such a note always gets its own path's
+// instead, so that the reply is the same whether or not a hidden note has that one.
+func (p *plan) beyondScope(e *catalog.Entry) bool {
+	ownTop, _, _ := strings.Cut(note.Slug(e.Path), "/")
+	return e.Declared && strings.Contains(e.Wanted, "/") && !p.scope.Has(e.Wanted) && !p.scope.Has(e.Wanted+".md") &&
+		!slices.Contains(strings.Split(e.Wanted, "/"), ownTop)
 }

@@ -80,7 +80,8 @@ func (w Put) plan(p *plan) (Result, error) {
 	}
 	mismatch := checkMatch(old, w.IfMatch)
 	if mismatch == nil {
-		return p.store(old, newFile(old.path, w.Content))
+		next := newFile(old.path, w.Content)
+		return p.storeBy(old, func(*file) (*file, error) { return next, nil }, w.IfMatch == "" && !w.IfAbsent)
 	}
 	if !w.Merge || old.data == nil {
 		return Result{}, mismatch

@@ -31,7 +31,7 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 	if _, err := edit.Apply(nil, ops); err != nil { // a bad name is an error even if no note has the tag
 		return Result{}, err
 	}
-	if err := p.needExclusive(); err != nil {
+	if err := p.needSeveral(); err != nil {
 		return Result{}, err
 	}
 	from := name.Fold(strings.TrimPrefix(w.From, "#"))

@@ -20,6 +20,7 @@ func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, l
 	if err != nil {
 		return err
 	}
+	shift.After = shift.After.Clone() // a repair may be made again, after later writes of a batch
 	for _, path := range paths {
 		from := shift.Before.Get(path)
 		if from == nil || shift.Now(from) == nil {
@@ -30,9 +31,17 @@ func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, l
 			return err
 		}
 		if err := p.repair(shift, from, f, only); err != nil {
-			return p.redact(f.path, err)
+			return err
 		}
 	}
+	p.follow(func(path string, f *file) error {
+		from := shift.Before.Get(path)
+		if from == nil { // a new note
+			from = f.entry()
+			shift.After.Put(from)
+		}
+		return p.repair(shift, from, f, only)
+	})
 	return nil
 }
 
@@ -91,7 +100,8 @@ type plannedLinks struct {
 
 // setFile makes f what the plan has at its path.
 func (p *plan) setFile(f *file) {
-	if p.files[f.path] = f; p.exclusive {
+	p.files[f.path] = f
+	if p.several {
 		p.links.unread = append(p.links.unread, f.path)
 	}
 }
@@ -124,10 +134,20 @@ func (l *plannedLinks) candidates(files map[string]*file, keys map[string]bool) 
 	return found
 }
 
+// repair plans the rewriting of one file's links. from is its entry before the shift.
 func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only func(*catalog.Entry, note.Link) bool) error {
+	s, err := p.rewrite(f, func(f *file) ([]byte, error) { return p.relinked(shift, from, f, only) })
+	if s != nil && s.old == f {
+		s.repair = true
+	}
+	return p.redact(f.path, err)
+}
+
+// relinked returns f's bytes with its links retargeted, or nil if none needs that.
+func (p *plan) relinked(shift catalog.Shift, from *catalog.Entry, f *file, only func(*catalog.Entry, note.Link) bool) ([]byte, error) {
 	n := f.note()
 	if n == nil {
-		return nil
+		return nil, nil
 	}
 	var changes []edit.Retarget
 	for _, link := range n.Links {
@@ -136,28 +156,24 @@ func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only fu
 		}
 		target, ok := shift.Retarget(from, link)
 		if !ok {
-			return fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, f.path)
+			return nil, fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, f.path)
 		}
 		if target == link.Target {
 			continue
 		}
 		if to := shift.Now(shift.Before.Resolve(from, link)); p.scope.Has(f.path) && !p.scope.Sees(to) && tellsMore(target, link.Target, from.Path) {
-			return fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, f.path)
+			return nil, fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, f.path)
 		}
 		changes = append(changes, edit.Retarget{Link: link, Target: target})
 	}
 	if len(changes) == 0 {
-		return nil
+		return nil, nil
 	}
 	data, err := edit.Relink(n, changes)
 	if err != nil {
-		return fault.At(f.path, fault.Errorf(fault.CodeInvalidPath, "cannot repair the links in %q: %v", f.path, err))
+		return nil, fault.At(f.path, fault.Errorf(fault.CodeInvalidPath, "cannot repair the links in %q: %v", f.path, err))
 	}
-	s, err := p.replace(f, newFile(f.path, data))
-	if err == nil && s.old == f {
-		s.repair = true
-	}
-	return err
+	return data, nil
 }
 
 // tellsMore reports whether a link's target has a name that no known path has.

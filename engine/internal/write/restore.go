@@ -16,6 +16,8 @@ import (
 type Restore struct {
 	Path string // or any other id of the file
 	Hash string // or its start; without it, the last version of a deleted file
+	// IfMatch is the hash that the file must have now, or "*" for any.
+	IfMatch string `json:",omitzero"`
 }
 
 // restoreRequest is the JSON form of [Restore].
@@ -24,10 +26,10 @@ type restoreRequest struct {
 	Hash string `json:"hash,omitempty" doc:"Without it, a deleted note's last version"`
 }
 
-func (r restoreRequest) write() (Write, error) { return Restore(r), nil }
+func (r restoreRequest) write() (Write, error) { return Restore{Path: r.Path, Hash: r.Hash}, nil }
 
 func (w Restore) request() (restoreRequest, error) {
-	return restoreRequest(w), nil
+	return restoreRequest{Path: w.Path, Hash: w.Hash}, nil
 }
 
 func (w Restore) plan(p *plan) (Result, error) {
@@ -42,6 +44,9 @@ func (w Restore) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	old, err := p.open(path)
+	if err == nil {
+		err = checkMatch(old, w.IfMatch)
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -36,6 +36,7 @@ type Result struct {
 	From      string    `json:"from,omitempty"`
 	Merged    bool      `json:"merged,omitempty"`
 	DryRun    bool      `json:"dry_run,omitempty"`
+	Plan      string    `json:"plan,omitempty" doc:"Of a dry run. The same write with it does exactly what was shown, or nothing"`
 	Diff      string    `json:"diff" doc:"Unified; given for a patch and for any dry run"`
 	Updated   []string  `json:"updated" doc:"The other paths that were written"`
 	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
@@ -59,6 +60,7 @@ type BatchResult struct {
 	Revision uint64   `json:"revision"`
 	Indexed  bool     `json:"indexed"`
 	DryRun   bool     `json:"dry_run,omitempty"`
+	Plan     string   `json:"plan,omitempty" doc:"Of a dry run. The same batch with it does exactly what was shown, or nothing"`
 	Results  []Result `json:"results"`
 }
 
@@ -71,12 +73,12 @@ func resultFor(action string, f *file) Result {
 	return r
 }
 
-// describe completes the result of the write that was just planned.
-func (p *plan) describe(r Result) Result {
+// describe completes the result of one write from its steps.
+func (p *plan) describe(write int) Result {
+	r := p.planned[write]
 	var diff strings.Builder
-	first, _ := slices.BinarySearchFunc(p.steps, p.write, func(s *step, write int) int { return s.write - write })
-	for _, s := range p.steps[first:] {
-		if s.idle() || !p.scope.Has(s.path) {
+	for _, s := range p.steps {
+		if s.write != write || s.idle() || s.from != "" && len(s.carried) == 0 || !p.scope.Has(s.path) {
 			continue
 		}
 		if last := p.lastStep[s.path]; s.path != r.Path && (last == nil || last.from == "" || last.path == s.path) { // else it has moved on
@@ -95,6 +97,12 @@ func (p *plan) describe(r Result) Result {
 // reply gives each result the revision of its last change, and its permalink in the end.
 func (p *plan) reply(sightings []*sighting.Sighting, out commit.Outcome) BatchResult {
 	reply := BatchResult{Indexed: out.Indexed, DryRun: p.opts.DryRun, Results: slices.Clone(p.results)}
+	if p.opts.DryRun {
+		reply.Plan = p.fingerprint()
+		if !p.batch {
+			reply.Results[0].Plan = reply.Plan
+		}
+	}
 	for _, s := range sightings {
 		r := &reply.Results[s.Write]
 		r.Revision, reply.Revision = max(r.Revision, s.Revision), max(reply.Revision, s.Revision)
@@ -108,7 +116,7 @@ func (p *plan) reply(sightings []*sighting.Sighting, out commit.Outcome) BatchRe
 		if r.Revision == 0 {
 			r.Revision = reply.Revision
 		}
-		if e := out.Catalog.Get(r.Path); e != nil && name.IsNote(r.Path) && e.HashText() == r.Hash {
+		if e := out.Catalog.Get(r.Path); e != nil && name.IsNote(r.Path) && (!p.opts.DryRun || p.scope == nil) && e.HashText() == r.Hash {
 			r.Permalink = out.Catalog.Permalink(e)
 		}
 	}

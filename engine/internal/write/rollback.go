@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"io"
@@ -60,7 +61,7 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 		runStarts[i] = true
 	}
 	for i := steps - 1; i >= 0; i-- {
-		err := wr.takeBack(intent.Steps[i])
+		err := wr.takeBack(intent.Steps[i], edited != nil)
 		if errors.Is(err, vault.ErrChanged) {
 			if err = nil; edited != nil {
 				err = edited(i)
@@ -79,8 +80,12 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 	return wr.history.Update(func(t *history.Tx) error { t.DropIntent(intent.ID); return nil })
 }
 
-func (wr *Writer) takeBack(s history.Step) error {
+// takeBack reverses a step. surelyMade says that it took effect, which after a crash is not known.
+func (wr *Writer) takeBack(s history.Step, surelyMade bool) error {
 	err := wr.reverse(s)
+	if s.From != "" && errors.Is(err, fs.ErrExist) {
+		err = wr.yieldToOldName(s, surelyMade)
+	}
 	if errors.Is(err, fs.ErrExist) || fault.IsAbsent(err) || errors.Is(err, vault.ErrSymlink) || errors.Is(err, vault.ErrNotRegular) {
 		return nil
 	}
@@ -88,8 +93,8 @@ func (wr *Writer) takeBack(s history.Step) error {
 		wr.env.Log.Warn("cannot take back part of an unfinished write: history has lost the old version", "path", s.Path)
 		return nil
 	}
-	if err == nil && s.Old == (history.TextHash{}) {
-		wr.vault.PruneDirs(name.Dir(s.Path))
+	if err == nil && (s.From != "" || s.Old == history.TextHash{}) {
+		wr.vault.PruneDirsBelow(s.Above, name.Dir(s.Path))
 	}
 	return err
 }
@@ -120,6 +125,48 @@ func (wr *Writer) reverse(s history.Step) error {
 		content = old
 	}
 	_, err = wr.swap(s.Path, s.New, content)
+	return err
+}
+
+// yieldToOldName takes back a rename whose old name is in use again, because an editor
+// that had the note open has saved it there. That save is the note now. The copy under
+// the new name goes to history, unless it too has been edited.
+func (wr *Writer) yieldToOldName(s history.Step, surelyMade bool) error {
+	info, err := wr.vault.Lstat(s.Path)
+	if err != nil {
+		return err
+	}
+	if info.Kind != vault.Dir {
+		return wr.dropCopy(s.Path, s.From, s.Old)
+	}
+	if !surelyMade {
+		return fs.ErrExist // someone else may have made the new folder
+	}
+	names, err := wr.vault.List(s.Path)
+	for _, base := range names {
+		inner := history.Step{Path: name.Join(s.Path, base), From: name.Join(s.From, base), Above: s.Path}
+		inner.Old = hashAt(wr.committer.Catalog(), inner.From)
+		err = errors.Join(err, wr.takeBack(inner, true))
+	}
+	wr.vault.PruneDirsBelow(name.Dir(s.Path), s.Path)
+	return err
+}
+
+// dropCopy removes the file at path if it has these bytes, and keeps them as a version of home.
+func (wr *Writer) dropCopy(path, home string, hash history.Hash) error {
+	if now, err := wr.examiner.Hash(path); err != nil || now != hash {
+		return cmp.Or(err, fs.ErrExist)
+	}
+	content, _, err := wr.vault.OpenFile(path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(wr.committer.Rescue(home, content), content.Close()); err != nil {
+		return err
+	}
+	if _, err = wr.swap(path, hash, nil); errors.Is(err, vault.ErrChanged) {
+		return fs.ErrExist
+	}
 	return err
 }
 

@@ -11,18 +11,17 @@ import (
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
-// safeguard makes every byte that the steps replace durable in history, with
-// the intent if there is to be one. It returns the new versions, for the log.
-func (p *plan) safeguard(intent *history.Intent, guarded bool) (fresh []history.Packed, err error) {
-	h := p.history
+// keepOld makes every byte that some steps replace durable in history, together with
+// their uploads and, if it is not nil, the call's intent.
+func (p *plan) keepOld(steps []*step, intent *history.Intent) error {
 	if err := p.committer.AnchorHistory(); err != nil {
-		return nil, err
+		return err
 	}
 	var doomed []*file
-	err = h.View(func(t *history.Tx) error {
-		for _, s := range p.steps {
+	err := p.history.View(func(t *history.Tx) error {
+		for _, s := range steps {
 			// A version that is the path's head can be found, and needs no rescue.
-			if s.from == "" && s.old.exists() {
+			if s.from == "" && s.old.exists() && !s.old.kept {
 				if head, _ := t.Head(s.path); head.Hash != s.old.hash || !t.Vouches(s.old.hash) {
 					doomed = append(doomed, s.old)
 				}
@@ -31,50 +30,62 @@ func (p *plan) safeguard(intent *history.Intent, guarded bool) (fresh []history.
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	slices.SortFunc(doomed, func(a, b *file) int { return strings.Compare(a.path, b.path) }) // as history keys them
 	rescued := make([]history.Packed, len(doomed))
 	for i, f := range doomed {
 		if rescued[i], err = p.pack(f); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	var uploads []history.Packed
-	for _, s := range p.steps {
+	for _, s := range steps {
 		if s.from == "" && s.next.packed != nil {
 			packed, err := p.pack(s.next)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			uploads = append(uploads, packed)
-		} else if s.from == "" && s.next.data != nil {
+		}
+	}
+	// While the log is failing, this is also how a write learns that it would not be logged.
+	if len(rescued)+len(uploads) > 0 || intent != nil || p.committer.Health().LogFailing {
+		if err := p.env.Intercept("keep"); err != nil {
+			return err
+		}
+		now := p.env.Now()
+		err = p.history.Update(func(t *history.Tx) error {
+			t.PutAll(append(uploads, rescued...), now)
+			for i, packed := range rescued {
+				t.Rescue(doomed[i].path, packed, scope.ByDisk, now)
+			}
+			if intent != nil {
+				t.SetIntent(intent)
+			}
+			return nil
+		})
+	}
+	for _, s := range steps {
+		if s.from == "" && err == nil {
+			s.old.kept = true
+		}
+	}
+	return err
+}
+
+// packNew readies the new text of the steps for history, which gets it with the commit.
+func (p *plan) packNew() (versions []history.Packed, err error) {
+	for _, s := range p.steps {
+		if s.from == "" && !s.idle() && s.next.packed == nil && s.next.data != nil {
 			packed, err := p.pack(s.next)
 			if err != nil {
 				return nil, err
 			}
-			fresh = append(fresh, packed)
+			versions = append(versions, packed)
 		}
 	}
-	// While the log is failing, this is also how a write learns that it would not be logged.
-	if len(rescued)+len(uploads) == 0 && !guarded && !p.committer.Health().LogFailing {
-		return fresh, nil
-	}
-	if err := p.env.Intercept("keep"); err != nil {
-		return nil, err
-	}
-	now := p.env.Now()
-	return fresh, h.Update(func(t *history.Tx) error {
-		t.PutAll(append(uploads, rescued...), now)
-		for i, packed := range rescued {
-			t.Rescue(doomed[i].path, packed, scope.ByDisk, now)
-		}
-		if guarded {
-			intent.Reach = nextReach(intent.Steps, 0)
-			t.SetIntent(intent)
-		}
-		return nil
-	})
+	return versions, nil
 }
 
 func (p *plan) pack(f *file) (history.Packed, error) {
@@ -83,7 +94,14 @@ func (p *plan) pack(f *file) (history.Packed, error) {
 		err := p.history.Install(f.packed)
 		return *f.packed, err
 	case f.data != nil:
-		return p.history.Pack(f.data)
+		if f.packedData == nil {
+			packed, err := p.history.Pack(f.data)
+			if err != nil {
+				return packed, err
+			}
+			f.packedData = &packed
+		}
+		return *f.packedData, nil
 	}
 	content, err := p.content(f)
 	if fault.IsAbsent(err) {

@@ -7,6 +7,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/sighting"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -21,17 +22,52 @@ type step struct {
 	write      int
 	repair     bool
 	revives    *history.Change
-	tidy       bool // remove the folders that it leaves empty
-	info       vault.Info
+
+	// again, if set, makes next anew from other bytes than old's.
+	again derivation
+	// pinned marks a rename that is for exactly the bytes that it carries.
+	pinned bool
+	// tidy is how many folders over the place that it vacates go too, if they are left empty.
+	tidy int
+
+	// These are set as it is carried out.
+	prepared *vault.Prepared
+	seen     *sighting.Sighting // next, parsed ahead of time
+	made     int                // folders that it had to make
+	info     vault.Info
 }
+
+// A derivation gives the file that is to take another's place.
+type derivation func(old *file) (next *file, err error)
 
 func (s *step) idle() bool { return s.from == "" && s.old.hash == s.next.hash }
 
+func (s *step) isFolder() bool {
+	return s.from != "" && (len(s.carried) != 1 || s.carried[0].path != s.path)
+}
+
+// arrives reports whether the step puts something at a path that had nothing.
+func (s *step) arrives() bool { return s.from != "" || !s.old.exists() }
+
+// vacated returns the path that the step takes something away from, if it does.
+func (s *step) vacated() string { return cmp.Or(s.from, s.path) }
+
 func (s *step) record() history.Step {
-	if s.from != "" {
-		return history.Step{Path: s.path, From: s.from}
+	r := history.Step{Path: s.path, From: s.from, Above: above(name.Dir(s.path), s.made)}
+	if s.from == "" {
+		r.Old, r.New = s.old.hash, s.next.hash
+	} else if !s.isFolder() {
+		r.Old = s.carried[0].hash
 	}
-	return history.Step{Path: s.path, Old: s.old.hash, New: s.next.hash}
+	return r
+}
+
+// above returns the folder that is some levels over a path.
+func above(path string, levels int) string {
+	for ; levels > 0 && path != ""; levels-- {
+		path = name.Dir(path)
+	}
+	return path
 }
 
 func (s *step) paths() []string {
@@ -50,54 +86,116 @@ func (s *step) source(f *file) string { return s.from + f.path[len(s.path):] }
 
 // store plans for next to take old's place, under a permalink of its own.
 func (p *plan) store(old, next *file) (Result, error) {
-	if old.hash == next.hash {
+	return p.storeBy(old, func(*file) (*file, error) { return next, nil }, false)
+}
+
+// storeBy is store for what derive makes of old. If it is repeatable, and the file
+// changes before its step, derive is asked again and the rest of the plan stands.
+func (p *plan) storeBy(old *file, derive derivation, repeatable bool) (Result, error) {
+	admitted := func(old *file) (*file, error) {
+		next, err := derive(old)
+		if err != nil || next.hash == old.hash {
+			return old, err
+		}
+		return p.admit(old, next)
+	}
+	next, err := admitted(old)
+	if err != nil {
+		return Result{}, err
+	}
+	if next.hash == old.hash {
 		return resultFor(actionUnchanged, old), p.checkReserved(old.path)
 	}
-	if next.size > MaxNoteSize && sighting.KindOf(next.path) == catalog.Note && next.data != nil {
-		return Result{}, fault.NoteTooLarge(next.path)
+	if !repeatable {
+		admitted = nil
 	}
-	// A note that only grew a little has its memory already.
-	if err := p.needMemory(int64(len(next.data)) - old.size); err != nil {
+	if _, err = p.addStep(old, next, admitted); err != nil {
 		return Result{}, err
 	}
-	// A note that came so from outside can still be edited.
-	if next.note().FrontmatterTooLarge() && !old.note().FrontmatterTooLarge() {
-		return Result{}, fault.At(next.path, fault.Errorf(fault.CodeTooLarge, "frontmatter may be 1 MiB at most, with its aliases expanded; move the long values into the body"))
-	}
-	next, err := p.withOwnPermalink(old, next)
-	if err == nil {
-		_, err = p.replace(old, next)
-	}
-	switch {
-	case err != nil:
-		return Result{}, err
-	case !old.exists():
+	if !old.exists() {
 		return resultFor(actionCreated, next), nil
-	case old.hash == next.hash:
-		return resultFor(actionUnchanged, next), nil
 	}
 	return resultFor(actionUpdated, next), nil
 }
 
-// remove plans a file's deletion.
-func (p *plan) remove(f *file) (*step, error) { return p.replace(f, &file{path: f.path}) }
+// admit returns next as it may be written over old, or says why it may not be.
+func (p *plan) admit(old, next *file) (*file, error) {
+	if next.size > MaxNoteSize && sighting.KindOf(next.path) == catalog.Note && next.data != nil {
+		return nil, fault.NoteTooLarge(next.path)
+	}
+	// A note that only grew a little has its memory already.
+	if err := p.needMemory(int64(len(next.data)) - old.size); err != nil {
+		return nil, err
+	}
+	// A note that came so from outside can still be edited.
+	if next.note().FrontmatterTooLarge() && !old.note().FrontmatterTooLarge() {
+		return nil, fault.At(next.path, fault.Errorf(fault.CodeTooLarge, "frontmatter may be 1 MiB at most, with its aliases expanded; move the long values into the body"))
+	}
+	return p.withOwnPermalink(old, next)
+}
 
-// replace plans for exactly next to take old's place. One write's replacements
-// of a file make one step.
-func (p *plan) replace(old, next *file) (*step, error) {
-	if err := cmp.Or(p.checkReserved(old.path), p.hold(next)); err != nil {
+// rewrite plans for a file to hold what change makes of it, and returns the step,
+// or nil if change returns nil or the same bytes. It is for a write that goes over
+// many notes: if one is saved before its step, change is asked again for that one
+// alone. So change must not depend on what the plan does after this call.
+func (p *plan) rewrite(f *file, change func(*file) ([]byte, error)) (*step, error) {
+	derive := func(old *file) (*file, error) {
+		data, err := change(old)
+		if err != nil || data == nil {
+			return old, err
+		}
+		return newFile(old.path, data), nil
+	}
+	next, err := derive(f)
+	if err != nil || next.hash == f.hash {
+		p.browsed[f.path] = true
+		return nil, err
+	}
+	return p.addStep(f, next, derive)
+}
+
+// remove plans a file's deletion. If it is repeatable, it is of whatever the file holds by then.
+func (p *plan) remove(f *file, repeatable bool) (*step, error) {
+	var again derivation
+	if repeatable {
+		again = func(old *file) (*file, error) { return &file{path: old.path}, nil }
+	}
+	return p.addStep(f, &file{path: f.path}, again)
+}
+
+// replace plans for exactly next to take exactly old's place.
+func (p *plan) replace(old, next *file) (*step, error) { return p.addStep(old, next, nil) }
+
+// addStep makes one step of all of one write's replacements of a file.
+func (p *plan) addStep(old, next *file, again derivation) (*step, error) {
+	if err := cmp.Or(p.checkReserved(old.path), p.count(next)); err != nil {
 		return nil, err
 	}
 	p.setFile(next)
 	p.track(next, nil)
 	s := p.lastStep[old.path]
 	if s != nil && s.write == p.write && s.from == "" && old.exists() && next.exists() {
-		s.next = next
+		s.prepared.Discard()
+		s.next, s.again, s.prepared, s.seen = next, chain(s.again, again), nil, nil
 		return s, nil
 	}
-	s = &step{path: old.path, old: old, next: next, write: p.write}
+	s = &step{path: old.path, old: old, next: next, write: p.write, again: again}
 	p.steps, p.lastStep[s.path] = append(p.steps, s), s
 	return s, nil
+}
+
+// chain returns nil if either derivation is.
+func chain(first, second derivation) derivation {
+	if first == nil || second == nil {
+		return nil
+	}
+	return func(old *file) (*file, error) {
+		between, err := first(old)
+		if err != nil {
+			return nil, err
+		}
+		return second(between)
+	}
 }
 
 // rename plans for a file or a folder to move, with the files that it holds.

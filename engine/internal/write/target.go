@@ -28,7 +28,7 @@ func (p *plan) existing(path string) (*file, error) {
 		return f, err
 	}
 	var twins []string
-	if !p.exclusive { // else the only accesses are the plan's own, and its catalog has them
+	if !p.several { // else its catalog has them, and getReady checks for newer ones
 		twins = p.committer.Twins(path)
 	}
 	if planned := p.cat.Find(path); planned != nil {
@@ -80,7 +80,7 @@ func (p *plan) spellDirs(path string) string {
 	if _, err := p.vault.Lstat(dir); dir == "" || err == nil {
 		return path
 	}
-	if !p.exclusive { // two writes must not make one folder in two spellings
+	if !p.several { // two writes must not make one folder in two spellings
 		top, _, _ := strings.Cut(p.lane, "/")
 		if len(p.leave) == 1 { // it holds its lane, and no folder yet
 			p.leave = append(p.leave, p.locks.EnterFolder(top))

@@ -1,8 +1,10 @@
 package write
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"slices"
 	"strconv"
 	"time"
@@ -12,11 +14,14 @@ import (
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/merge"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/vault"
 )
 
 // Undo takes back one call, or all that one writer did since a revision or a
 // time. Later edits by others are merged around; a change that cannot be taken
 // back without losing one is left alone, and listed in [Result.Skipped].
+//
+// It takes back whole calls: if the start falls inside one, all of that call goes.
 //
 //syncd:public
 type Undo struct {
@@ -26,6 +31,8 @@ type Undo struct {
 	By        string
 	Since     uint64 // changes after this revision
 	SinceTime time.Time
+	// FromStart says that a Since of 0 is meant: all that the writer ever did.
+	FromStart bool `json:"-"`
 }
 
 // undoRequest is the JSON form of [Undo].
@@ -38,15 +45,12 @@ type undoRequest struct {
 func (r undoRequest) write() (Write, error) {
 	w := Undo{Revision: r.Revision, By: r.By}
 	if r.Since == nil {
-		if r.Revision == 0 {
-			w.By = "" // so plan refuses it, and does not take back all that the writer ever did
-		}
 		return w, nil
 	}
 	text := string(r.Since)
 	_ = json.Unmarshal(r.Since, &text) // a number stays as it is
 	if revision, err := strconv.ParseUint(text, 10, 64); err == nil {
-		w.Since = revision
+		w.Since, w.FromStart = revision, revision == 0
 	} else if w.SinceTime, err = time.Parse(time.RFC3339, text); err != nil {
 		return nil, fault.Errorf(fault.CodeInvalidRequest, "since is a revision, or a time such as 2026-01-05T09:00:00Z")
 	}
@@ -60,7 +64,7 @@ func (w Undo) request() (r undoRequest, err error) {
 		err = fault.Errorf(fault.CodeInvalidRequest, "an undo that is stored starts at a revision or at a time; give only one")
 	case !w.SinceTime.IsZero():
 		r.Since, err = json.Marshal(w.SinceTime)
-	case w.By != "" || w.Since != 0:
+	case w.FromStart || w.Since != 0:
 		r.Since, err = json.Marshal(w.Since)
 	}
 	return r, err
@@ -69,8 +73,8 @@ func (w Undo) request() (r undoRequest, err error) {
 // An undoing is one Undo being planned.
 type undoing struct {
 	*plan
-	changes []history.Change  // newest first
-	others  map[uint64]uint64 // by id, the last revision that is not being undone
+	changes []history.Change            // newest first
+	others  map[uint64][]history.Change // by id, the changes of content that are not being undone
 	before  *catalog.Catalog
 	spelled map[uint64]*note.Note // by id, each rewritten note as it was
 	moved   map[uint64]uint64     // by id, the earliest move that was taken back
@@ -79,34 +83,24 @@ type undoing struct {
 }
 
 func (w Undo) plan(p *plan) (Result, error) {
-	if (w.Revision == 0) == (w.By == "") {
+	if (w.Revision == 0) == (w.By == "") || w.By != "" && w.Since == 0 && w.SinceTime.IsZero() && !w.FromStart {
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give either the revision of a change, or a writer (by) and where to start (since)")
 	}
-	if err := p.needExclusive(); err != nil {
+	if err := p.needSeveral(); err != nil {
 		return Result{}, err
 	}
-	u := &undoing{plan: p, others: map[uint64]uint64{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
+	u := &undoing{plan: p, others: map[uint64][]history.Change{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
 	u.stuck = map[uint64]string{}
 	if err := p.history.View(func(t *history.Tx) error { return u.gather(t, w) }); err != nil {
 		return Result{}, err
 	}
 	first := len(p.steps)
-	for _, c := range u.changes {
-		reason, err := u.takeBack(c)
-		if errors.Is(err, history.ErrGone) {
-			reason, err = "history does not have the bytes from before it", nil
+	for rest := u.changes; len(rest) > 0; {
+		together := movedTogether(rest)
+		if err := u.takeBackAll(together); err != nil {
+			return Result{}, err
 		}
-		if err != nil {
-			return Result{}, p.redact(c.Path, err)
-		}
-		if c.Kind == history.Moved && reason != "" {
-			u.stuck[c.ID] = c.From
-		} else if c.Kind == history.Moved {
-			delete(u.stuck, c.ID)
-		}
-		if reason != "" && p.scope.Has(c.Path) {
-			u.skipped = append(u.skipped, Skipped{c.Path, c.Revision, reason})
-		}
+		rest = rest[len(together):]
 	}
 	if err := u.repairRevertedLinks(); err != nil {
 		return Result{}, err
@@ -119,56 +113,39 @@ func (w Undo) plan(p *plan) (Result, error) {
 	return result, nil
 }
 
-// gather picks the changes to take back. Link repairs, seen or not, go with
-// their call's moves, if the caller can see all of those.
-func (u *undoing) gather(t *history.Tx, w Undo) error {
-	since := w.Since
-	chosen := func(c history.Change) bool { return c.By == w.By && !c.Time.Before(w.SinceTime) }
-	if w.Revision != 0 {
-		one, kept := t.Change(w.Revision)
-		// A move's reply names its last revision, which may be a hidden note's repair.
-		if !kept || !u.scope.HasChange(one) && (one.Marks&history.Repair == 0 || !u.seesCall(t, one.Call)) {
-			return fault.Errorf(fault.CodeNotFound, "no change that is kept has the revision %d; list the changes to find it", w.Revision)
+// takeBackEach plans the inverse of each change. An obstacle skips its own path, and no more.
+func (u *undoing) takeBackEach(changes []history.Change) error {
+	for _, c := range changes {
+		reason, err := u.takeBack(c)
+		switch {
+		case errors.Is(err, history.ErrGone):
+			reason = "history does not have the bytes from before it"
+		case errors.Is(err, vault.ErrSymlink):
+			reason = "a symlink stands in its path now"
+		case errors.Is(err, vault.ErrReadOnly), errors.Is(err, fs.ErrPermission):
+			reason = "the permissions of the file or its folder do not allow it"
+		case err != nil:
+			return u.redact(c.Path, err)
 		}
-		if one.Marks&history.Initial != 0 {
-			return fault.Errorf(fault.CodeInvalidRequest, "revision %d is only the first sight of %q; delete the file if it should go", w.Revision, one.Path)
+		if c.Kind == history.Moved && reason != "" {
+			u.stuck[c.ID] = c.From
+		} else if c.Kind == history.Moved {
+			delete(u.stuck, c.ID)
 		}
-		since, chosen = one.Call-1, func(c history.Change) bool { return c.Call == one.Call }
-	} else if since > 0 {
-		if err := u.lookup.CheckSince(t, since); err != nil {
-			return err
-		}
-	}
-	visible := func(c history.Change) bool { return u.scope.Has(c.Path) && (c.From == "" || u.scope.Has(c.From)) }
-	seesMoves := map[uint64]bool{} // by call; in an undo's, the repairs come first
-	for c := range t.Since(since) {
-		if all, met := seesMoves[c.Call]; c.Kind == history.Moved && chosen(c) {
-			seesMoves[c.Call] = (all || !met) && visible(c)
+		if reason != "" {
+			u.skip(c, reason)
 		}
 	}
-	for c := range t.Since(since) {
-		mine, moves := seesMoves[c.Call]
-		if !moves || c.Marks&history.Repair == 0 {
-			mine = visible(c)
-		}
-		if mine && chosen(c) && c.Marks&history.Initial == 0 {
-			u.changes = append(u.changes, c)
-		} else if c.Kind != history.Moved {
-			u.others[c.ID] = c.Revision
-		}
-	}
-	slices.Reverse(u.changes)
 	return nil
 }
 
-func (u *undoing) seesCall(t *history.Tx, call uint64) bool {
-	for c := range t.Since(call - 1) {
-		if c.Call != call || u.scope.HasChange(c) {
-			return c.Call == call
-		}
+func (u *undoing) skip(c history.Change, reason string) {
+	if u.scope.Has(c.Path) {
+		u.skipped = append(u.skipped, Skipped{Path: c.Path, Revision: c.Revision, Reason: reason})
 	}
-	return false
 }
+
+const reasonBlocked = "a file stands where its folder was"
 
 // takeBack plans the inverse of a change, or says why it cannot.
 func (u *undoing) takeBack(c history.Change) (reason string, err error) {
@@ -180,7 +157,10 @@ func (u *undoing) takeBack(c history.Change) (reason string, err error) {
 		if !u.scope.Sees(entry) && c.Marks&history.Repair == 0 {
 			return "the file is no longer there", nil
 		}
-		if f, err = u.load(entry.Path); err != nil {
+		if f, err = u.load(entry.Path); err == nil && c.Kind != history.Moved {
+			err = u.vault.CanChange(cmp.Or(f.origin, f.path))
+		}
+		if err != nil {
 			return "", err
 		}
 	}
@@ -196,9 +176,9 @@ func (u *undoing) takeBack(c history.Change) (reason string, err error) {
 	case f.hash != c.Hash:
 		return "someone has written in the file since it was made", nil
 	}
-	s, err := u.remove(f)
-	if err == nil {
-		s.tidy = true
+	s, err := u.remove(f, false)
+	if err == nil && f.path == c.Path {
+		s.tidy = c.MadeDirs
 	}
 	return "", err
 }
@@ -210,12 +190,18 @@ func (u *undoing) revive(c history.Change) (reason string, err error) {
 	if back := u.cat.ByID(c.ID); back != nil && back.Hash == c.Old.Hash {
 		return "", nil
 	}
+	if u.tree().blocked(c.Path) {
+		return reasonBlocked, nil
+	}
 	old, err := u.load(c.Path)
+	if err == nil {
+		err = u.vault.CanChange(c.Path)
+	}
 	if err != nil {
 		return "", err
 	}
 	// A twin in another case is no obstacle if it was there all along.
-	if twin := u.cat.Find(c.Path); old.exists() || old.isDir || twin != nil && twin.ID > c.Revision {
+	if twin := u.cat.Find(c.Path); old.exists() || u.tree().find(c.Path) != nil || twin != nil && twin.ID > c.Revision {
 		return "another file has its path now; restore it from history if you want it", nil
 	}
 	next, err := u.version(c.Path, c.Old)
@@ -235,39 +221,57 @@ func (u *undoing) revive(c history.Change) (reason string, err error) {
 	return "", nil
 }
 
+// errBuiltOn is a change whose lines someone has changed since.
+var errBuiltOn = errors.New("someone has changed the same lines since")
+
+// revert takes an update out of a file, and keeps what was written since.
 func (u *undoing) revert(c history.Change, f *file) (reason string, err error) {
 	if f.hash == c.Old.Hash {
 		return "", nil
 	}
-	next, err := u.version(f.path, c.Old)
-	if err != nil {
-		return "", err
+	if f.hash != c.Hash && f.data == nil {
+		return "the file has been replaced since", nil
 	}
-	if f.hash != c.Hash {
-		written, err := u.version(f.path, c.Version)
+	without := func(f *file) (*file, error) {
+		next, err := u.version(f.path, c.Old)
+		if err == nil && f.hash != c.Hash && f.hash != c.Old.Hash {
+			next, err = u.mergedOut(c, f, next)
+		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		if f.data == nil || written.data == nil || next.data == nil {
-			return "the file has been replaced since", nil
-		}
-		merged, conflicts := merge.Merge(string(written.data), string(f.data), string(next.data))
-		if len(conflicts) > 0 {
-			return "someone has changed the same lines since", nil
-		}
-		next = newFile(f.path, []byte(merged))
+		return u.asRestored(f, next)
 	}
-	if next, err = u.asRestored(f, next); err != nil {
+	next, err := without(f)
+	if errors.Is(err, errBuiltOn) {
+		return err.Error(), nil
+	} else if err != nil {
 		return "", err
 	}
 	if u.spelled[c.ID] == nil {
 		u.spelled[c.ID] = f.note()
 	}
-	s, err := u.replace(f, next)
+	s, err := u.addStep(f, next, without)
 	if err == nil && s.old == f {
 		s.repair = c.Marks&history.Repair != 0
 	}
 	return "", err
+}
+
+// mergedOut returns now without the change c, which was made to before.
+func (u *undoing) mergedOut(c history.Change, now, before *file) (*file, error) {
+	written, err := u.version(now.path, c.Version)
+	if err != nil {
+		return nil, err
+	}
+	if now.data == nil || written.data == nil || before.data == nil {
+		return nil, errBuiltOn
+	}
+	merged, conflicts := merge.Merge(string(written.data), string(now.data), string(before.data))
+	if len(conflicts) > 0 {
+		return nil, errBuiltOn
+	}
+	return newFile(now.path, []byte(merged)), nil
 }
 
 func (u *undoing) moveBack(c history.Change, f *file) (reason string, err error) {
@@ -278,13 +282,15 @@ func (u *undoing) moveBack(c history.Change, f *file) (reason string, err error)
 		return "the file has been moved again since", nil
 	case u.vault.Skipped(c.From, false):
 		return "its old path is skipped now", nil
+	case u.tree().blocked(c.From):
+		return reasonBlocked, nil
 	}
 	if taken, err := u.occupied(c.From, f.path); err != nil || taken {
 		return "another file has its old path now", err
 	}
 	s, err := u.rename(f.path, c.From, []*file{f})
 	if err == nil {
-		s.tidy, u.moved[c.ID] = true, c.Revision
+		s.tidy, u.moved[c.ID] = madeBy(c), c.Revision
 	}
 	return "", err
 }
@@ -292,7 +298,9 @@ func (u *undoing) moveBack(c history.Change, f *file) (reason string, err error)
 // summary names the file that the steps were about, if there is just one.
 func (u *undoing) summary(steps []*step) Result {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.idle() })
-	main := slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.repair || !u.scope.Has(s.path) })
+	main := slices.DeleteFunc(slices.Clone(steps), func(s *step) bool {
+		return s.repair || !u.scope.Has(s.path) && !s.isFolder() || s.from != "" && len(s.carried) == 0
+	})
 	switch {
 	case len(steps) == 0:
 		return Result{Action: actionUnchanged}
@@ -300,6 +308,8 @@ func (u *undoing) summary(steps []*step) Result {
 		return Result{Action: actionUpdated}
 	}
 	switch s := main[0]; {
+	case s.isFolder():
+		return Result{Action: actionMoved, Path: s.path, From: s.from}
 	case s.from != "":
 		result := resultFor(actionMoved, u.files[s.path])
 		result.From = s.from

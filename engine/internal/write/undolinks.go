@@ -61,6 +61,16 @@ func (u *undoing) repairNewerLinks() error {
 		return err
 	}
 	return u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
-		return u.others[from.ID] > earliest && !u.reverted(from, link)
+		return u.rewrittenSince(from, earliest) && !u.reverted(from, link)
 	})
+}
+
+// rewrittenSince reports whether others have left a note otherwise than it was at a revision.
+func (u *undoing) rewrittenSince(e *catalog.Entry, revision uint64) bool {
+	for _, c := range u.others[e.ID] {
+		if c.Revision > revision {
+			return c.Old.Hash != e.Hash
+		}
+	}
+	return false
 }

@@ -10,9 +10,13 @@
 //     steps that it wants. Nothing is changed, so a dry run stops here.
 //  2. Safeguard (safeguard.go). The old bytes go to history.
 //  3. Carry out (execute.go). Each step replaces a file only if it is still what
-//     was read. If one is not, the steps so far are rolled back (rollback.go), and
-//     the call is planned again.
+//     was read. If one is not, that step is planned again (replan.go). If it cannot
+//     be, the steps so far are rolled back (rollback.go), and the whole call is.
 //  4. Commit. The committer gives the steps their revisions.
+//
+// A call that changes one file does all of this in that file's lane. One that
+// changes several stops nobody else while it plans and writes its new files, and
+// then holds only its own paths, for the short rest (several.go).
 package write
 
 import (
@@ -61,6 +65,9 @@ type WriteOptions struct {
 	// IdempotencyKey makes a repeat of the call, for a day, get the first reply
 	// and write nothing.
 	IdempotencyKey string
+	// Plan is from a dry run's reply. The call then does exactly what that showed, or
+	// fails with CodePlanChanged and does nothing.
+	Plan string
 }
 
 // Config is what a [Writer] is given.

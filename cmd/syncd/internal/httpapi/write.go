@@ -13,6 +13,7 @@ import (
 type Writing struct {
 	InVault
 	DryRun         bool   `query:"dry_run" doc:"Say what would change, and change nothing"`
+	Plan           string `query:"plan" doc:"From a dry run's reply: do exactly what it showed, or nothing"`
 	IdempotencyKey string `header:"Idempotency-Key" doc:"A repeat gets the first reply and writes nothing"`
 	Agent          string `header:"Syncd-Agent" doc:"Who writes"` // applied when the caller is identified
 	request        *http.Request
@@ -21,7 +22,7 @@ type Writing struct {
 func (w *Writing) writing() *Writing { return w }
 
 func (w *Writing) options(dryRun bool) engine.WriteOptions {
-	return engine.WriteOptions{DryRun: dryRun || w.DryRun, IdempotencyKey: w.IdempotencyKey}
+	return engine.WriteOptions{DryRun: dryRun || w.DryRun, Plan: w.Plan, IdempotencyKey: w.IdempotencyKey}
 }
 
 func writeFailures(op *huma.Operation) {

@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+// tree is disk with the folders too, each under its path and a slash.
+func (v *testVault) tree() map[string]string {
+	v.t.Helper()
+	all := v.disk()
+	v.must(fs.WalkDir(os.DirFS(v.dir), ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && path != "." {
+			all[path+"/"] = ""
+		}
+		return err
+	}))
+	return all
+}
+
+func (v *testVault) wantTree(want map[string]string) {
+	v.t.Helper()
+	if got := v.tree(); !maps.Equal(got, want) {
+		v.t.Fatalf("got  %q\nwant %q", got, want)
+	}
+}
+
+// newLivedInVault has what people's folders hold besides notes.
+func newLivedInVault(t *testing.T) *testVault {
+	v := layVault(t, map[string]string{
+		".syncdignore": "*.log\n", "top.md": "[[a]] [b](d/s/b.md)\n", "p.png": "pixels",
+		"d/a.md": "[top](../top.md)\n", "d/s/b.md": "b\n", "d/.git/HEAD": "ref", "d/build.log": "ignored", "d/s/.keep": "",
+		"e/c.md": "[[b]] ![[p.png]]\n",
+	})
+	for _, dir := range []string{"d/void", "e/void/deeper", "mine"} {
+		v.must(os.MkdirAll(v.abs(dir), 0o755))
+	}
+	v.open()
+	return v
+}
+
+func TestUndoOfAFoldersMoveBringsAllOfItBack(t *testing.T) {
+	for name, since := range map[string]map[string]string{
+		"with nothing since":       nil,
+		"with a new note in it":    {"x/y/new.md": "new"},
+		"with its old path in use": {"d/new.md": "new"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newLivedInVault(t)
+			want := v.tree()
+			moved := v.do(owner, Move{From: "d", To: "x/y"})
+			for path, content := range since {
+				v.write(path, content)
+				if want[path] = content; strings.HasPrefix(path, "x/") {
+					want["x/"], want["x/y/"] = "", ""
+				}
+			}
+			if undone := v.do(owner, Undo{Revision: moved.Revision}); len(undone.Skipped) > 0 {
+				t.Errorf("skipped %+v", undone.Skipped)
+			}
+			v.wantTree(want)
+			v.settle()
+			v.agree()
+		})
+	}
+}
+
+func TestUndoRemovesOnlyTheFoldersThatItsCallMade(t *testing.T) {
+	for _, w := range []Write{put("mine/n.md", "n"), put("mine/a/b/n.md", "n"), Move{From: "top.md", To: "mine/a/top.md"}} {
+		v := newLivedInVault(t)
+		want := v.tree()
+		v.do(owner, Undo{Revision: v.do(owner, w).Revision})
+		v.wantTree(want)
+	}
+}
+
+func TestAnObstacleSkipsOnlyItsOwnPath(t *testing.T) {
+	for name, obstruct := range map[string]func(v *testVault){
+		"a file":    func(v *testVault) { v.write("x", "a file") },
+		"a symlink": func(v *testVault) { v.must(os.Symlink(v.t.TempDir(), v.abs("x"))) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{"x/a.md": "a", "x/sub/b.md": "b"}
+			for i := range 50 {
+				files[fmt.Sprint(i, ".md")] = fmt.Sprint(i)
+			}
+			v := newVault(t, files)
+			start := v.revision()
+			for i := range 50 {
+				v.remove(fmt.Sprint(i, ".md"))
+			}
+			v.remove("x")
+			v.settle()
+			obstruct(v)
+			v.settle()
+			if name == "a file" { // so that the undo cannot simply take the file away too
+				v.do(owner, PutFile{Path: "x", Content: strings.NewReader("kept"), IfMatch: "*"})
+			}
+			skipped := slice.Map(v.do(owner, Undo{By: ByDisk, Since: start}).Skipped, func(s Skipped) string { return s.Path })
+			wantStrings(t, slices.DeleteFunc(slices.Sorted(slices.Values(skipped)), func(path string) bool { return path == "x" }), "x/a.md", "x/sub/b.md")
+			if len(v.paths()) != 50 {
+				t.Errorf("%q", v.paths())
+			}
+		})
+	}
+}
+
+func TestUndoThatStartsInsideACallTakesAllOfIt(t *testing.T) {
+	v := newLivedInVault(t)
+	want, start := v.tree(), v.revision()
+	moved := v.do(Caller{Name: "bot"}, Move{From: "d/s/b.md", To: "z.md"})
+	changes, err := v.Changes(t.Context(), owner, ChangesRequest{Since: start})
+	v.must(err)
+	wantStrings(t, slice.Map(changes.Changes, func(c Change) string { return fmt.Sprint(c.Call-start, c.Repair) }), "1 false", "1 true", "1 true")
+	v.do(owner, Undo{By: "bot", Since: moved.Revision - 1})
+	v.wantTree(want)
+}
+
+func TestUndoOfAWriterNeedsAStart(t *testing.T) {
+	v := newVault(t, nil)
+	v.do(Caller{Name: "bot"}, put("a.md", "a"))
+	v.refuse(CodeInvalidRequest, owner, Undo{By: "bot"})
+	wantStrings(t, v.paths(), "a.md")
+}
+
+func TestAScopedUndoTakesNoPartOfACall(t *testing.T) {
+	v := newVault(t, nil)
+	done, err := v.Batch(t.Context(), owner, []Write{put("open/a.md", "a"), put("private/b.md", "b")}, WriteOptions{})
+	v.must(err)
+	result := v.do(Caller{Name: "bot", Allow: []string{"open"}}, Undo{Revision: done.Results[0].Revision})
+	wantStrings(t, slice.Map(result.Skipped, func(s Skipped) string { return s.Path }), "open/a.md")
+	wantStrings(t, v.paths(), "open/a.md", "private/b.md")
+}
+
+// randomWrite picks from few names, so that paths are used again as files and as folders.
+func randomWrite(r *rand.Rand, tree map[string]string) Write {
+	var files, folders []string
+	for _, path := range slices.Sorted(maps.Keys(tree)) {
+		if strings.Contains("/"+path, "/.") || strings.HasSuffix(path, ".log") {
+			continue
+		} else if folder, ok := strings.CutSuffix(path, "/"); ok {
+			folders = append(folders, folder)
+		} else {
+			files = append(files, path)
+		}
+	}
+	pick := func(from ...string) string { return append(from, "none")[r.IntN(max(1, len(from)))] }
+	place := pick("", "", "d/", "e/", "mine/", "new/", "new/er/", "d/void/", pick(folders...)+"/")
+	switch r.IntN(10) {
+	case 0, 1:
+		return put(place+pick("a", "b", "n")+".md", fmt.Sprintf("#t [[%s]] %d\n", pick("a", "b", "top"), r.IntN(1000)))
+	case 2:
+		return appendTo(pick(files...), fmt.Sprint("more ", r.IntN(1000)))
+	case 3:
+		return DeleteFile{Path: pick(files...)}
+	case 4:
+		return Delete{ID: pick(folders...), Folder: true}
+	case 5, 6:
+		return Move{From: pick(files...), To: place + pick("", "a", "m")}
+	case 7, 8:
+		return Move{From: pick(folders...), To: place + pick("d", "e", "f")}
+	}
+	return RenameTag{From: pick("t", "u"), To: pick("t", "u")}
+}
+
+func TestUndoingAnyCallsLeavesTheTreeAsItWas(t *testing.T) {
+	seeds := uint64(12)
+	if os.Getenv("SYNCD_TEST_LONG") != "" {
+		seeds = 200
+	}
+	for seed := range seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			r, v, bot := rand.New(rand.NewPCG(seed, 13)), newLivedInVault(t), Caller{Name: "bot"}
+			start := v.revision()
+			var trees []map[string]string // before each call
+			var revisions []uint64
+			for len(trees) < 12 {
+				before, last := v.tree(), v.revision()
+				writes := make([]Write, 1+r.IntN(2)*r.IntN(3))
+				for i := range writes {
+					writes[i] = randomWrite(r, before)
+				}
+				done, err := v.Batch(t.Context(), bot, writes, WriteOptions{})
+				if err != nil || done.Revision == last {
+					v.wantTree(before)
+					continue
+				}
+				t.Logf("%+v", slice.Map(writes, func(w Write) string {
+					text, _ := json.Marshal(w)
+					return fmt.Sprintf("%T%s", w, text)
+				}))
+				trees, revisions = append(trees, before), append(revisions, done.Revision)
+			}
+			if seed%2 == 0 {
+				if undone := v.do(owner, Undo{By: bot.Name, Since: start}); len(undone.Skipped) > 0 {
+					t.Errorf("skipped %+v", undone.Skipped)
+				}
+			} else {
+				for i, revision := range slices.Backward(revisions) {
+					v.do(owner, Undo{Revision: revision})
+					t.Log("undid call", i)
+					v.wantTree(trees[i])
+				}
+			}
+			v.wantTree(trees[0])
+			v.settle()
+			v.agree()
+		})
+	}
+}
