@@ -3,7 +3,7 @@
 // any bytes, drops no word as too common, and never changes its input.
 //
 // Case, width and accents fold. An identifier in camelCase is one word with
-// parts. A script written without spaces gives runs, which match at any
+// parts, as is an Arabic word with its article. A script written without spaces gives runs, which match at any
 // character.
 package analyze
 
@@ -117,14 +117,23 @@ func isDense(r rune) bool {
 		unicode.Katakana, unicode.Hangul, unicode.Bopomofo, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
-// undecomposed are the letters whose accent Unicode does not split off.
-var undecomposed = map[rune]string{'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'ħ': "h", 'ı': "i", 'æ': "ae", 'œ': "oe"}
+// undecomposed are the letters whose accent Unicode does not split off, and those
+// that Arabic and Persian keyboards spell differently.
+var undecomposed = map[rune]string{
+	'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'ħ': "h", 'ı': "i", 'æ': "ae", 'œ': "oe",
+	'\u06A9': "\u0643",                     // keheh is kaf
+	'\u06CC': "\u064A", '\u0649': "\u064A", // Farsi yeh and alef maksura are yeh
+	'\u0629': "\u0647", '\u06D5': "\u0647", '\u06C1': "\u0647", // teh marbuta, ae and heh goal are heh
+	'\u0671': "\u0627", // alef wasla is alef
+}
 
 func foldLetter(r rune) string {
 	var b strings.Builder
 	for _, r := range norm.NFKD.String(cases.Fold().String(norm.NFKD.String(string(r)))) {
 		if s, ok := undecomposed[r]; ok {
 			b.WriteString(s)
+		} else if '\u06F0' <= r && r <= '\u06F9' { // Persian digits are the Arabic ones
+			b.WriteRune(r - '\u06F0' + '\u0660')
 		} else if !isSilent(r) && unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl) {
 			b.WriteRune(r)
 		}

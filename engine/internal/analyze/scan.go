@@ -100,7 +100,8 @@ func (s *Scanner) word(start int) {
 			break
 		}
 		if c.class != silent && len(s.Folded) <= MaxWord {
-			if c.class == upper && letters > 0 && (previous == lower || s.lowersFollow(i+size)) {
+			if c.class == upper && letters > 0 && (previous == lower || s.lowersFollow(i+size)) ||
+				letters > 1 && letters < 4 && isArabicArticle(s.Folded) && s.letterFollows(i+size) {
 				s.cut(i)
 			}
 			s.Folded = append(s.Folded, c.fold...)
@@ -126,6 +127,25 @@ func (s *Scanner) word(start int) {
 }
 
 func (s *Scanner) cut(at int) { s.Cuts = append(s.Cuts, Cut{int32(at), int32(len(s.Folded))}) }
+
+// isArabicArticle reports whether the folded start of a word is "al", alone or
+// after the "and", "by", "like", "so" or "for" that is written as one with it.
+func isArabicArticle(start []byte) bool {
+	switch string(start) {
+	case "ال", "وال", "بال", "كال", "فال", "لل":
+		return true
+	}
+	return false
+}
+
+// letterFollows reports whether the word goes on at i with more than accents.
+func (s *Scanner) letterFollows(i int) bool {
+	c, size := s.charAt(i)
+	for ; c.class == silent; c, size = s.charAt(i) {
+		i += size
+	}
+	return c.class.inWord()
+}
 
 // lowersFollow tells the S of HTTPServer, which starts a part, from the L of URLs.
 func (s *Scanner) lowersFollow(i int) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 // Version changes with the encoding of an entry.
-const Version = 2
+const Version = 3
 
 // Kind is what a path holds.
 type Kind uint8
@@ -18,6 +18,7 @@ type Kind uint8
 const (
 	Note Kind = iota
 	Canvas
+	Base // parsed for its links, but to a caller an attachment
 	Attachment
 	Symlink
 	Unreadable
@@ -91,14 +92,14 @@ func (e *Entry) Modified() time.Time { return time.Unix(0, e.Stat.Mtime).UTC() }
 // Is reports whether any of the flags is set.
 func (e *Entry) Is(f Flags) bool { return e.Flags&f != 0 }
 
-// IsFile reports whether the entry is a note, a canvas or an attachment.
+// IsFile reports whether the entry is a note, a canvas, a base or an attachment.
 func (e *Entry) IsFile() bool { return e.Kind <= Attachment }
 
 // HasRecord reports whether Badger holds the entry's text.
-func (e *Entry) HasRecord() bool { return e.Kind <= Canvas && !e.Is(TooLarge) }
+func (e *Entry) HasRecord() bool { return e.Kind <= Base && !e.Is(TooLarge) }
 
-// Searchable reports whether Bluge holds the entry.
-func (e *Entry) Searchable() bool { return e.Kind <= Canvas }
+// Searchable reports whether Bluge holds the entry: of a base, only its links.
+func (e *Entry) Searchable() bool { return e.Kind <= Base }
 
 // ConflictCopy reports whether a sync tool made this file as the loser of a conflict.
 func (e *Entry) ConflictCopy() bool { return e.conflict }

@@ -90,9 +90,11 @@ func trimSpaces(line string) string {
 	return line[:end]
 }
 
+// posixClasses leave out "/", which in Git no class matches.
 var posixClasses = strings.NewReplacer(
 	"[:alnum:]", "a-z0-9", "[:alpha:]", "a-z", "[:lower:]", "a-z", "[:upper:]", "a-z",
 	"[:digit:]", "0-9", "[:xdigit:]", "0-9a-f", "[:blank:]", " \t", "[:space:]", " \t-\r",
+	"[:punct:]", `\!-.:-@\[-`+"`"+`\{-~`, "[:graph:]", `\!-.0-~`, "[:print:]", " -.0-~", "[:cntrl:]", "\x01-\x1f\x7f",
 )
 
 // translate rewrites what doublestar reads otherwise than Git: braces are plain

@@ -65,7 +65,9 @@ func keyOf(text []byte) passageKey {
 	return passageKey(sum[:])
 }
 
-func (l *Library) wants(e *catalog.Entry) bool { return e.HasRecord() && l.Allowed(e) }
+func (l *Library) wants(e *catalog.Entry) bool {
+	return e.HasRecord() && e.Kind != catalog.Base && l.Allowed(e)
+}
 
 // Layout returns a view's passages. It reads only the notes that the latest
 // layout does not have.

@@ -57,6 +57,9 @@ func TrimNote(path string) string {
 // IsNote reports whether path names a note.
 func IsNote(path string) bool { return len(TrimNote(path)) < len(path) }
 
+// IsBase reports whether path names one of Obsidian's bases.
+func IsBase(path string) bool { return hasExt(path, ".base") }
+
 // IsCanvas reports whether path names a canvas.
 func IsCanvas(path string) bool { return hasExt(path, ".canvas") }
 

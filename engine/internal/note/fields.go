@@ -3,6 +3,8 @@ package note
 import (
 	"strings"
 	"unicode"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // maxFieldKey bounds the search back from a "::" for the start of its key.
@@ -69,9 +71,9 @@ func (s *inlineScanner) fieldsOfLine(start int, item bool) int {
 			before = rest
 		}
 		if key := fieldKey(before); key != "" {
-			value := Span{first + 2, at}.trim(src)
+			value := Span{first + 2, at}
 			if id := blockID(src, value); id != "" {
-				value.End -= len(id) + 1
+				value.End = value.trim(src).End - len(id) - 1
 			}
 			s.addField(key, value)
 		}
@@ -80,8 +82,13 @@ func (s *inlineScanner) fieldsOfLine(start int, item bool) int {
 }
 
 func (s *inlineScanner) addField(key string, value Span) {
-	add(s.parser, &s.note.Fields, value.Start, Field{Key: key, Value: value.trim(s.src).of(s.src), Line: s.lines.at(value.Start - 1)})
+	span := Span{value.Start - len("::"), value.End}.trim(s.src)
+	add(s.parser, &s.note.Fields, value.Start, Field{Key: key, Value: value.trim(s.src).of(s.src), Line: s.lines.at(span.Start), Span: span})
 }
+
+// Typed returns the field's value as a property's would be: a number, a date, a
+// boolean, nothing or text.
+func (f Field) Typed() Value { return scalar(&yaml.Node{Value: f.Value}) }
 
 // fieldKey returns the key that s spells, without its emphasis, or "" if it is
 // more than words.

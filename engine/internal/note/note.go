@@ -140,6 +140,7 @@ type Observation struct {
 type Field struct {
 	Key, Value string
 	Line       int
+	Span       Span // from the "::" through the value
 }
 
 // Element is an HTML element that has an id, or an "a" that has a name.

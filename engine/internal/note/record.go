@@ -9,7 +9,7 @@ import (
 
 // RecordVersion changes with the record's layout, and with any rule of parsing:
 // a stored record of another version is not what Parse would give.
-const RecordVersion = 2
+const RecordVersion = 3
 
 // A record is, with every number a uvarint:
 //
@@ -78,7 +78,7 @@ func (n *Note) AppendRecord(buf []byte) []byte {
 	}
 	w.int(len(n.Fields))
 	for _, f := range n.Fields {
-		w.int(f.Line)
+		w.place(f.Line, f.Span)
 		w.strings(f.Key, f.Value)
 	}
 	w.int(len(n.Elements))

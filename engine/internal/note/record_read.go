@@ -107,7 +107,7 @@ func FromRecord(rec []byte) (*Note, error) {
 	}
 	n.Fields = makeList[Field](r)
 	for i := range n.Fields {
-		n.Fields[i] = Field{Line: r.int(), Key: r.string(), Value: r.string()}
+		n.Fields[i] = Field{Line: r.int(), Span: r.span(), Key: r.string(), Value: r.string()}
 	}
 	n.Elements = makeList[Element](r)
 	for i := range n.Elements {

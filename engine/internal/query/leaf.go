@@ -32,7 +32,9 @@ func (p *parser) leaf(s setting) (*Node, error) {
 		n.Text = p.bare()
 		n.readSuffix()
 	}
-	n.End = p.pos
+	if n.End = p.pos; s.field == Value && (n.Op == Word || n.Op == Phrase) {
+		p.readTime(n)
+	}
 	switch {
 	case strings.TrimSpace(n.Text) == "":
 		return nil, nil

@@ -35,6 +35,7 @@ type parser struct {
 	pos, end  int
 	now       time.Time
 	regexSize int // of the regexes so far
+	repeated  int // bytes of values read, once for each of their names
 }
 
 // setting is what a part of the query inherits from the operators around it.

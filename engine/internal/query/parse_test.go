@@ -14,7 +14,7 @@ import (
 var now = time.Date(2031, 4, 9, 12, 0, 0, 0, time.UTC)
 
 func show(n *Node) string {
-	op := strings.Fields("and or not word phrase prefix fuzzy regex line block section task todo done property null compare modified")[n.Op]
+	op := strings.Fields("and or not word phrase prefix fuzzy regex line block section task todo done property field null compare modified")[n.Op]
 	parts := []string{op}
 	if n.Field != Anywhere && n.Field != Value {
 		parts[0] = strings.Fields("- content title file path tag category links-to linked-from")[n.Field] + ":" + op
@@ -55,6 +55,8 @@ var readings = [][2]string{
 	{`links-to:[[My Note]]`, `<links-to:phrase My Note>`},
 	{`[a] [due date:null] ["x:y": p OR "q]"]`, `<and <property a> <property due date <null>> <property x:y <or p <phrase q]>>>>`},
 	{`[n:>=5 < 8] [n:-5] [by:=[[A B]]] [s:/\]/] [s:?]`, `<and <property n <and <compare >=5> <compare <8>>> <property n -5> <property by <compare =A B>> <property s <regex \]>> <property s <compare =?>>>`},
+	{`[aliases OR "css OR classes":x] [(a OR b c)] [/^a:l/] [/a/:1] [a/b]`, `<and <or <property aliases x> <property css OR classes x>> <or <property a> <property b c>> <property ^a:l> <property a 1> <property a/b>>`},
+	{`[mood::good] [mood::] [a OR b:: >1]`, `<and <field mood good> <field mood> <or <field a <compare >1>> <field b <compare >1>>>>`},
 	{`modified:>2026-01-01`, `<modified 2026-01-02T00 10000-01-02T00>`},
 	{`modified:2026-02`, `<modified 2026-02-01T00 2026-03-01T00>`},
 	{`modified:7d`, `<modified 2031-04-02T12 10000-01-02T00>`},

@@ -40,10 +40,11 @@ const (
 	TaskTodo
 	TaskDone
 
-	Property // the key Text exists, and its value satisfies the child, if any
-	Null     // the property has no value
-	Compare  // the property's value stands in Relation to Text
-	Modified // the file changed in the half-open range From to To
+	Property    // the key Text, or one that Regexp matches, exists, and its value satisfies the child, if any
+	InlineField // the same, of a "key:: value" in the body
+	Null        // the property has no value
+	Compare     // the property's value stands in Relation to Text, or to the time that it names
+	Modified    // the file changed in the half-open range From to To
 )
 
 // Field is where text is looked for.
@@ -60,7 +61,7 @@ const (
 	Category
 	LinksTo
 	LinkedFrom
-	Value // of the enclosing Property
+	Value // of the enclosing Property or InlineField
 )
 
 // Node is a query, or a part of one.
@@ -73,9 +74,11 @@ type Node struct {
 	// Start and End are the bytes of the query that a leaf was read from.
 	Start, End int
 
-	Cased    bool
-	Edits    int
-	Regexp   *regexp.Regexp
+	Cased  bool
+	Edits  int
+	Regexp *regexp.Regexp
+	// Dated says that Text is a time such as "today", which lasts from From to To.
+	Dated    bool
 	Relation string // "<", "<=", "=", ">=" or ">"
 	From, To time.Time
 }

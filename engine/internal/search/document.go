@@ -24,6 +24,12 @@ func Document(e *catalog.Entry, n *note.Note) index.Document {
 	b.terms = b.terms[:0]
 	b.vocabulary.nextDocument()
 
+	if e.Kind == catalog.Base {
+		if b.addKey(baseTerm, ""); n != nil {
+			b.addLinks(n)
+		}
+		return index.Document{Terms: slices.Clone(b.terms), Length: 1}
+	}
 	if e.OwnTitle == "" {
 		b.addText(fileName(e), inName|inTitle, nil)
 	} else {
@@ -132,6 +138,14 @@ func (b *builder) addKey(kind, key string) {
 	b.add(b.key, hashWord(b.key), 0)
 }
 
+func (b *builder) addLinks(n *note.Note) {
+	for _, link := range n.Links {
+		if link.Target != "" {
+			b.addKey(linkKind, catalog.LinkKey(link.Target))
+		}
+	}
+}
+
 func (b *builder) addFacts(n *note.Note) {
 	for _, alias := range n.Aliases {
 		b.addText(alias, inAlias, nil)
@@ -144,12 +158,11 @@ func (b *builder) addFacts(n *note.Note) {
 		})
 	}
 	for _, tag := range n.Tags {
-		b.addKey(tagKind, name.Fold(tag))
+		b.addKey(tagKind, analyze.Fold(tag))
 	}
-	for _, link := range n.Links {
-		if link.Target != "" {
-			b.addKey(linkKind, catalog.LinkKey(link.Target))
-		}
+	b.addLinks(n)
+	for _, f := range n.Fields {
+		b.addKey(fieldKind, fieldName(f.Key))
 	}
 	for _, o := range n.Observations {
 		b.addKey(categoryKind, name.Fold(strings.TrimSpace(o.Category)))

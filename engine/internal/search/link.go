@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -12,7 +13,7 @@ import (
 	"github.com/syncd/syncd/index"
 )
 
-// Linking returns the notes and canvases that have a link whose
+// Linking returns the notes, canvases and bases that have a link whose
 // catalog.LinkKey is key, in no order.
 func Linking(v *view.View, key string) ([]*catalog.Entry, error) {
 	postings, err := v.Index.Postings(keyTerm(linkKind, key), nil)
@@ -57,8 +58,10 @@ func (s *Search) named(operand string) (*catalog.Entry, string) {
 // linksTo returns the test for a link to the operand, and the terms that a
 // note with such a link has one of. If no file has that name, the links that
 // ask for it still count.
-func (s *Search) linksTo(operand string) (leads func(*catalog.Entry, note.Link) bool, terms []string) {
-	target, operand := s.named(operand)
+func (s *Search) linksTo(ctx context.Context, typed string) (leads func(*catalog.Entry, note.Link) bool, terms []string, err error) {
+	target, operand := s.named(typed)
+	rest, _, _ := strings.Cut(typed[len(operand):], "|")
+	reaches, err := s.anchorTest(ctx, target, strings.TrimSpace(strings.TrimPrefix(rest, "#")))
 	keys := []string{catalog.LinkKey(operand)}
 	if target != nil {
 		keys = s.view.Catalog.LinkKeys(target)
@@ -70,8 +73,37 @@ func (s *Search) linksTo(operand string) (leads func(*catalog.Entry, note.Link) 
 	wanted := "/" + name.TrimNote(name.Fold(operand))
 	return func(from *catalog.Entry, link note.Link) bool {
 		return link.Target != "" && isKey[catalog.LinkKey(link.Target)] && s.resolve(from, link) == target &&
-			(target != nil || strings.HasSuffix("/"+name.TrimNote(name.Fold(link.Target)), wanted))
-	}, terms
+			(target != nil || strings.HasSuffix("/"+name.TrimNote(name.Fold(link.Target)), wanted)) && reaches(link.Anchor)
+	}, terms, err
+}
+
+// anchorTest returns the test for a link's anchor that leads where want does in
+// the target, however it is spelled. If want leads nowhere, it is for the same words.
+func (s *Search) anchorTest(ctx context.Context, target *catalog.Entry, want string) (_ func(string) bool, err error) {
+	if want == "" {
+		return func(string) bool { return true }, nil
+	}
+	anchors := new(note.Note).Anchors()
+	if target != nil && target.HasRecord() {
+		err = s.req.WithMemory(ctx, target, func() error {
+			n, err := s.view.Note(target)
+			if err == nil {
+				anchors = n.Anchors()
+			}
+			return err
+		})
+	}
+	place := func(anchor string) string {
+		if id, ok := note.BlockAnchor(anchor); ok {
+			return "^" + strings.ToLower(id)
+		}
+		if parts, _ := anchors.Follow(anchor); len(parts) > 0 {
+			return "#" + strconv.Itoa(parts[len(parts)-1].Heading)
+		}
+		return note.HeadingKey(anchor)
+	}
+	wanted := place(want)
+	return func(anchor string) bool { return anchor != "" && place(anchor) == wanted }, err
 }
 
 // linkedFrom returns the test for a file that the operand links to.

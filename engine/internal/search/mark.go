@@ -82,6 +82,13 @@ func (m *marker) markAll(n *node, in note.Span) {
 		}
 	case n.Op >= query.Line && n.Op <= query.TaskDone:
 		m.markParts(n, in)
+	case n.Op == query.InlineField:
+		fields := m.fields(n, in)
+		for _, f := range fields[:min(len(fields), m.limit)] {
+			if len(n.children) == 0 || m.holds(n.children[0], in, []note.Value{f.Typed()}) {
+				m.marks = append(m.marks, mark{f.Span, -1})
+			}
+		}
 	case n.Field == query.Title:
 	case n.phrase != nil:
 		if leaf := slices.Index(m.leaves, n); leaf >= 0 {

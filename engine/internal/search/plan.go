@@ -59,13 +59,24 @@ func (s *Search) compile(ctx context.Context, q *query.Node, partial bool) (n *n
 		keys = exactTerms(todoTerm)
 	case query.TaskDone:
 		keys = exactTerms(doneTerm)
+	case query.InlineField:
+		for _, c := range n.children {
+			c.forgetLists() // they are of the words in properties
+		}
+		if keys = exactTerms(keyTerm(fieldKind, fieldName(q.Text))); q.Regexp != nil {
+			keys = []listKey{{text: fieldKind, expand: termPrefix}}
+		}
 	case query.Property:
+		if q.Regexp != nil {
+			keys = []listKey{{text: propertyKind, expand: termPrefix}}
+			break
+		}
 		key := name.Fold(q.Text)
 		top, _, nested := strings.Cut(key, ".")
 		keys = exactTerms(keyTerm(propertyKind, key), keyTerm(propertyKind, top))
 		n.exact = !nested && len(key) < maxKey && len(q.Children) == 0
 	case query.Compare:
-		n.operand = newOperand(q.Text)
+		n.operand = operandFor(q)
 	case query.Modified:
 		n.entryTest = func(e *catalog.Entry) bool { return !e.Modified().Before(q.From) && e.Modified().Before(q.To) }
 	}
@@ -81,6 +92,14 @@ func (s *Search) compile(ctx context.Context, q *query.Node, partial bool) (n *n
 		n.lists = append(n.lists, l)
 	}
 	return n, s.spend(ctx, s.view.Index.Slots()/4)
+}
+
+// forgetLists leaves n and all below it to be checked against the note.
+func (n *node) forgetLists() {
+	n.lists, n.exact = nil, false
+	for _, c := range n.children {
+		c.forgetLists()
+	}
 }
 
 func exactTerms(terms ...string) (keys []listKey) {
@@ -102,8 +121,8 @@ func (s *Search) compileText(ctx context.Context, n *node) (keys []listKey, err 
 		return compileName(n, categoryKind, strings.Trim(n.Text, "[]")), nil
 	case query.LinksTo:
 		var terms []string
-		n.linkTest, terms = s.linksTo(n.Text)
-		return exactTerms(terms...), nil
+		n.linkTest, terms, err = s.linksTo(ctx, n.Text)
+		return exactTerms(terms...), err
 	case query.LinkedFrom:
 		n.entryTest, err = s.linkedFrom(ctx, n.Text)
 	default:
@@ -128,22 +147,26 @@ func pathTest(n *node, part func(string) string) func(*catalog.Entry) bool {
 }
 
 func compileName(n *node, kind, text string) []listKey {
-	want := name.Fold(text)
+	fold := name.Fold
+	if kind == tagKind {
+		fold = analyze.Fold // as words do
+	}
+	want := fold(text)
 	if n.Op == query.Regex {
 		n.nameTest = n.Regexp.MatchString
 		return []listKey{{text: kind, expand: termPrefix}}
 	}
 	n.exact = len(want) < maxKey-1
 	if n.Op == query.Prefix {
-		n.nameTest = func(have string) bool { return strings.HasPrefix(name.Fold(have), want) }
+		n.nameTest = func(have string) bool { return strings.HasPrefix(fold(have), want) }
 		return []listKey{{text: keyTerm(kind, want), expand: termPrefix}}
 	}
 	if kind == categoryKind {
-		n.nameTest = func(have string) bool { return name.Fold(have) == want }
+		n.nameTest = func(have string) bool { return fold(have) == want }
 		return exactTerms(keyTerm(kind, want))
 	}
 	want = strings.TrimSuffix(want, "/")
-	n.nameTest = func(have string) bool { return strings.HasPrefix(name.Fold(have)+"/", want+"/") }
+	n.nameTest = func(have string) bool { return strings.HasPrefix(fold(have)+"/", want+"/") }
 	return append(exactTerms(keyTerm(kind, want)), listKey{text: keyTerm(kind, want+"/"), expand: termPrefix})
 }
 
@@ -173,9 +196,9 @@ func (s *Search) compileWords(ctx context.Context, n *node) (keys []listKey, err
 		}
 	}
 	n.phrase, n.exact = analyze.NewPhrase(words), len(keys) == 1 && !n.Cased
-	if n.Field == query.Value && n.Op == query.Word {
+	if n.Field == query.Value && (n.Op == query.Word || n.Dated) {
 		// 7 equals 7.0, which has other words.
-		if o := newOperand(n.Text); o.typed() {
+		if o := operandFor(n.Node); o.typed() {
 			n.operand, keys = o, nil
 		}
 	}

@@ -9,8 +9,26 @@ import (
 	"github.com/syncd/syncd/engine/internal/analyze"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/query"
 	"github.com/syncd/syncd/engine/internal/when"
 )
+
+// valuesOf returns the values of the properties that a node names.
+func valuesOf(properties note.Properties, n *query.Node) (values []note.Value) {
+	if n.Regexp == nil {
+		return lookUp(properties, n.Text)
+	}
+	for _, p := range properties {
+		if n.Regexp.MatchString(p.Key) {
+			values = append(values, p.Value)
+		}
+	}
+	return values
+}
+
+// fieldName returns the form in which the keys of inline fields compare. As in
+// Dataview, "Day rating" is also "day-rating".
+func fieldName(key string) string { return strings.Join(strings.Fields(name.Fold(key)), "-") }
 
 // lookUp returns the values of a key. If there is no such key, "a.b" is the
 // key b of the map a, or of each map in the list a.
@@ -56,6 +74,7 @@ type operand struct {
 	from, to         time.Time
 	isNumber, isDate bool
 	isLink           bool
+	zone             *time.Location // of a time such as "today", which is also text; else nil
 }
 
 func newOperand(text string) *operand {
@@ -76,6 +95,15 @@ func newOperand(text string) *operand {
 	return o
 }
 
+// operandFor returns the operand of a query's node.
+func operandFor(n *query.Node) *operand {
+	o := newOperand(n.Text)
+	if n.Dated && !o.isNumber {
+		o.from, o.to, o.isDate, o.zone = n.From, n.To, true, n.From.Location()
+	}
+	return o
+}
+
 func operandOf(v note.Value) *operand {
 	o := newOperand(v.Text)
 	if v.Kind == note.Number && !o.isNumber {
@@ -92,21 +120,25 @@ func (o *operand) typed() bool { return o.isNumber || o.isDate }
 // relates reports whether v stands in a relation to o ("" is "="), and whether
 // the two compare at all: a number or a date does so only with its like.
 func (o *operand) relates(value note.Value, relation string) (holds, comparable bool) {
-	v, order := operandOf(value), 0
+	v, order, ordering := operandOf(value), 0, relation != "" && relation != "="
 	switch {
 	case o.isNumber && v.isNumber:
 		order = cmp.Compare(v.number, o.number)
 	case o.isDate && v.isDate:
-		t := v.from
-		if o.to.Sub(o.from) >= 24*time.Hour { // the day that was written, in whatever zone
-			t = time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
+		t, zone := v.from, cmp.Or(o.zone, time.UTC)
+		if o.to.Sub(o.from) >= 23*time.Hour { // the day that was written, in whatever zone
+			t = time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, zone)
+		} else if local, ok := when.Period(value.Text, zone); ok { // a time with no zone is on the daemon's clock, as "now" is
+			t = local.From
 		}
 		if t.Before(o.from) {
 			order = -1
 		} else if !t.Before(o.to) {
 			order = 1
 		}
-	case o.typed():
+	case o.zone != nil && relation == "=": // "[when:=today]" also finds the word
+		return v.text == o.text, true
+	case o.typed(), ordering && v.isDate && !v.isNumber:
 		return false, false
 	case !v.isLink || name.Base(v.text) != o.text:
 		order = strings.Compare(v.text, o.text)

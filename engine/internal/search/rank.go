@@ -72,7 +72,7 @@ func (n *node) ranking(leaves []*node) []*node {
 	if n.phrase != nil {
 		return append(leaves, n)
 	}
-	if n.Op != query.Not && n.Op != query.Property {
+	if n.Op != query.Not && n.Op != query.Property && n.Op != query.InlineField {
 		for _, c := range n.children {
 			leaves = c.ranking(leaves)
 		}

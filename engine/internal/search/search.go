@@ -55,6 +55,7 @@ type Search struct {
 	filter *query.Node
 
 	scope   set // nil for everything, until it is needed
+	bases   set // the index holds them for their links, and no query matches them
 	notes   int // in scope
 	length  float64
 	lists   map[listKey]*list
@@ -87,8 +88,19 @@ func (s *Search) sees(e *catalog.Entry) bool { return s.req.Sees == nil || s.req
 func (s *Search) measureScope() (err error) {
 	x := s.view.Index
 	notes, total := x.Count(), x.TotalLength()
+	bases, err := x.Postings(baseTerm, nil)
+	if err != nil {
+		return err
+	}
+	if len(bases) > 0 {
+		s.bases = newSet(x.Slots())
+	}
+	for _, p := range bases {
+		s.bases.add(p.Slot)
+		notes, total = notes-1, total-uint64(x.Length(p.Slot))
+	}
 	if s.req.Sees != nil {
-		if s.scope, err = s.where(context.Background(), s.everything(), s.req.Sees); err != nil {
+		if s.scope, err = s.where(context.Background(), s.everything().without(s.bases), s.req.Sees); err != nil {
 			return err
 		}
 		notes, total = 0, 0
@@ -198,5 +210,5 @@ func (s *Search) evaluate(ctx context.Context, q *query.Node) (*node, set, error
 	if filtered {
 		top = top.children[0]
 	}
-	return top, found, err
+	return top, found.without(s.bases), err
 }

@@ -42,7 +42,7 @@ func (s *Search) Suggestion(ctx context.Context) (string, error) {
 	return text, nil
 }
 
-// respell returns the commonest of the nearest words, or w as typed.
+// respell returns the commonest of the nearest words, w as a prefix*, or w as typed.
 func (s *Search) respell(ctx context.Context, w analyze.Word, withForms bool, tries *int) (string, error) {
 	if w.Run || utf8.RuneCountInString(w.Text) < 3 || *tries == maxCorrections {
 		return w.Typed, nil
@@ -56,7 +56,18 @@ func (s *Search) respell(ctx context.Context, w analyze.Word, withForms bool, tr
 	}
 	*tries++
 	best, notes := w.Typed, 0
-	for edits := 1; edits <= query.DefaultEdits(w.Text) && notes == 0; edits++ {
+	// A word that begins others is likelier unfinished than misspelled.
+	unfinished, most := false, query.DefaultEdits(w.Text)
+	if withForms {
+		l, err := s.list(ctx, listKey{text: w.Text, expand: wordPrefix})
+		if err != nil {
+			return "", err
+		}
+		if unfinished = len(l.postings) > 0; unfinished {
+			best, most = w.Typed+"*", 1
+		}
+	}
+	for edits := 1; edits <= most && notes == 0; edits++ {
 		terms, err := s.expand(listKey{w.Text, nearWords, edits})
 		if err != nil {
 			return "", err
@@ -67,7 +78,7 @@ func (s *Search) respell(ctx context.Context, w analyze.Word, withForms bool, tr
 			if err != nil {
 				return "", err
 			}
-			if len(l.postings) > notes {
+			if len(l.postings) > notes && (!unfinished || strings.HasPrefix(termWord(term), w.Text)) {
 				best, notes = termWord(term), len(l.postings)
 			}
 		}

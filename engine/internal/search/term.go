@@ -7,7 +7,7 @@ import (
 )
 
 // Version changes with the terms of a document, and so with the analyzer.
-const Version = 1
+const Version = 2
 
 // A word's term is the folded word. In an English word, rootMark follows the
 // root, so that all its forms are neighbours in the dictionary and a note
@@ -19,6 +19,8 @@ const (
 	linkKind     = "\x04"
 	propertyKind = "\x05"
 	categoryKind = "\x06"
+	fieldKind    = "\x08"
+	baseTerm     = "\x07base" // a base is there for its links, and is never a hit
 	todoTerm     = "\x07todo"
 	doneTerm     = "\x07done"
 )

@@ -54,7 +54,13 @@ func (r *reader) holds(n *node, in note.Span, values []note.Value) bool {
 	case query.Not:
 		return !r.holds(n.children[0], in, values)
 	case query.Property:
-		values = lookUp(r.properties(), n.Text)
+		values = valuesOf(r.properties(), n.Node)
+		return len(values) > 0 && (len(n.children) == 0 || r.holds(n.children[0], in, values))
+	case query.InlineField:
+		values = nil
+		for _, f := range r.fields(n, in) {
+			values = append(values, f.Typed())
+		}
 		return len(values) > 0 && (len(n.children) == 0 || r.holds(n.children[0], in, values))
 	case query.Line, query.Block, query.Section, query.Task, query.TaskTodo, query.TaskDone:
 		for part := range r.parts(n.Op, in) {
@@ -102,6 +108,21 @@ func (r *reader) valueHolds(n *node, value note.Value) bool {
 		}
 		return r.contains(n, analyze.WithoutBlobs(v.Text))
 	})
+}
+
+// fields returns the inline fields that n names, in a stretch of the note.
+func (r *reader) fields(n *node, in note.Span) (found []note.Field) {
+	all, key := r.note().Fields, fieldName(n.Text)
+	first, _ := slices.BinarySearchFunc(all, in.Start, func(f note.Field, at int) int { return f.Span.Start - at })
+	for _, f := range all[first:] {
+		if f.Span.Start >= in.End {
+			break
+		}
+		if n.Regexp == nil && fieldName(f.Key) == key || n.Regexp != nil && n.Regexp.MatchString(f.Key) {
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
 // facts yields the tags, observations or links that n asks for and that start

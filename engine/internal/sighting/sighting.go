@@ -22,7 +22,7 @@ import (
 type Sighting struct {
 	Path   string
 	Entry  *catalog.Entry // nil if nothing is there; has no ID or Doc yet
-	Data   []byte         // of a note or a canvas
+	Data   []byte         // of a note, a canvas or a base
 	Record []byte         // for Badger
 	Terms  index.Document // for Bluge
 
@@ -74,14 +74,19 @@ func KindOf(path string) catalog.Kind {
 		return catalog.Note
 	case name.IsCanvas(path):
 		return catalog.Canvas
+	case name.IsBase(path):
+		return catalog.Base
 	}
 	return catalog.Attachment
 }
 
-// Parse reads a note or a canvas, as its name says.
+// Parse reads a note, a canvas or a base, as its name says.
 func Parse(path string, data []byte) *note.Note {
-	if name.IsCanvas(path) {
+	switch {
+	case name.IsCanvas(path):
 		return note.ParseCanvas(data)
+	case name.IsBase(path):
+		return note.ParseBase(data)
 	}
 	return note.Parse(data)
 }

@@ -55,7 +55,7 @@ type stagedFile struct {
 	Path, IfMatch string
 	Hash          history.Hash
 	packed        *history.Packed
-	data          []byte // of a canvas
+	data          []byte // of a canvas or a base
 }
 
 func (w PutFile) stage(wr *Writer, c scope.Caller) (Write, error) {
@@ -70,7 +70,16 @@ func (w PutFile) stage(wr *Writer, c scope.Caller) (Write, error) {
 	}
 	var data []byte
 	content := io.Reader(&capped{w.Content, MaxFileSize, "an attachment may be 1 GiB"})
-	if sighting.KindOf(w.Path) == catalog.Canvas {
+	switch sighting.KindOf(w.Path) {
+	case catalog.Base: // which may be as large as any attachment, and is then not parsed
+		start, err := io.ReadAll(io.LimitReader(content, MaxNoteSize+1))
+		if err != nil {
+			return nil, err
+		}
+		if content = io.MultiReader(bytes.NewReader(start), content); len(start) <= MaxNoteSize {
+			data, content = start, bytes.NewReader(start)
+		}
+	case catalog.Canvas:
 		var err error
 		if data, err = io.ReadAll(&capped{w.Content, MaxNoteSize, "a canvas may be 32 MiB"}); err != nil {
 			return nil, err
