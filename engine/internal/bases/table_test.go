@@ -1,0 +1,124 @@
+package bases
+
+import (
+	"errors"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestViewsFilterSortGroupAndLimit(t *testing.T) {
+	const books = "filters: file.inFolder('Books')\n"
+	for text, want := range map[string]string{
+		"": "Book 10, Book 9, Emma, Walden, Austen, Thoreau, pond.png",
+		"filters: {or: [rating > 8, {and: [file.hasTag('book'), done]}]}":                            "Emma, Walden",
+		"filters: {not: [file.inFolder('Books'), file.ext == 'png']}":                                "Austen, Thoreau",
+		"filters: rating > 2\nviews: [{type: plugin, filters: {and: [rating < 9]}}]":                 "Walden",
+		books + "views: [{sort: [{property: file.name}]}]":                                           "Book 9, Book 10, Emma, Walden",
+		books + "views: [{sort: [{property: read, direction: DESC}]}]":                               "Walden, Emma, Book 10, Book 9",
+		books + "views: [{sort: [{column: status}, {property: rating, direction: DESC}], limit: 3}]": "Walden, Book 10, Emma",
+		books + "views: [{groupBy: {property: status, direction: DESC}, sort: [rating]}]":            "Emma, Book 10, Walden, Book 9",
+		books + "views: [{groupBy: {property: author}, sort: [rating]}]":                             "Book 10, Emma, Walden, Book 9",
+		books + "views: [{groupBy: {property: status}, groupOrder: [null, Done]}]":                   "Book 9, Book 10, Walden",
+		books + "views: [{groupBy: {property: status}, groupOrder: []}]":                             "",
+	} {
+		if got := names(newVault(shelf).mustRun(t, text)); got != want {
+			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestSummaries(t *testing.T) {
+	for summary, want := range map[string]string{
+		"rating: Average": "6", "rating: Min": "2", "rating: Max": "9", "rating: Sum": "18", "rating: Range": "7", "rating: Median": "7",
+		"rating: Stddev": "2.943920288775949", "read: Earliest": `"2024-12-01"`, "read: Latest": `"2025-01-31"`, "read: Range": `"P61D"`,
+		"done: Checked": "1", "done: Unchecked": "1", "status: Empty": "4", "status: Filled": "3", "author: Unique": "2", "rating: third": "0.857",
+	} {
+		table := newVault(shelf).mustRun(t, "summaries: {third: (values.mean() / values.length).round(3)}\nviews: [{summaries: {"+summary+"}}]")
+		if got := asJSON(table.Summaries[0].Value); got != want {
+			t.Errorf("%s: got %s, want %s", summary, got, want)
+		}
+	}
+}
+
+func TestAFilterThatFailsForAFileSaysSo(t *testing.T) {
+	table := newVault(shelf).mustRun(t, "filters: {not: [rating * 2 < 10, '!rating']}")
+	if names(table) != "Emma, Walden" || len(table.Warnings) != 1 || !strings.Contains(table.Warnings[0], `line 1, column 17: "rating * 2 < 10" fails for "Books/Book 9.md"`) {
+		t.Errorf("got %s, and %q", names(table), table.Warnings)
+	}
+}
+
+func TestFaultsAndLimitsNameTheirPlace(t *testing.T) {
+	const hundreds = `"x".repeat(500).split("")`
+	for text, want := range map[string]string{
+		"filters: rating >":                                             "line 1, column 18: the formula ends",
+		"filters:\n  and:\n    - 'é == ''a'' b'":                        "line 3, column 19: expected an operator",
+		"filters: |\n  a &&\n  b = 1":                                   `line 3, column 5: write "=="`,
+		"filters: a.nope()":                                             "line 1, column 12: there is no function nope()",
+		"filters: if(a)":                                                "needs 2",
+		"filters: formula.x":                                            `no formula "x"`,
+		"filters: !done":                                                "put the whole formula in quotes",
+		"filters: ! done":                                               "put the whole formula in quotes",
+		"filters: /(?=a)/.matches(b)":                                   "lookarounds",
+		"filters: {xor: []}":                                            "line 1, column 11: a filter is",
+		"filters: &a {and: [*a]}":                                       "nest more than",
+		"a: 1\nviews: [":                                                "it is not YAML",
+		"views: [{limit: few}]":                                         "limit must be",
+		"views: [{summaries: {a: Mode}}]":                               `no summary "Mode"`,
+		"formulas:\n  a: formula.b\n  b: 1 + formula.a":                 "line 3, column 10: formulas refer to each other in a cycle: a → b → a",
+		"filters: " + strings.Repeat("(", 99):                           "nests more than",
+		strings.Repeat(" ", MaxSize+1):                                  "at most 256 KiB",
+		withFormula(`"ab".repeat(1e15)`):                                "line 4, column 7: this makes a value of over 1 MiB",
+		withFormula(hundreds + `.reduce([acc, acc], 1)`):                "over 1 MiB",
+		withFormula(hundreds + `.reduce(acc + acc, "a")`):               "over 1 MiB",
+		withFormula(hundreds + `.reduce([acc], 1)`):                     "nested more than",
+		withFormula(`"a".repeat(9999).replace(/a/g, "b".repeat(9999))`): "over 1 MiB",
+		withFormula(hundreds + ".filter(" + hundreds + ".filter(" + hundreds + ".length))"): "million steps",
+	} {
+		_, err := newVault(shelf).run(t, text)
+		if bad, ok := errors.AsType[*Error](err); !ok || !strings.Contains(bad.Error(), want) {
+			t.Errorf("%.80s\n got %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func TestOnlyWhatCouldMatchIsLoaded(t *testing.T) {
+	for filter, want := range map[string]int{
+		`file.name == "Emma"`:            0,
+		`status == "Reading"`:            1,
+		`born && file.size`:              1,
+		`list(author).contains(this)`:    2,
+		`file.hasTag("nature") && !done`: 1,
+		`this.file.links.filter(file.links.contains(value)).length > 1`: 4,
+	} {
+		v := newVault(shelf)
+		if v.mustRun(t, "filters: "+asJSON(filter)); v.loads != want {
+			t.Errorf("%s loaded %d times, want %d", filter, v.loads, want)
+		}
+	}
+}
+
+func TestNarrowingLosesNoRow(t *testing.T) {
+	atoms := strings.Split(`rating > 5; rating.isEmpty(); status == "Done"; "Reading" == status; status != "Done"; rating == "7"; tags == "BOOK"; done == false; `+
+		`author == this; author == "[[Austen]]"; author.contains(link("Austen")); author.contains("x"); author.containsAll([]); list(author).containsAny(this, link("Austen")); `+
+		`file.hasLink("Nowhere"); file.hasLink("Emma"); file.links.contains(this.file); this.file.hasLink(file); file.hasTag("book"); file.tags.contains("nature"); `+
+		`file.inFolder("People"); file.hasProperty("born"); formula.shared > 0; formula.shared == 1; this.formula.shared; file.size > 3; read == "2025-01-31"; status == null`, "; ")
+	random := rand.New(rand.NewPCG(1, 1))
+	var draw func(depth int) string
+	draw = func(depth int) string {
+		if depth == 0 {
+			return atoms[random.IntN(len(atoms))]
+		}
+		forms := []string{"(A) && (B)", "(A) || (B)", "!(A)", "if(A, B)", "(A) == (B)", "A"}
+		return strings.NewReplacer("A", draw(depth-1), "B", draw(depth-1)).Replace(forms[random.IntN(len(forms))])
+	}
+	const formulas = "formulas: {shared: this.file.links.filter(list(file.links).containsAny(value)).length}\n"
+	v := newVault(shelf)
+	for i := range 600 {
+		filter := `{or: [` + asJSON(draw(i%3)) + `, {and: [` + asJSON(draw(0)) + `, ` + asJSON(draw(1)) + `]}]}`
+		narrowed := names(v.mustRun(t, formulas+"filters: "+filter))
+		if scanned := names(v.mustRun(t, formulas+"filters: {not: [{not: ["+filter+"]}]}")); narrowed != scanned {
+			t.Fatalf("%s\nnarrowed %s\n scanned %s", filter, narrowed, scanned)
+		}
+	}
+}
