@@ -44,6 +44,7 @@ lint:
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./engine/internal/note
 	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./engine/internal/query
+	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./engine/internal/bases
 
 # VAULT names a vault to measure on a copy of; BENCH passes more flags.
 bench: build
