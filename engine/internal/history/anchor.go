@@ -26,5 +26,8 @@ func (s *Store) Anchor() (restored bool, err error) {
 	if err := os.MkdirAll(s.versionsDir(), 0o700); err != nil {
 		return false, classify(err)
 	}
-	return true, s.rewrite()
+	if err := s.rewrite(); err != nil {
+		return true, err
+	}
+	return true, s.renewWitness() // it may have gone with the file
 }

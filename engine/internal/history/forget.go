@@ -11,8 +11,9 @@ import (
 )
 
 // Forget drops every past version of the file at path, and returns how many
-// went. A version that is also in another file's past stays there. The store is
-// then written anew, so that no freed page holds what was dropped.
+// went. A version that is also in another file's past stays there, and one that was
+// a difference from a dropped one is stored anew. So is the whole store then, so
+// that no freed page holds what was dropped.
 func (s *Store) Forget(path string) (dropped int, err error) {
 	err = s.Update(func(t *Tx) error {
 		head, _ := t.Head(path)
@@ -51,7 +52,9 @@ func (s *Store) Forget(path string) (dropped int, err error) {
 			if t.Has(h) && (h != head.Hash || head.Deleted) {
 				dropped++
 			}
-			t.drop(h)
+		}
+		if err := t.dropAll(doomed); err != nil {
+			return err
 		}
 		// The log keeps saying that the changes happened, but they lead nowhere.
 		head.Revision = 0

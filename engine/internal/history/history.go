@@ -6,6 +6,9 @@
 // every version is checked against its hash, so damage is an error and never a
 // wrong answer. A damaged store is set aside, what can be read is carried over,
 // and the revision still does not go back.
+//
+// Versions are stored whole or as differences (see [chain]), and a store that was
+// put back from a copy knows it (see [witness]).
 package history
 
 import (
@@ -15,6 +18,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,11 +48,16 @@ type Hash = [32]byte
 type Store struct {
 	// Notice says what Open had to set aside, or is "".
 	Notice string
+	// FoundCopied is set if this Open found the store to be a copy; see [Store.CopyWarning].
+	FoundCopied bool
 
 	dir     string
 	ceiling ceiling
 	state   atomic.Pointer[state] // as of the last update
 	damaged atomic.Bool
+	rebases atomic.Uint64 // updates that freed a chain from its base
+	revised atomic.Bool   // a revision has been made since Open
+	copied  time.Time     // when the store was last found to be a copy
 
 	swap   sync.RWMutex // held exclusively to replace db
 	db     *bolt.DB
@@ -82,6 +91,9 @@ func Open(stateDir string, now time.Time) (*Store, error) {
 		return nil, errors.Join(err, s.db.Close())
 	}
 	s.state.Store(st)
+	if err := s.checkWitness(now); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
 	s.sweepStaged()
 	return s, nil
 }
@@ -165,6 +177,9 @@ func newer(path string, format, known int) error {
 
 // Close closes the store.
 func (s *Store) Close() error {
+	if s.revised.Swap(false) && !s.damaged.Load() {
+		_ = s.renewWitness() // the last one stays valid
+	}
 	s.swap.Lock()
 	defer s.swap.Unlock()
 	err := s.db.Close()
@@ -197,9 +212,10 @@ func (s *Store) Damaged() bool { return s.damaged.Load() }
 func (s *Store) View(fn func(*Tx) error) error {
 	s.swap.RLock()
 	defer s.swap.RUnlock()
+	rebases := s.rebases.Load()
 	return s.noted(guard(func() error {
 		return s.db.View(func(tx *bolt.Tx) error {
-			t := &Tx{store: s, tx: tx}
+			t := &Tx{store: s, tx: tx, rebases: rebases}
 			t.getJSON(metaBucket, stateKey, &t.state)
 			return t.run(fn)
 		})
@@ -238,7 +254,8 @@ func (s *Store) Update(fn func(*Tx) error) error {
 func (s *Store) commit(group []*update) error {
 	s.swap.RLock()
 	defer s.swap.RUnlock()
-	t := &Tx{store: s, state: *s.state.Load()}
+	t := &Tx{store: s, state: *s.state.Load(), rebases: s.rebases.Load()}
+	before := t.state.Revision
 	err := guard(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			t.tx = tx
@@ -250,6 +267,10 @@ func (s *Store) commit(group []*update) error {
 			if err := s.ceiling.raise(t.state.Revision); err != nil {
 				return err
 			}
+			if t.state.Revision != before && !s.revised.Load() {
+				t.renewWitness()
+			}
+			t.unlink = slices.DeleteFunc(t.unlink, t.needsFile)
 			return t.saveState()
 		})
 	})
@@ -258,8 +279,17 @@ func (s *Store) commit(group []*update) error {
 	}
 	st := t.state
 	s.state.Store(&st)
-	for _, path := range t.unlink {
-		_ = os.Remove(path) // the next sweep takes what this leaves
+	if t.rebased {
+		s.rebases.Add(1)
+	}
+	for _, h := range t.unlink {
+		_ = os.Remove(s.versionFile(h)) // the next sweep takes what this leaves
+	}
+	if st.Revision != before {
+		s.revised.Store(true)
+	}
+	if t.witness != "" {
+		s.removeWitnessesBut(t.witness)
 	}
 	return nil
 }

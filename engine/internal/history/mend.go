@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -30,7 +31,7 @@ func (s *Store) mend(now time.Time) error {
 	}
 	var st state
 	damage, err := surveyFile(s.file(), func(b bucket, key, sealed []byte) {
-		if value, _ := unseal(key, sealed); b == metaBucket {
+		if value, _ := unseal(key, sealed); b == metaBucket && bytes.Equal(key, stateKey) {
 			_ = json.Unmarshal(value, &st) // leaves Format 0, which is damage below
 		}
 	})

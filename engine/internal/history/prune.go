@@ -45,10 +45,13 @@ type claim struct {
 // history's own, which follows the wall clock but gains at most eight times the
 // time that really passed, so a wall clock that leaps years ahead drops nothing.
 func (s *Store) Prune(r Retention, wall time.Time, passed time.Duration) error {
+	var unfinished error // a chain that cannot be stored anew, as on a full disk, stops nothing else
 	err := s.Update(func(t *Tx) error {
 		t.state.Clock = max(t.state.Clock, min(wall.UnixNano(), t.state.Clock+8*int64(passed)))
 		now := time.Unix(0, t.state.Clock)
-		t.pruneVersions(t.claims(now), r, now)
+		claims := t.claims(now)
+		unfinished = t.pruneByAge(claims, r, now)
+		t.pruneBySize(claims, r)
 		t.pruneLog(now.Add(-max(r.MaxAge, promised)))
 		t.deleteWhere(receiptsBucket, func(_, value []byte) bool {
 			var receipt Receipt
@@ -60,7 +63,7 @@ func (s *Store) Prune(r Retention, wall time.Time, passed time.Duration) error {
 	if err == nil {
 		err = s.sweepFiles()
 	}
-	return err
+	return cmp.Or(err, unfinished)
 }
 
 func (t *Tx) claims(now time.Time) map[Hash]claim {
@@ -109,25 +112,38 @@ func (t *Tx) claims(now time.Time) map[Hash]claim {
 	return claims
 }
 
-// pruneVersions drops by age, and then by size: copies of attachments that are
-// still in the vault first, then autosaves, and of each kind the oldest.
-func (t *Tx) pruneVersions(claims map[Hash]claim, r Retention, now time.Time) {
-	var doomed, spare []Hash
-	var promisedBytes int64
+// pruneByAge drops the versions that nothing claims, or has claimed for too long.
+func (t *Tx) pruneByAge(claims map[Hash]claim, r Retention, now time.Time) error {
+	doomed := map[Hash]bool{}
 	for key, value := range t.from(versionsBucket, nil) {
-		h := Hash(key)
-		switch c, claimed := claims[h]; {
+		switch c, claimed := claims[Hash(key)]; {
 		case c.promised:
-			promisedBytes += t.decodeStored(value).size
 		case !claimed && now.Sub(t.decodeStored(value).at) < unclaimedGrace:
 		case !claimed || now.Sub(c.until) > r.MaxAge:
-			doomed = append(doomed, h)
-		default:
-			spare = append(spare, h)
+			doomed[Hash(key)] = true
 		}
 	}
-	for _, h := range doomed {
-		t.drop(h)
+	return t.dropAll(doomed)
+}
+
+// pruneBySize drops copies of attachments that are still in the vault first, then
+// autosaves, and of each kind the oldest. A base goes only after its chain, since
+// until then another version would have to be stored whole in its place.
+func (t *Tx) pruneBySize(claims map[Hash]claim, r Retention) {
+	if t.state.Bytes <= r.MaxBytes {
+		return
+	}
+	var spare []Hash
+	var promisedBytes int64
+	dependants := t.dependants()
+	isPromised := func(h Hash) bool { return claims[h].promised }
+	for key, value := range t.from(versionsBucket, nil) {
+		h := Hash(key)
+		if isPromised(h) || slices.ContainsFunc(dependants[h], isPromised) {
+			promisedBytes += t.decodeStored(value).size
+		} else if _, claimed := claims[h]; claimed {
+			spare = append(spare, h)
+		}
 	}
 	// One deleted film must not cost every note its past.
 	limit := max(r.MaxBytes, promisedBytes+r.MaxBytes/2)
@@ -146,9 +162,19 @@ func (t *Tx) pruneVersions(claims map[Hash]claim, r Retention, now time.Time) {
 	slices.SortFunc(spare, func(a, b Hash) int {
 		return cmp.Or(rank(a)-rank(b), claims[a].until.Compare(claims[b].until))
 	})
+	due := map[Hash]bool{} // those whose turn has come
 	// Going a tenth under the limit keeps the next save from starting this again.
 	for ; len(spare) > 0 && t.state.Bytes > limit-r.MaxBytes/10; spare = spare[1:] {
-		t.drop(spare[0])
+		h := spare[0]
+		if due[h] = true; len(dependants[h]) > 0 {
+			continue
+		}
+		v, _ := t.stored(h)
+		t.drop(h)
+		dependants[v.base] = slices.DeleteFunc(dependants[v.base], func(d Hash) bool { return d == h })
+		if due[v.base] && len(dependants[v.base]) == 0 {
+			t.drop(v.base)
+		}
 	}
 }
 
@@ -181,7 +207,7 @@ func (s *Store) sweepFiles() error {
 	return s.View(func(t *Tx) error {
 		for _, f := range files {
 			h, err := hex.DecodeString(strings.TrimSuffix(f.Name(), ".zst"))
-			if err != nil || t.get(versionsBucket, h) != nil || t.err != nil {
+			if err != nil || len(h) != len(Hash{}) || t.needsFile(Hash(h)) || t.err != nil {
 				continue
 			}
 			if info, err := f.Info(); err == nil && time.Since(info.ModTime()) > unclaimedGrace {

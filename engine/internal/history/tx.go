@@ -17,10 +17,11 @@ type bucket string
 
 // Every value ends in the CRC-32C of its key and the rest of the value.
 const (
-	metaBucket     bucket = "meta"     // "state" to JSON
+	metaBucket     bucket = "meta"     // "state" and "witness" to JSON
 	changesBucket  bucket = "changes"  // revision to Change
 	headsBucket    bucket = "heads"    // path to Head
-	versionsBucket bucket = "versions" // hash to the bytes, or word that they are in a file
+	versionsBucket bucket = "versions" // hash to the bytes, a difference, or word that they are in a file
+	chainsBucket   bucket = "chains"   // a base's hash to its chain's count and size
 	rescuedBucket  bucket = "rescued"  // path, NUL and hash to Version
 	formersBucket  bucket = "formers"  // folded permalink to Former
 	intentsBucket  bucket = "intents"  // id to JSON; id and "r" to its latest Reach
@@ -33,6 +34,7 @@ var buckets = []bucket{
 	changesBucket,
 	headsBucket,
 	versionsBucket,
+	chainsBucket,
 	rescuedBucket,
 	formersBucket,
 	intentsBucket,
@@ -61,8 +63,13 @@ type Tx struct {
 	tx      *bolt.Tx
 	state   state
 	err     error
-	unlink  []string // files to remove once it is durable
 	buckets map[bucket]*bolt.Bucket
+
+	successions []succession // of the changes appended so far
+	unlink      []Hash       // versions whose files to remove once it is durable, unless they are needed by then
+	rebased     bool         // it has freed a chain from its base
+	rebases     uint64       // the store's count when it began
+	witness     string       // the name of the witness that it made
 }
 
 // SetRoot records which directory the vault was last seen to be.

@@ -20,6 +20,9 @@ const (
 
 // maintain runs the chores until the vault closes.
 func (k *Upkeep) maintain() {
+	if k.history.FoundCopied {
+		k.env.Log.Warn(k.history.CopyWarning(k.env.Now()))
+	}
 	tick := time.NewTicker(heartbeat)
 	defer tick.Stop()
 	retention := k.config.Retention

@@ -70,9 +70,7 @@ func (k *Upkeep) Status(c scope.Caller) Status {
 	if s.Embedding != nil && s.Embedding.Error != "" {
 		s.Warnings = append(s.Warnings, "cannot embed, and will keep trying: "+s.Embedding.Error)
 	}
-	if k.history.Notice != "" {
-		s.Warnings = append(s.Warnings, k.history.Notice)
-	}
+	s.Warnings = append(s.Warnings, k.historyWarnings()...)
 	if c.Scoped() { // warnings can name any path, and these figures count every file
 		s.Scan, s.HistoryBytes = nil, 0
 		if len(s.Warnings) > 0 {
