@@ -162,7 +162,7 @@ func (p *process) assemble(api httpapi.Options) error {
 
 	metrics := httpapi.NewMetrics()
 	p.set, err = vaults.Open(vaults.Options{
-		State: cfg.State, Vaults: cfg.Vaults, Log: log, Manual: p.once,
+		State: cfg.State, Vaults: cfg.Vaults, Log: log, Manual: p.once, Moved: book.MoveVault,
 		Engine: func(name, dir string) engine.Options {
 			return engine.Options{
 				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: p.once,
@@ -179,7 +179,7 @@ func (p *process) assemble(api httpapi.Options) error {
 	api.Version, api.Log, api.Limits = p.opts.Version, log, p.opts.Limits
 	api.Vaults, api.Keys, api.Metrics, api.ReadOnly = p.set, keys, metrics, cfg.ReadOnly
 	api.Warnings = func() []string {
-		warnings := statefile.Warnings(cfg.State)
+		warnings := append(statefile.Warnings(cfg.State), p.set.Warnings()...)
 		if book.Notice != "" {
 			warnings = append(warnings, book.Notice)
 		}

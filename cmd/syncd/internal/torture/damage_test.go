@@ -136,7 +136,7 @@ func (s specimen) survive(d *daemon, path, content string, remains bool) {
 		switch {
 		case !strings.Contains(path, lost):
 			t.Errorf("damage to %s cost %s", path, lost)
-		case !untold && !strings.Contains(d.log.String(), "level=WARN"):
+		case !untold && strings.Count(d.log.String(), "level=WARN") == strings.Count(d.log.String(), foundCopied): // each of these states is a copy
 			t.Errorf("%s was lost in silence", lost)
 		case remains && !slices.Contains(slices.Collect(maps.Values(d.copyState())), content):
 			t.Errorf("the damaged %s was not kept", lost)

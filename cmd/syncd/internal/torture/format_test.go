@@ -32,7 +32,7 @@ func TestRecordFormats(t *testing.T) {
 	d := serve(t, nil)
 	files := map[string]string{"config.toml": settings, "reader.secret": d.furnish()}
 	d.stop()
-	dropRecords(t, d.statePath("reservations.db"), d.home) // the vault's own project, whose key is its path
+	dropRecords(t, d.statePath("reservations.db"), "reservations", d.home) // the vault's own project, whose key is its path
 	for path, content := range filesUnder(t, d.vault) {
 		files["vault/"+path] = content
 	}
@@ -45,8 +45,18 @@ func TestRecordFormats(t *testing.T) {
 	saveRecording(t, d, *record, files)
 }
 
+// unplace takes out of a recording what ties a vault's state to this machine's files.
+func unplace(t *testing.T, files map[string]string) {
+	delete(files, "state/"+portable+"folder.json")
+	name, db := "state/"+portable+"history/history.db", filepath.Join(t.TempDir(), "history.db")
+	must(t, os.WriteFile(db, []byte(files[name]), 0o600))
+	dropRecords(t, db, "meta", "witness-")
+	files[name] = filesUnder(t, filepath.Dir(db))["history.db"]
+}
+
 // saveRecording makes a folder of testdata, and never replaces one.
 func saveRecording(t *testing.T, d *daemon, name string, files map[string]string) {
+	unplace(t, files)
 	must(t, os.Mkdir(filepath.Join("testdata", name), 0o755))
 	for path, content := range files {
 		if strings.Contains(content, d.home) {
@@ -59,14 +69,14 @@ func saveRecording(t *testing.T, d *daemon, name string, files map[string]string
 }
 
 // dropRecords rewrites a bbolt file without the records that hold a text.
-func dropRecords(t *testing.T, path, text string) {
+func dropRecords(t *testing.T, path, bucket, text string) {
 	must(t, os.Rename(path, path+".old"))
 	defer os.Remove(path + ".old")
 	old, err := bolt.Open(path+".old", 0o600, nil)
 	must(t, err)
 	defer old.Close()
 	must(t, old.Update(func(tx *bolt.Tx) error {
-		c := tx.Bucket([]byte("reservations")).Cursor()
+		c := tx.Bucket([]byte(bucket)).Cursor()
 		for key, value := c.First(); key != nil; key, value = c.Next() {
 			if bytes.Contains(value, []byte(text)) {
 				return c.Delete()
@@ -134,7 +144,7 @@ func TestNewerFormatsAreRefusedAndLeftAlone(t *testing.T) {
 		}
 	}
 	for path, raise := range map[string]func(*testing.T, string){
-		"tokens.json": envelope, "sessions.json": envelope, "vaults.json": envelope,
+		"tokens.json": envelope, "sessions.json": envelope, "vaults.json": envelope, portable + "folder.json": envelope,
 		"config.toml":         text("version = 2\nshiny = true\n"),
 		portable + "revision": text("syncd revision ceiling, format 2: anything\n"),
 		"reservations.db": stamp("reservations", "format", func([]byte) []byte {

@@ -29,10 +29,16 @@ func (s *Set) Add(name, dir string) (Info, error) {
 	if info, err := os.Stat(m.path); err != nil || !info.IsDir() {
 		return Info{}, refuse(engine.CodeInvalidRequest, "%s is not a folder that syncd can read; check the path", m.path)
 	}
+	if err := s.retireRenamed(m.dir); err != nil {
+		return Info{}, err
+	}
 	if err := s.open(m); err != nil {
 		return Info{}, err
 	}
-	if err := s.save(append(s.addedBut(m), config.Vault{Name: m.name, Path: m.path})); err != nil {
+	s.listing.Lock()
+	err = s.save(append(s.addedBut(m), config.Vault{Name: m.name, Path: m.path}))
+	s.listing.Unlock()
+	if err != nil {
 		return Info{}, errors.Join(err, s.stop(m))
 	}
 	close(m.tried)
@@ -46,6 +52,20 @@ func (s *Set) Add(name, dir string) (Info, error) {
 func (s *Set) Remove(name string) (Info, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
+	m, err := s.unlist(name)
+	if err != nil {
+		return Info{}, err
+	}
+	s.mu.Lock()
+	s.members = slices.DeleteFunc(s.members, func(other *member) bool { return other == m })
+	s.mu.Unlock()
+	return Info{Name: m.name, Path: m.path, State: "closed", Configured: m.configured}, s.stop(m)
+}
+
+// unlist takes a vault out of vaults.json, if it is there.
+func (s *Set) unlist(name string) (*member, error) {
+	s.listing.Lock()
+	defer s.listing.Unlock()
 	s.mu.RLock()
 	m, err := s.find(name)
 	s.mu.RUnlock()
@@ -53,19 +73,16 @@ func (s *Set) Remove(name string) (Info, error) {
 		// One that clashes with a configured vault is recorded but not served.
 		i := slices.IndexFunc(s.added, func(v config.Vault) bool { return strings.EqualFold(v.Name, name) })
 		if i < 0 {
-			return Info{}, err
+			return nil, err
 		}
 		m = &member{name: s.added[i].Name, path: s.added[i].Path}
 	}
 	if rest := s.addedBut(m); len(rest) < len(s.added) {
 		if err := s.save(rest); err != nil {
-			return Info{}, err
+			return nil, err
 		}
 	}
-	s.mu.Lock()
-	s.members = slices.DeleteFunc(s.members, func(other *member) bool { return other == m })
-	s.mu.Unlock()
-	return Info{Name: m.name, Path: m.path, State: "closed", Configured: m.configured}, s.stop(m)
+	return m, nil
 }
 
 // Use opens dir as a manual set's only vault, under the name it is known by.

@@ -25,9 +25,10 @@ type member struct {
 	tried  chan struct{} // closed after the first attempt to open it
 	cancel func()        // stops the attempts and waits for them; nil if there are none
 
-	dir    string // path with symlinks resolved
-	engine *engine.Engine
-	err    error
+	dir      string // path with symlinks resolved
+	engine   *engine.Engine
+	err      error
+	warnings []string // as of when it was opened
 }
 
 func newMember(v config.Vault) (*member, error) {
@@ -84,16 +85,29 @@ func (s *Set) open(m *member) error {
 	// A symlink that led nowhere may lead somewhere now.
 	dir := engine.RealPath(m.path)
 	err := s.clash(m, dir)
+	if err == nil {
+		err = s.claimState(m.path, dir)
+	}
 	var e *engine.Engine
 	if err == nil {
 		opts := s.opts.Engine(m.name, dir)
 		opts.Name, opts.Dir, opts.StateDir = m.name, m.path, StateDir(s.opts.State, dir)
-		e, err = engine.Open(opts)
+		if e, err = engine.Open(opts); err != nil {
+			s.releaseState(dir)
+		}
+	}
+	var warnings []string
+	if err == nil {
+		s.remember(dir)
+		warnings = s.doubts(dir)
+	}
+	for _, warning := range warnings {
+		s.opts.Log.Warn(warning)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if m.engine, m.err = e, err; err == nil {
-		m.dir = dir
+		m.dir, m.warnings = dir, warnings
 	}
 	return err
 }
@@ -109,7 +123,10 @@ func (s *Set) stop(m *member) error {
 	if e == nil {
 		return nil
 	}
-	return e.Close()
+	err := e.Close()
+	s.remember(s.dirOf(m))
+	s.releaseState(s.dirOf(m))
+	return err
 }
 
 func transient(err error) bool {
@@ -118,7 +135,8 @@ func transient(err error) bool {
 }
 
 // StateDir is the folder that holds a vault's state. It depends only on where
-// the vault really is, so history survives a change of the vault's name.
+// the vault really is, so history survives a change of the vault's name. When the
+// folder itself is renamed, [Set.follow] renames this to match.
 func StateDir(state, dir string) string {
 	dir = engine.RealPath(dir)
 	sum := sha256.Sum256([]byte(dir))

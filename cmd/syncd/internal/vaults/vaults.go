@@ -1,6 +1,6 @@
 // Package vaults runs a daemon's engines. No folder is served twice or inside
 // another, and a vault that cannot be opened is reported and tried again while
-// the others serve.
+// the others serve. A folder that is renamed keeps its state, and a copy gets its own.
 package vaults
 
 import (
@@ -28,17 +28,25 @@ type Options struct {
 	Log    *slog.Logger
 	// Engine gives a vault's options; Dir, StateDir and Name are filled in.
 	Engine func(name, dir string) engine.Options
+	// Moved, if set, is told before a renamed folder's state follows it.
+	Moved func(from, to string) error
 	// Manual opens no known vault until [Set.Use] asks for it.
 	Manual bool
 }
 
 // Set is the vaults of one daemon. It is safe for concurrent use.
+// Its locks are taken in the order in which they are declared.
 type Set struct {
 	opts Options
 
 	changing sync.Mutex // one Add, Remove or Close at a time
-	added    []config.Vault
 	closed   bool
+
+	placing sync.Mutex      // one state folder is made or renamed at a time
+	inUse   map[string]bool // the state folders that engines have
+
+	listing sync.Mutex // guards added, and vaults.json
+	added   []config.Vault
 
 	mu      sync.RWMutex // also guards the members' fields
 	members []*member
@@ -56,9 +64,15 @@ type Info struct {
 
 // Open starts to open each vault, and does not wait for them.
 func Open(opts Options) (*Set, error) {
-	s := &Set{opts: opts}
+	s := &Set{opts: opts, inUse: map[string]bool{}}
 	if err := s.load(); err != nil {
 		return nil, err
+	}
+	// All before any is opened, since one's state may be filed under another's path.
+	if !opts.Manual {
+		for _, v := range slices.Concat(opts.Vaults, s.added) {
+			_ = s.follow(v.Path) // opening it tries again, and reports a failure
+		}
 	}
 	for _, v := range opts.Vaults {
 		m, err := newMember(v)
