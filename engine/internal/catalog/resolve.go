@@ -49,6 +49,26 @@ func (c *Catalog) Resolve(from *Entry, link note.Link) *Entry {
 	return e
 }
 
+// Folders returns the paths at which a link in from, read as a browser would,
+// could name a folder. The root is "".
+func Folders(from *Entry, link note.Link) (folders []string) {
+	if link.Target == "" || link.Embed || !isMarkdown(link.Form) {
+		return nil
+	}
+	if link.Target[0] != '/' {
+		folders = append(folders, path.Join(name.Dir(from.Path), link.Target))
+	}
+	if !isRelative(link.Target + "/") {
+		folders = append(folders, path.Clean(strings.TrimLeft(link.Target, "/")))
+	}
+	for i, folder := range folders {
+		if folder == "." {
+			folders[i] = ""
+		}
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool { return isRelative(folder + "/") })
+}
+
 func (c *Catalog) resolve(from *Entry, target string, form note.LinkForm) (*Entry, rule) {
 	if target == "" {
 		return from, fromFolder

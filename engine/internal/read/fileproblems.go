@@ -32,7 +32,7 @@ func (r *reading) fileProblems(e *catalog.Entry, n *note.Note) (problems []Probl
 		} else {
 			add("sync_conflict", original, "a sync tool kept this copy of %q after a conflict; merge what you need from it, and delete it", original)
 		}
-	} else if e.Declared {
+	} else if e.Declared && (note.Placeholders(e.Wanted) == nil || !r.inTemplates(e)) {
 		for _, rival := range r.declarers(e.Wanted) {
 			if rival.Path != e.Path {
 				add("duplicate_permalink", rival.Path, "%q also declares the permalink %q, and this note has %q; change one of them", rival.Path, e.Wanted, r.Catalog.Permalink(e))
@@ -42,6 +42,9 @@ func (r *reading) fileProblems(e *catalog.Entry, n *note.Note) (problems []Probl
 	}
 	if n != nil {
 		for _, p := range n.Problems {
+			if p.Kind == "frontmatter" && !n.FrontmatterTooLarge() && overlapsAny(r.templatePlaceholders(e, n), n.Frontmatter) {
+				continue // it is not meant to parse until it is filled in
+			}
 			problems = append(problems, Problem{Kind: p.Kind, Path: e.Path, Line: p.Line, Message: p.Message})
 		}
 	}

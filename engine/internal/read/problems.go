@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -101,12 +102,13 @@ type linkChecker struct {
 
 func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error) {
 	var problems []Problem
+	filledIn := sync.OnceValue(func() []note.Span { return c.templatePlaceholders(from, n) })
 	for _, link := range n.Links {
 		message, err := c.fault(from, link)
 		if err != nil {
 			return nil, err
 		}
-		if message != "" {
+		if message != "" && !overlapsAny(filledIn(), link.Span) && !overlapsAny(filledIn(), link.TargetSpan) {
 			problems = append(problems, Problem{Kind: "broken_link", Path: from.Path, Line: link.Line, Message: message})
 		}
 	}
@@ -115,7 +117,14 @@ func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error
 
 // fault says what is wrong with a link, or returns "".
 func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) {
+	// No reader sees these, and a base may well ask for a note that is yet to be written.
+	if link.Commented || link.Form == note.Definition || from.Kind == catalog.Base {
+		return "", nil
+	}
 	to := c.leadsTo(from, link)
+	if to == nil && c.leadsToFolder(from, link) {
+		return "", nil
+	}
 	if to == nil {
 		return fmt.Sprintf("the link to %q leads to no file", link.Target), nil
 	}
@@ -130,7 +139,7 @@ func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) 
 		}
 		c.anchors[to] = n.Anchors()
 	}
-	if c.anchors[to].Has(link.Anchor) {
+	if c.anchors[to].Has(link.Anchor) || isViewersAnchor(link) {
 		return "", nil
 	}
 	what := "heading"

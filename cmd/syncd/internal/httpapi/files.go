@@ -38,6 +38,7 @@ type fileInput struct {
 	InVault
 	Path        string `path:"path"`
 	Range       string `header:"Range"`
+	IfMatch     string `header:"If-Match"`
 	IfNoneMatch string `header:"If-None-Match"`
 }
 

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,7 @@ type readInput struct {
 	Section     string `query:"section" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
 	Occurrence  int    `query:"occurrence" doc:"Which of several such sections, from 1"`
 	Lines       string `query:"lines" doc:"10-40, 10 or 10-"`
+	IfMatch     string `header:"If-Match" doc:"Refuse unless the note has one of these hashes"`
 	IfNoneMatch string `header:"If-None-Match"`
 }
 
@@ -44,7 +46,7 @@ type deleteInput struct {
 }
 
 func (s *Server) noteRoutes() {
-	read := query("GET /v1/notes/{id}", "readNote", "Read a note")
+	read := query("GET /v1/notes/{id}", "readNote", "Read a note", http.StatusPreconditionFailed)
 	respond(&read, http.StatusOK, jsonType, schemaOf[engine.Note](s))
 	respond(&read, http.StatusOK, markdownType, bytesSchema())
 	respond(&read, http.StatusNotModified, "", nil)
@@ -53,6 +55,9 @@ func (s *Server) noteRoutes() {
 	put := verbOperation("PUT /v1/notes/{path}", "put")
 	put.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{markdownType: {Schema: bytesSchema()}}}
 	change(s, adjusted(put, func(r *route) { r.bodyLimit = engine.MaxNoteSize }), func(in *putInput) (engine.Write, bool, error) {
+		if in.Merge && strings.ContainsAny(in.hash, ",/") {
+			return nil, false, badRequest("a merge needs the one version that you changed; give If-Match one hash, without W/")
+		}
 		return engine.Put{Path: in.Path, Content: in.request.Body.(heldBody).data, IfMatch: in.hash, IfAbsent: in.IfNoneMatch != "", Merge: in.Merge}, false, nil
 	})
 
@@ -75,11 +80,15 @@ func readNote(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine
 	if err != nil {
 		return err
 	}
+	if tags, given := r.Header["If-Match"]; given && !slices.ContainsFunc(strongTags(tags), func(tag string) bool { return tag == "*" || strings.EqualFold(tag, note.Hash) }) {
+		return &engine.Error{Code: engine.CodeHashMismatch, Detail: "the note has changed; read it again", Path: note.Path, Hash: note.Hash}
+	}
+	// The JSON and the bytes share a tag, so no cache may keep them: see the server's headers.
 	h := w.Header()
 	h.Set("ETag", etag(note.Hash))
 	h.Add("Vary", "Accept")
 	switch {
-	case matchesAny(in.IfNoneMatch, note.Hash):
+	case matchesAny(strings.Join(r.Header["If-None-Match"], ","), note.Hash):
 		w.WriteHeader(http.StatusNotModified)
 	case accepts(r.Header.Get("Accept"), markdownType):
 		contentType := markdownType
@@ -110,6 +119,19 @@ func untag(tag string) string {
 	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)
 }
 
+// strongTags returns the hashes in If-Match's lines. A weak tag keeps its "W/",
+// since RFC 9110 lets it match nothing there.
+func strongTags(lines []string) (hashes []string) {
+	for tag := range strings.SplitSeq(strings.Join(lines, ","), ",") {
+		if hash := untag(tag); hash != "" && strings.HasPrefix(strings.TrimSpace(tag), "W/") {
+			hashes = append(hashes, "W/"+hash)
+		} else if hash != "" {
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes
+}
+
 func matchesAny(tags, hash string) bool {
 	for tag := range strings.SplitSeq(tags, ",") {
 		if tag = untag(tag); tag != "" && (tag == hash || tag == "*") {
@@ -121,7 +143,7 @@ func matchesAny(tags, hash string) bool {
 
 // Conditional is a write's precondition.
 type Conditional struct {
-	IfMatch string `header:"If-Match" doc:"The hash that the file must have on disk, or * for any"`
+	IfMatch string `header:"If-Match" doc:"The hash that the file must have on disk, a list of such, or * for any"`
 	hash    string
 }
 
@@ -129,9 +151,10 @@ type Conditional struct {
 // must not make the write unconditional.
 func (c *Conditional) precondition(r *http.Request) error {
 	values, given := r.Header["If-Match"]
-	c.hash = untag(c.IfMatch)
-	if given && (len(values) > 1 || c.hash == "" || strings.Contains(c.hash, ",")) {
-		return badRequest("If-Match takes one hash, as the ETag of a read gave it")
+	hashes := strongTags(values)
+	c.hash = strings.Join(hashes, ",")
+	if given && (c.hash == "" || len(hashes) > 1 && slices.Contains(hashes, "*")) {
+		return badRequest("If-Match takes *, or one or more hashes as the ETag of a read gave them")
 	}
 	if values, given := r.Header["If-None-Match"]; given && (len(values) > 1 || values[0] != "*" || c.hash != "") {
 		return badRequest("a write takes If-None-Match only as *, and not together with If-Match")
