@@ -33,6 +33,12 @@ func (s Shift) Retarget(from *Entry, link note.Link) (target string, ok bool) {
 	if source == nil || want == nil {
 		return link.Target, true
 	}
+	if link.Form == note.InBase { // a file's bare name, which no folder or title may stand for
+		if then == byPermalinkOrTitle || name.Base(was.Path) == name.Base(want.Path) {
+			return link.Target, true
+		}
+		return withoutExtension(name.Base(want.Path), link), true
+	}
 	got, now := s.After.resolve(source, link.Target, link.Form)
 	// Other programs read these links too. Obsidian knows nothing of titles, a
 	// Markdown renderer nothing but relative paths, a canvas only whole ones.

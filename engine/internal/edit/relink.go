@@ -21,10 +21,13 @@ type Retarget struct {
 	Anchor string
 }
 
-// Relink returns the bytes of n, a note or a canvas, with only the targets and
+// Relink returns the bytes of n, a note, canvas or base, with only the targets and
 // anchors of the given links changed, each escaped for its form and place. It
 // refuses one that a link cannot spell, such as a target with "#" in a [[wikilink]].
 func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
+	if n.Base {
+		return relinkBase(n, changes)
+	}
 	wanted := make(map[note.Span]Retarget, len(changes))
 	front := readScalars(n)
 	var splices []splice

@@ -86,7 +86,7 @@ func Parse(path string, data []byte) *note.Note {
 	case name.IsCanvas(path):
 		return note.ParseCanvas(data)
 	case name.IsBase(path):
-		return note.ParseBase(data)
+		return parseBase(data)
 	}
 	return note.Parse(data)
 }
