@@ -92,6 +92,7 @@ type Committer struct {
 	behind   map[string]bool       // paths that the stores may be wrong about; no view is published until it is empty
 	garbage  []uint32              // docs that the stores may still have
 	unlogged map[string]authorship // writes that the log failed to take
+	putOff   putOff
 	delay    *backoff.ExponentialBackOff
 	retryAt  <-chan time.Time
 }
@@ -137,22 +138,28 @@ func (c *Committer) Stop() {
 func (c *Committer) run() {
 	defer close(c.stopped)
 	for {
+		var recheck <-chan time.Time
+		if len(c.putOff.subs) > 0 {
+			recheck = time.After(renameWait / 4)
+		}
 		select {
 		case <-c.wake:
 			c.gather()
+		case <-recheck:
 		case <-c.retryAt:
 			c.retryAt = nil
 			if !c.scanning() {
 				c.retry()
 			}
 		}
+		giveUp := c.putOff.overdue(c.scanning()) // asked first: a scan that has ended has submitted all
 		c.inboxMu.Lock()
 		group, closing, damage := c.inbox, c.closing, c.damage
 		c.inbox, c.weight, c.hurry = nil, 0, false
 		c.inboxMu.Unlock()
 
-		if len(group) > 0 {
-			c.commit(group)
+		if len(group) > 0 || giveUp || closing && len(c.putOff.subs) > 0 {
+			c.commit(group, giveUp || closing)
 		}
 		if closing {
 			return
@@ -185,15 +192,20 @@ func (c *Committer) gather() {
 }
 
 // commit takes one group through the log and the stores, and tells each
-// submission what became of it.
+// submission what became of it. A part of a chain of renames may be put off until a
+// later group, unless giveUp is set.
 //
 // Two failures are told apart. If the log fails (logErr), the group has not
 // happened: the catalog stays, and its paths are looked at again. If only a store
 // fails (failure), the group has happened, and queries are stale until the store
 // has caught up.
-func (c *Committer) commit(group []*Submission) {
+func (c *Committer) commit(group []*Submission, giveUp bool) {
 	l := newLedger(c)
-	logErr := l.enterAll(group)
+	group, logErr := l.enterAll(group, giveUp)
+	for _, sub := range c.putOff.subs { // the looks that they wait for need the room
+		c.backlog.Release(sub.weight)
+		sub.weight = 0
+	}
 	failure := logErr
 	if logErr == nil && !l.empty() {
 		logErr, failure = c.write(l, group)

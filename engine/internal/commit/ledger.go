@@ -28,6 +28,7 @@ type ledger struct {
 	probe    bool // write to the log even if there is nothing to say
 	err      error
 
+	entered  []*Submission // kept only while some are put off
 	changes  []history.Change
 	heads    map[string]history.Head
 	formers  map[string]history.Former
@@ -58,28 +59,36 @@ func (l *ledger) presize(sightings int) {
 	l.heads, l.texts, l.touched = make(map[string]history.Head, sightings), make(map[uint32][]byte, sightings), make(map[string]bool, sightings)
 }
 
-// enterAll enters every sighting of a group, against one read of the log.
-func (l *ledger) enterAll(group []*Submission) error {
+// enterAll enters a group against one read of the log, and returns the submissions
+// that it dealt with, which are all that there are if it fails. See [ledger.enterInOrder].
+func (l *ledger) enterAll(group []*Submission, giveUp bool) (entered []*Submission, err error) {
 	l.presize(len(group))
 	defer func() {
 		if l.snapshot != nil {
 			l.snapshot.Close()
 		}
 	}()
-	return l.c.history.View(func(tx *history.Tx) error {
+	all := slices.Concat(l.c.putOff.subs, group)
+	err = l.c.history.View(func(tx *history.Tx) error {
 		l.tx = tx
-		for _, sub := range group {
-			for _, p := range sub.Versions {
-				l.versions[p.Hash] = p
-			}
-			l.extras = l.extras || sub.Intent != 0 || sub.Receipt != nil
-			call := l.revision + 1
-			for _, s := range sub.Sightings {
-				l.enter(sub, s, l.template(sub, s, call))
-			}
-		}
+		entered = l.enterInOrder(group, giveUp)
 		return l.err
 	})
+	if err != nil {
+		entered, l.c.putOff = all, putOff{}
+	}
+	return entered, err
+}
+
+func (l *ledger) enterSubmission(sub *Submission) {
+	for _, p := range sub.Versions {
+		l.versions[p.Hash] = p
+	}
+	l.extras = l.extras || sub.Intent != 0 || sub.Receipt != nil
+	call := l.revision + 1
+	for _, s := range sub.Sightings {
+		l.enter(sub, s, l.template(sub, s, call))
+	}
 }
 
 // template returns what any change that s turns out to be has in common.

@@ -29,6 +29,12 @@ type Submission struct {
 
 	weight int64        // its share of the backlog
 	task   func() error // if set, runs on the committer after the group
+
+	// These let it be put off; see renames.go.
+	size         int64 // in memory, of a look's one sighting; 0 for any other submission
+	afterOutside bool  // it is empty, and only keeps its place
+	renamed      bool  // it has been found to be a rename
+	entered      bool
 }
 
 // An Outcome is what became of a submission.
@@ -64,7 +70,7 @@ func (c *Committer) Submit(sub *Submission) bool {
 // AfterOutside has done called on the committer, once queries can see every outside
 // sighting submitted so far. If they already can, it only reports false.
 func (c *Committer) AfterOutside(bulk bool, done func()) bool {
-	return c.outside.Load() > 0 && c.Submit(&Submission{Bulk: bulk, Done: done})
+	return c.outside.Load() > 0 && c.Submit(&Submission{Bulk: bulk, Done: done, afterOutside: true})
 }
 
 func (c *Committer) nudge() {
@@ -79,6 +85,7 @@ func (c *Committer) nudge() {
 func (c *Committer) SubmitPaced(sub *Submission, latest *catalog.Entry) {
 	s := sub.Sightings[0]
 	sub.weight = int64(1024 + len(s.Data) + len(s.Record) + 32*len(s.Terms.Terms))
+	sub.size = sub.weight
 	if latest != nil && latest.HasRecord() {
 		sub.weight += latest.Stat.Size // its text may go to history
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"hash/crc32"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -164,6 +165,9 @@ func (r *reading) summary(e *catalog.Entry) Summary {
 // find returns the note or attachment with an id.
 func (r *reading) find(id string) (*catalog.Entry, error) {
 	e, _, err := r.lookup.In(r.Catalog, r.scope, true).Find(id)
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code == fault.CodeNotFound && r.stale {
+		refusal.Detail += "; the index is stale, so try again if the file is new"
+	}
 	return e, err
 }
 
