@@ -61,7 +61,7 @@ func (l Lookup) Past(path string, s *scope.Scope, through uint64) (p Past, err e
 		}
 		slices.Sort(paths)
 		for _, path := range slices.Compact(paths) {
-			for _, v := range t.Rescued(path) {
+			for _, v := range strays(t, path, listed) {
 				if !listed[v.Hash] {
 					add(v, path, "rescued", 0)
 				}
@@ -71,6 +71,21 @@ func (l Lookup) Past(path string, s *scope.Scope, through uint64) (p Past, err e
 	})
 	p.order()
 	return p, err
+}
+
+// strays returns the versions that were rescued from a path, but for those listed,
+// and those that the log gives to a file which had the path at another time.
+func strays(t *history.Tx, path string, listed map[history.Hash]bool) []history.Version {
+	versions := slices.DeleteFunc(t.Rescued(path), func(v history.Version) bool { return listed[v.Hash] })
+	if len(versions) == 0 {
+		return nil
+	}
+	for c := range t.Since(0) {
+		if c.Path == path {
+			versions = slices.DeleteFunc(versions, func(v history.Version) bool { return v.Hash == c.Old.Hash })
+		}
+	}
+	return versions
 }
 
 // order moves each version that has no revision to its place in time, but never
