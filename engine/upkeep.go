@@ -8,7 +8,8 @@ func (e *Engine) Forget(ctx context.Context, c Caller, id string) (Forgotten, er
 	return e.upkeep.Forget(ctx, c, id)
 }
 
-// Status reports on the vault. It never waits.
+// Status reports on the vault. It waits at most 100 ms for changes on disk, and is
+// stale if any are left.
 func (e *Engine) Status(c Caller) Status {
 	return e.upkeep.Status(c)
 }

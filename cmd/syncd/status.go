@@ -41,6 +41,9 @@ func newStatusCommand(a *app) *cobra.Command {
 				add("attachments", cell(s.Attachments))
 				add("revision", cell(s.Revision))
 				add("pending", cell(s.Pending))
+				if s.Stale && s.State == "ready" {
+					add("stale", cell("changes on disk are still being read"))
+				}
 				add("watching", cell(s.Watching))
 				add("history", a.size(s.HistoryBytes))
 				if s.ReadOnly {

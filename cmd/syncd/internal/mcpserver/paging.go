@@ -9,6 +9,9 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
+// staleNotice is how a reply in text says that its snapshot is stale.
+const staleNotice = "The vault is still being indexed, so this may be incomplete.\n"
+
 // paging holds the arguments of a tool that lists.
 type paging struct {
 	Page     int `json:"page,omitempty" jsonschema:"From 1"`
@@ -54,7 +57,7 @@ func listing[T any](p paged, what string, items []T, line func(T) string) string
 		fmt.Fprintf(&b, "There are more: call again with page=%d.\n", p.CurrentPage+1)
 	}
 	if p.Stale {
-		b.WriteString("The vault is still being indexed, so this may be incomplete.\n")
+		b.WriteString(staleNotice)
 	}
 	return b.String()
 }

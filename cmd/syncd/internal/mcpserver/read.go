@@ -108,6 +108,9 @@ func readNote(c *call, args readArgs) (reply, error) {
 	}{n.Snapshot, nameOf(n.Summary), n.Hash, partOf(content, args.Offset), n.Properties, nil}
 
 	text := fmt.Sprintf("file_path: %s\npermalink: %s\nchecksum: %s\n", n.Path, n.Permalink, n.Hash)
+	if n.Stale {
+		text += staleNotice
+	}
 	if len(n.Properties) > maxText {
 		data.Frontmatter = nil // include_frontmatter gives it in parts
 	} else if len(n.Properties) > len("{}") && !args.IncludeFrontmatter {
