@@ -2,10 +2,12 @@
 // splice, so line ends, the BOM, the encoding, a missing last newline and the
 // frontmatter's comments, order and quoting stay. An edit of frontmatter or of
 // links is read back before it is returned, and refused if it says anything
-// other than what was asked. The package does no I/O.
+// other than what was asked. An op leaves the text around it read as it was, or
+// is refused: rule.go says how. The package does no I/O.
 package edit
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -74,12 +76,22 @@ const maxRead = 16 * note.MaxSize
 // Apply is [Apply] within the budget, for a caller that has parsed data as n.
 func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 	wasSound := n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
+	var unmended *note.Note // the note before a run of replaces that has broken the rule
 	for i, op := range ops {
 		if b.read+int64(len(ops)-i)*int64(len(data)) > maxRead {
 			return nil, refuse("too_large", "each op reads its whole note, and one call's may read %d MiB in all; send fewer ops at once", maxRead>>20)
 		}
 		b.read += int64(len(data))
 		text, err := op.apply(n)
+		// One replace may open a comment or a fence and the next close it, so
+		// such a run is judged as a whole.
+		if op.Op == "replace" && (text != "" || err == nil) && (err != nil || unmended != nil) {
+			if unmended = cmp.Or(unmended, n); i+1 < len(ops) && ops[i+1].Op == "replace" {
+				err = nil
+			} else if unmended != n {
+				err, unmended = revised(unmended, text).keeps(unmended), nil
+			}
+		}
 		if err == nil && text != n.Text {
 			// After the last op only a change of the frontmatter is worth reading.
 			if data, err = encode(text, n.Encoding); err == nil && (i+1 < len(ops) || !strings.HasPrefix(text, n.Text[:n.Frontmatter.End])) {
@@ -99,22 +111,38 @@ func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 	return data, nil
 }
 
-// apply returns n's text after op.
+// apply returns n's text after op, held to the rule in rule.go. If a replace
+// breaks the rule, the text comes with the error, since the next may mend it.
 func (op Op) apply(n *note.Note) (string, error) {
 	for _, field := range []string{op.Content, op.Find, op.Key, op.Tag, op.NewTag, op.Status, string(op.Value)} {
 		if !utf8.ValidString(field) {
 			return "", invalid("the op holds bytes that are not UTF-8; send text as UTF-8, whatever the note's encoding")
 		}
 	}
-	kind, ok := kindOf(op.Op)
-	if !ok {
+	switch kind, ok := kindOf(op.Op); {
+	case !ok:
 		return "", noSuchOp(op.Op)
-	}
-	if kind.revise != nil {
+	case len(op.Content) > maxText:
+		return "", tooLarge()
+	case kind.place != nil:
+		p, err := kind.place(n, op)
+		if err != nil {
+			return "", err
+		}
+		return p.fit(n)
+	case kind.revise != nil:
 		r, err := kind.revise(n, op)
-		return r.text, err
+		if err != nil {
+			return "", err
+		}
+		return r.text, r.keeps(n)
+	default:
+		text, err := kind.apply(n, op)
+		if err != nil {
+			return "", err
+		}
+		return text, revised(n, text).keeps(n)
 	}
-	return kind.apply(n, op)
 }
 
 // encode returns the bytes of a file that reads as text.

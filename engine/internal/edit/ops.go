@@ -23,6 +23,8 @@ type opKind struct {
 	apply func(n *note.Note, op Op) (string, error)
 	// revise stands in for apply in an op that can say which stretches it changed.
 	revise func(n *note.Note, op Op) (revision, error)
+	// place stands in for apply in an op that adds or removes whole lines.
+	place func(n *note.Note, op Op) (placement, error)
 }
 
 var (
@@ -32,14 +34,14 @@ var (
 
 // opKinds is the table of ops: all that any front end knows of them.
 var opKinds = []opKind{
-	{name: "append", takes: textInSection, moot: mootWithoutSection, apply: addText},
-	{name: "prepend", takes: textInSection, moot: mootWithoutSection, apply: addText},
+	{name: "append", takes: textInSection, moot: mootWithoutSection, place: addText},
+	{name: "prepend", takes: textInSection, moot: mootWithoutSection, place: addText},
 	{name: "replace", takes: []string{"find", "content", "count", "all", "regex", "section", "occurrence"}, needs: []string{"find"}, moot: mootInReplace, revise: replace},
-	{name: "replace_section", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
-	{name: "insert_before", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
-	{name: "insert_under", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
-	{name: "insert_after", takes: textInSection, needs: aSection, moot: mootWithoutSection, apply: editSection},
-	{name: "delete_section", takes: []string{"section", "occurrence", "subsections"}, needs: aSection, moot: mootInDeletion, apply: editSection},
+	{name: "replace_section", takes: textInSection, needs: aSection, moot: mootWithoutSection, place: editSection},
+	{name: "insert_before", takes: textInSection, needs: aSection, moot: mootWithoutSection, place: editSection},
+	{name: "insert_under", takes: textInSection, needs: aSection, moot: mootWithoutSection, place: editSection},
+	{name: "insert_after", takes: textInSection, needs: aSection, moot: mootWithoutSection, place: editSection},
+	{name: "delete_section", takes: []string{"section", "occurrence", "subsections"}, needs: aSection, moot: mootInDeletion, place: editSection},
 	{name: "set_property", takes: []string{"key", "value"}, apply: setOneProperty},
 	{name: "remove_property", takes: []string{"key"}, apply: func(n *note.Note, op Op) (string, error) { return removeProperty(n, op.Key) }},
 	{name: "add_item", takes: []string{"key", "value"}, apply: addItem},
@@ -92,13 +94,6 @@ func mootInDeletion(op Op, field string) string {
 		return "for a block; to keep its sub-items, use replace_section with empty content"
 	}
 	return mootWithoutSection(op, field)
-}
-
-func addText(n *note.Note, op Op) (string, error) {
-	if op.Section == "" {
-		return addToBody(n, op), nil
-	}
-	return editSection(n, op)
 }
 
 func setOneProperty(n *note.Note, op Op) (string, error) {

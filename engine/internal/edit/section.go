@@ -2,7 +2,6 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -36,10 +35,10 @@ func locate(n *note.Note, section string, occurrence int) (place, error) {
 	}
 	found := blocksNamed(n, section)
 	if found == nil {
-		found = sectionsNamed(n, section, func(s string) string { return s })
-	}
-	if found == nil {
-		found = sectionsNamed(n, section, name.Fold)
+		sections := n.Sections()
+		if found = sectionsNamed(n, sections, section, func(s string) string { return s }); found == nil {
+			found = sectionsNamed(n, sections, section, name.Fold)
+		}
 	}
 	switch {
 	case len(found) == 0:
@@ -61,7 +60,11 @@ func locate(n *note.Note, section string, occurrence int) (place, error) {
 		}
 		return place{}, e
 	}
-	return found[max(occurrence, 1)-1], nil
+	p := found[max(occurrence, 1)-1]
+	if p.blockID != "" {
+		p.end = blockEnd(n, p.text, p.blockID)
+	}
+	return p, nil
 }
 
 func blocksNamed(n *note.Note, section string) (found []place) {
@@ -69,53 +72,24 @@ func blocksNamed(n *note.Note, section string) (found []place) {
 	for _, b := range n.Blocks {
 		if ok && b.ID != "" && strings.EqualFold(b.ID, id) {
 			top := note.Heading{Line: b.Line, Span: note.Span{Start: b.Span.Start, End: b.Span.Start}}
-			found = append(found, place{top, b.ID, b.Span, b.Span.End, blockEnd(n.Text, b)})
+			found = append(found, place{top, b.ID, b.Span, b.Span.End, b.Span.End})
 		}
 	}
 	return found
 }
 
-var listItem = regexp.MustCompile(`^([ \t]*)([-*+]|\d+[.)])[ \t]`)
-
-// blockEnd returns where what belongs to a block ends.
-func blockEnd(text string, b note.Block) int {
-	end, item := b.Span.End, listItem.FindStringSubmatch(text[b.Span.Start:b.Span.End])
-	for at := end; at < len(text); at = nextLine(text, at) {
-		line := text[at:lineStop(text, at)]
-		switch {
-		case blank(line):
-		case strings.TrimSpace(line) == "^"+b.ID:
-			return nextLine(text, at)
-		case item != nil && (strings.HasPrefix(line, item[1]+"  ") || strings.HasPrefix(line, item[1]+"\t")):
-			end = nextLine(text, at)
-		default:
-			return end
-		}
-	}
-	return end
-}
-
 // sectionsNamed returns the sections that match once both names are folded.
-func sectionsNamed(n *note.Note, section string, fold func(string) string) (found []place) {
+func sectionsNamed(n *note.Note, sections []note.Section, section string, fold func(string) string) (found []place) {
 	section = fold(section)
-	var chain []note.Heading
+	var chain []note.Heading // each with its whole section for a span
 	for i, h := range n.Headings {
-		for len(chain) > 0 && chain[len(chain)-1].Level >= h.Level {
+		for len(chain) > 0 && chain[len(chain)-1].Span.End <= h.Span.Start {
 			chain = chain[:len(chain)-1]
 		}
-		if chain = append(chain, note.Heading{Level: h.Level, Text: fold(h.Text)}); !names(section, chain) {
-			continue
+		if chain = append(chain, note.Heading{Level: h.Level, Text: fold(h.Text), Span: sections[i].Span}); names(section, chain) {
+			end := sections[i].End
+			found = append(found, place{heading: h, text: note.Span{Start: h.Span.End, End: end}, ownEnd: sections[i].OwnEnd, end: end})
 		}
-		p := place{heading: h, text: note.Span{Start: h.Span.End, End: len(n.Text)}, ownEnd: len(n.Text)}
-		for _, next := range n.Headings[i+1:] {
-			p.ownEnd = min(p.ownEnd, next.Span.Start)
-			if next.Level <= h.Level {
-				p.text.End = next.Span.Start
-				break
-			}
-		}
-		p.end = p.text.End
-		found = append(found, p)
 	}
 	return found
 }

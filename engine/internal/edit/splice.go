@@ -60,30 +60,3 @@ func nextLine(text string, offset int) int {
 	}
 	return min(stop+1, len(text))
 }
-
-// putLines replaces whole lines of n with content, as whole lines.
-func putLines(n *note.Note, start, end int, content string) string {
-	if content == "" {
-		return spliced(n.Text, splice{start, end, ""})
-	}
-	eol := note.LineEnd(n.Text)
-	if !strings.ContainsAny(n.Text, "\r\n") {
-		eol = note.LineEnd(content)
-	}
-	content = strings.TrimSuffix(withLineEnd(content, eol), eol)
-	open := end == len(n.Text) && end > 0 && !endsLine(n.Text)
-	lastIsBlank := blank(content[lineStart(content, len(content)):])
-	if open && start == end {
-		content = eol + content
-	}
-	if !open || endsLine(content) || content == "" {
-		content += eol
-	}
-	// A line right above an underlined heading would become part of it.
-	if !lastIsBlank && slices.ContainsFunc(n.Headings, func(h note.Heading) bool {
-		return h.Span.Start == end && nextLine(n.Text, end) < h.Span.End
-	}) {
-		content += eol
-	}
-	return spliced(n.Text, splice{start, end, content})
-}

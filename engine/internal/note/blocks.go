@@ -65,7 +65,11 @@ func (p *parser) scanBlocks(first int) {
 		b.cursor = cursor{src: p.text[:content.End], at: content.Start}
 		b.findText()
 		blank := b.blank()
-		if !blank || !wasBlank { // a second blank line changes nothing
+		switch {
+		case blank && wasBlank: // a second blank line changes nothing
+		case p.shape != nil:
+			b.scanShapedLine()
+		default:
 			b.scanLine()
 		}
 		if wasBlank = blank; !blank {

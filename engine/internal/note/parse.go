@@ -26,6 +26,7 @@ type parser struct {
 	inRow       bool // that text is a row of a table
 	overflowed  bool
 	markup      *Markup // nil unless it is asked for
+	shape       *Shape  // likewise
 }
 
 // inline is a stretch of text that may hold links and tags.

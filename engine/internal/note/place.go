@@ -36,14 +36,5 @@ func (n *Note) Find(anchor string) (Place, bool) {
 	return Place{}, false
 }
 
-// SectionOf returns the i-th heading with all under it, up to the next heading
-// of its level or higher.
-func (n *Note) SectionOf(i int) Span {
-	h := n.Headings[i]
-	for _, next := range n.Headings[i+1:] {
-		if next.Level <= h.Level {
-			return Span{h.Span.Start, next.Span.Start}
-		}
-	}
-	return Span{h.Span.Start, len(n.Text)}
-}
+// SectionOf returns the i-th of [Note.Sections].
+func (n *Note) SectionOf(i int) Span { return n.Sections()[i].Span }

@@ -129,10 +129,11 @@ func (r *reading) parseBuffer(ctx context.Context, path, text string) (Buffer, e
 			return Problem{Kind: p.Kind, Path: path, Line: p.Line, Message: p.Message}
 		}),
 	}
+	sections := n.Sections()
 	for i, h := range fault.Headings(n.Headings) {
 		lines := n.Headings[i].Span
 		lines.End = len(strings.TrimRight(n.Text[:lines.End], "\r\n"))
-		b.Headings = append(b.Headings, BufferHeading{Heading: h, Range: rangeOf(lines), Section: rangeOf(n.SectionOf(i))})
+		b.Headings = append(b.Headings, BufferHeading{Heading: h, Range: rangeOf(lines), Section: rangeOf(sections[i].Span)})
 	}
 
 	from := r.Catalog.Get(path)
