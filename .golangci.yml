@@ -82,8 +82,9 @@ linters:
             - {pkg: github.com/syncd/syncd/engine/internal/view$}
             - {pkg: github.com/syncd/syncd/engine/internal/embed$}
             - {pkg: github.com/syncd/syncd/engine/internal/query$}
+            - {pkg: github.com/syncd/syncd/engine/internal/overwrite$}
         engine-files:
-          files: ["**/engine/internal/**", "!**/crashtest/*", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query}/**", "!$test"]
+          files: ["**/engine/internal/**", "!**/crashtest/*", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite}/**", "!$test"]
           deny:
             - {pkg: github.com/syncd/syncd/engine/internal/catalog$}
             - {pkg: github.com/syncd/syncd/engine/internal/edit$}
@@ -91,7 +92,7 @@ linters:
             - {pkg: github.com/syncd/syncd/engine/internal/vault$}
             - {pkg: github.com/syncd/syncd/engine/internal/history$}
         engine-notes:
-          files: ["**/engine/internal/**", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,catalog,edit,merge,vault,history}/**", "!$test"]
+          files: ["**/engine/internal/**", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite,catalog,edit,merge,vault,history}/**", "!$test"]
           deny:
             - {pkg: github.com/syncd/syncd/engine/internal/note$}
             - {pkg: github.com/syncd/syncd/engine/internal/ignore$}

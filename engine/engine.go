@@ -16,6 +16,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/lock"
+	"github.com/syncd/syncd/engine/internal/overwrite"
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/upkeep"
@@ -33,6 +34,7 @@ type Engine struct {
 	vault      *vault.Vault
 	history    *history.Store
 	stores     *derived.Stores
+	overwrites *overwrite.Tracker
 	committer  *commit.Committer
 	reconciler *reconcile.Reconciler
 	queries    *read.Queries
@@ -96,13 +98,21 @@ func (e *Engine) start(opts Options, models *read.Models) (err error) {
 	if r := opts.Reservations; r != nil {
 		changed, reserved, reservedEdits = r.Changed, r.Check, r.Problems
 	}
+	if err := e.openOverwrites(opts.Reservations); err != nil {
+		return err
+	}
 	derivedDir := filepath.Join(opts.StateDir, "derived")
 	hints := reconcile.NewHints()
 	e.locks = lock.New(e.env)
 	e.stores = derived.New(derivedDir, e.history.Epoch(), e.env.Log)
 	e.committer, err = commit.Start(commit.Config{
 		Env: e.env, Stores: e.stores, History: e.history, Vault: e.vault,
-		LookAgain: hints.LookAgain, Scanning: hints.Scanning, Changed: changed,
+		LookAgain: hints.LookAgain, Scanning: hints.Scanning, Changed: func(by, path string) {
+			e.overwrites.Wake()
+			if changed != nil {
+				changed(by, path)
+			}
+		},
 	})
 	if err != nil {
 		return err
@@ -114,7 +124,7 @@ func (e *Engine) start(opts Options, models *read.Models) (err error) {
 	})
 	e.queries = read.New(read.Config{
 		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Vault: e.vault,
-		History: e.history, Locks: e.locks, Models: models, ReservedEdits: reservedEdits,
+		History: e.history, Locks: e.locks, Models: models, ReservedEdits: reservedEdits, Overwrites: e.overwrites,
 	})
 	e.writer = write.New(write.Config{
 		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Vault: e.vault,
@@ -122,10 +132,11 @@ func (e *Engine) start(opts Options, models *read.Models) (err error) {
 	})
 	e.writer.Recover() // before the first scan, which would log a half-made write
 	e.reconciler.Start()
+	e.overwrites.Start()
 	e.queries.StartEmbedding(filepath.Join(derivedDir, "vectors"))
 	e.upkeep = upkeep.Start(upkeep.Config{
 		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Queries: e.queries,
-		Writer: e.writer, Vault: e.vault, History: e.history, Locks: e.locks,
+		Writer: e.writer, Vault: e.vault, History: e.history, Locks: e.locks, Overwrites: e.overwrites,
 		Name: e.name, Poll: opts.Poll, NoWatch: opts.NoWatch, ReadOnly: opts.ReadOnly,
 		Retention: history.Retention{
 			MaxAge:   cmp.Or(opts.Retention.MaxAge, 90*24*time.Hour),
@@ -135,6 +146,15 @@ func (e *Engine) start(opts Options, models *read.Models) (err error) {
 	return nil
 }
 
+func (e *Engine) openOverwrites(r Reservations) (err error) {
+	cfg := overwrite.Config{History: e.history, Now: e.env.Now, Log: e.env.Log}
+	if listener, ok := r.(OverwriteListener); ok {
+		cfg.Tell = func(entry overwrite.Entry) { listener.Overwritten(read.OverwrittenProblem(entry)) }
+	}
+	e.overwrites, err = overwrite.Open(cfg)
+	return err
+}
+
 // stop stops the parts, each before those that it uses.
 func (e *Engine) stop() error {
 	e.reconciler.Stop()
@@ -142,6 +162,7 @@ func (e *Engine) stop() error {
 	e.queries.StopEmbedding()
 	defer e.locks.Exclusive()() // waits for the writes that have begun
 	e.committer.Stop()
+	e.overwrites.Stop()
 	e.stores.Close()
 	return e.history.Close()
 }

@@ -47,6 +47,11 @@ var sweptWrites = []sweptWrite{
 		after: map[string]string{"Log.md": "see [[Kiln]]\none\ntwo\n", "plan.png": "", "New.md": "new\n"},
 	},
 	{
+		// The three files are revisions 1 to 3.
+		name: "reapply", prepare: []Write{appendTo("Log.md", "more"), put("Log.md", sweptFiles["Log.md"])},
+		writes: []Write{Reapply{Revision: 4}}, after: map[string]string{"Log.md": "see [[Kiln]]\nmore\n"},
+	},
+	{
 		name: "undo", prepare: []Write{appendTo("Log.md", "more"), DeleteFile{Path: "plan.png"}, Move{From: "a/Kiln.md", To: "b/Kiln.md"}},
 		writes: []Write{Undo{By: sweeper.Name, FromStart: true}},
 	},

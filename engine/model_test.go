@@ -123,6 +123,7 @@ func writeAtRandom(v *testVault, r *rand.Rand) {
 	writes := []Write{
 		put(path, modelText(r)), put(path, modelText(r)), Create{Title: "a:b", Folder: modelFolder(r), Overwrite: true}, appendTo(path, "x"),
 		Delete{ID: path}, Move{From: path, To: modelPath(r)}, Move{From: modelFolder(r), To: modelFolder(r)}, Restore{Path: path},
+		Reapply{Revision: 1 + r.Uint64N(1+v.history.Revision())},
 	}
 	w := writes[r.IntN(len(writes))]
 	_, err := v.Write(v.t.Context(), owner, w, WriteOptions{})

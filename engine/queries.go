@@ -87,9 +87,9 @@ func (e *Engine) Read(ctx context.Context, c Caller, req ReadRequest) (Note, err
 	return e.queries.Latest(c).Read(ctx, req)
 }
 
-// Problems lists what is wrong in the vault, by path and line. Outside edits of
-// reserved paths come last: they belong to no revision, and so cannot shift the
-// rest between two pages.
+// Problems lists what is wrong in the vault, by path and line. Overwritten edits, and
+// then outside edits of reserved paths, come last: they can end without a new
+// revision, and so cannot shift the rest between two pages.
 func (e *Engine) Problems(ctx context.Context, c Caller, req ProblemsRequest) (ProblemList, error) {
 	return e.queries.Latest(c).Problems(ctx, req)
 }

@@ -436,6 +436,16 @@ type ReadRequest = read.ReadRequest
 //	Kind string // Kind is "" for notes with no link to or from another file, "unlinked" for notes that no other file links to, or "attachments" for those that nothing uses.
 type OrphansRequest = read.OrphansRequest
 
+// Dismissed is what a call of Dismiss took off the list of problems.
+//
+// Fields:
+//
+//	Snapshot
+//	Path     string
+//	Writes   int    // How many overwritten writes; more than one if the problem stood for a checkout
+//	DryRun   bool
+type Dismissed = read.Dismissed
+
 // ProblemsRequest asks for problems.
 //
 // Fields:
@@ -573,11 +583,13 @@ type Observation = read.Observation
 //
 // Fields:
 //
-//	Kind    string
-//	Path    string
-//	Line    int
-//	Message string
-//	Related string // A conflict copy's original, or the note that has the permalink
+//	Kind     string
+//	Path     string
+//	Line     int
+//	Message  string
+//	Related  string // A conflict copy's original, or the note that has the permalink
+//	Revision uint64 // Of the write that an overwritten_edit lost
+//	By       string // Who made that write
 type Problem = read.Problem
 
 // SearchRequest is a query, and how to answer it.
@@ -860,6 +872,15 @@ type Put = write.Put
 //	Content io.Reader // read once, to its end
 //	IfMatch string
 type PutFile = write.PutFile
+
+// Reapply merges an earlier write into its note as that is now, wherever it has
+// moved. It is the answer to an overwritten_edit problem. If the note has the write
+// already, nothing changes.
+//
+// Fields:
+//
+//	Revision uint64 // of the write
+type Reapply = write.Reapply
 
 // RenameTag renames a tag, and those nested under it, in bodies and frontmatter.
 //

@@ -47,6 +47,7 @@ func TestEveryVerbComesBackFromItsStoredForm(t *testing.T) {
 		engine.Move{From: "a", To: "b", KeepLinks: true, FileFirst: true, IfMatch: "ab"},
 		engine.Move{From: "a", To: "b"},
 		engine.Restore{Path: "a.md", Hash: "ab", IfMatch: "abc"},
+		engine.Reapply{Revision: 7},
 		engine.Undo{Revision: 1<<63 + 1},
 		engine.Undo{By: "ann", FromStart: true},
 		engine.Undo{By: "ann", Since: 7},

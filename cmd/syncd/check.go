@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ func newCheckCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "List broken links and other problems; exit 1 if there are any",
-		Long:  "List problems as path:line: message, and exit 1 if there are any. It first waits until every saved change is indexed.",
+		Long:  "List problems as path:line: message, and exit 1 if there are any. It first waits until every saved change is indexed.\nAn overwritten edit is listed, but is no reason to exit 1.",
 		Example: `  syncd check
   syncd check --kind broken_link
   syncd check --vault .    # in a Git pre-commit hook`,
@@ -22,7 +23,7 @@ func newCheckCommand(a *app) *cobra.Command {
 	}
 	var kind string
 	choiceFlag(cmd, cmd.Flags(), &kind, "kind", "only problems of this `KIND`, such as broken_link or frontmatter", "all",
-		"frontmatter", "encoding", "too_large", "unreadable", "symlink", "duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit")
+		"frontmatter", "encoding", "too_large", "unreadable", "symlink", "duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", "overwritten_edit")
 	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
 		if kind == "all" {
 			kind = ""
@@ -35,15 +36,19 @@ func newCheckCommand(a *app) *cobra.Command {
 			}
 		}
 		req := client.Request{Path: "/v1/problems", Query: map[string]string{"kind": kind}}
-		total, err := list(ctx, a, req, 0, func(page engine.ProblemList) {
+		failed := false
+		total, err := listAnd(ctx, a, req, 0, func(page engine.ProblemList) {
 			for _, problem := range page.Problems {
 				a.located(problem.Path, problem.Line, " "+problem.Message)
 			}
+		}, func(page engine.ProblemList) {
+			failed = failed || slices.ContainsFunc(page.Problems, func(p engine.Problem) bool { return p.Kind != "overwritten_edit" })
 		})
 		if err != nil {
 			return err
 		}
-		if a.hint("%s.", count(total, "problem")); total > 0 {
+		a.hint("%s.", count(total, "problem"))
+		if failed {
 			return errFinding
 		}
 		return nil

@@ -57,6 +57,12 @@ func (a *app) closeThen(present ...func()) error {
 // the list's total. Pages are all fetched before any is shown: a reader as slow
 // as less(1) would outlast the cursor.
 func list[T any](ctx context.Context, a *app, req client.Request, limit uint, show func(T)) (int, error) {
+	return listAnd(ctx, a, req, limit, show, func(T) {})
+}
+
+// listAnd is list for a command whose exit status depends on the items: inspect
+// gets every page, with --json too.
+func listAnd[T any](ctx context.Context, a *app, req client.Request, limit uint, show, inspect func(T)) (int, error) {
 	query := map[string]string{}
 	maps.Copy(query, req.Query)
 	req.Query = query
@@ -78,10 +84,12 @@ func list[T any](ctx context.Context, a *app, req client.Request, limit uint, sh
 	}
 	for _, data := range pages {
 		var reply T
+		if err := json.Unmarshal(data, &reply); err != nil {
+			return 0, fmt.Errorf("cannot read the daemon's reply: %w", err)
+		}
+		inspect(reply)
 		if a.flags.json {
 			a.printJSON(data)
-		} else if err := json.Unmarshal(data, &reply); err != nil {
-			return 0, fmt.Errorf("cannot read the daemon's reply: %w", err)
 		} else {
 			show(reply)
 		}

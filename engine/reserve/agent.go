@@ -36,13 +36,15 @@ type Agent struct {
 // Message is a notice to an agent.
 type Message struct {
 	ID      int64     `json:"id"`
-	Kind    string    `json:"kind" doc:"forced_release or reserved_edit"`
+	Kind    string    `json:"kind" doc:"forced_release, reserved_edit or overwritten_edit"`
 	From    string    `json:"from"`
 	Subject string    `json:"subject"`
 	Body    string    `json:"body"`
 	Path    string    `json:"path"`
 	Lease   int64     `json:"file_reservation_id"`
 	Created time.Time `json:"created_ts"`
+
+	Revision uint64 `json:"revision,omitempty" doc:"Of the write that was overwritten"`
 }
 
 // Inbox is an agent's latest notices, newest first.
@@ -71,10 +73,14 @@ func (a *agent) deliver(m Message) {
 		m.ID = a.Inbox[len(a.Inbox)-1].ID + 1
 	}
 	a.Inbox = slices.DeleteFunc(a.Inbox, func(old Message) bool {
-		return old.Kind == m.Kind && old.Path == m.Path && old.Lease == m.Lease
+		return old.Kind == m.Kind && old.Path == m.Path && old.Lease == m.Lease && old.Revision == m.Revision
 	})
 	if len(a.Inbox) >= maxInbox {
-		i := max(0, slices.IndexFunc(a.Inbox, func(old Message) bool { return old.Kind == kindReservedEdit }))
+		// What the list of problems also has gives way first.
+		i := slices.IndexFunc(a.Inbox, func(old Message) bool { return old.Kind == kindReservedEdit })
+		if i < 0 {
+			i = max(0, slices.IndexFunc(a.Inbox, func(old Message) bool { return old.Kind == kindOverwrittenEdit }))
+		}
 		a.Inbox = slices.Delete(a.Inbox, i, i+1)
 	}
 	a.Inbox, a.unsaved = append(a.Inbox, m), true
@@ -124,7 +130,8 @@ func (b *Book) Inbox(who Actor, since int64) (Inbox, error) {
 	inbox := Inbox{Messages: []Message{}}
 	for _, m := range slices.Backward(all) {
 		// A token may have been given the name of an agent that saw more.
-		if m.ID > since && (m.Kind == kindReservedEdit && who.Sees(m.Path) || m.Kind != kindReservedEdit && textWithin(who.Caller, m.Path)) {
+		isPattern := m.Kind == kindForcedRelease
+		if m.ID > since && (!isPattern && who.Sees(m.Path) || isPattern && textWithin(who.Caller, m.Path)) {
 			inbox.Messages = append(inbox.Messages, m)
 		}
 	}

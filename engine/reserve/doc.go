@@ -16,7 +16,8 @@
 // once, [Book.Reserve] before it works, and [Book.Release] after. Meanwhile
 // another's write to a path that it holds exclusively fails with
 // [engine.CodeReserved]. An editor cannot be stopped, so its save is reported
-// in the holder's [Book.Inbox].
+// in the holder's [Book.Inbox]. So is a save that overwrites an agent's edit,
+// whether or not the agent holds a lease or has registered.
 //
 // A refusal is an [*engine.Error]. Only one process at a time can have a book open.
 package reserve

@@ -16,7 +16,7 @@ func (r *reading) mayHaveProblems(e *catalog.Entry) bool {
 // fileProblems returns what is wrong with one file, its links apart.
 func (r *reading) fileProblems(e *catalog.Entry, n *note.Note) (problems []Problem) {
 	add := func(kind, related, format string, args ...any) {
-		problems = append(problems, Problem{kind, e.Path, 1, fmt.Sprintf(format, args...), related})
+		problems = append(problems, Problem{Kind: kind, Path: e.Path, Line: 1, Message: fmt.Sprintf(format, args...), Related: related})
 	}
 	switch {
 	case e.Kind == catalog.Symlink:

@@ -16,7 +16,7 @@ import (
 
 var problemKinds = []string{
 	"frontmatter", "encoding", "too_large", "unreadable", "symlink",
-	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit",
+	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", kindOverwritten,
 }
 
 // ProblemsRequest asks for problems.
@@ -35,9 +35,9 @@ type ProblemList struct {
 	Problems []Problem `json:"problems"`
 }
 
-// Problems lists what is wrong in the vault, by path and line. Outside edits of
-// reserved paths come last: they belong to no revision, and so cannot shift the
-// rest between two pages.
+// Problems lists what is wrong in the vault, by path and line. Overwritten edits, and
+// then outside edits of reserved paths, come last: they can end without a new
+// revision, and so cannot shift the rest between two pages.
 func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error) {
 	if req.Kind != "" && !slices.Contains(problemKinds, req.Kind) {
 		return ProblemList{}, fault.Errorf(fault.CodeInvalidRequest, "there is no kind of problem %q; give one of %s", req.Kind, strings.Join(problemKinds, ", "))
@@ -83,6 +83,11 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 	})
 	if err != nil {
 		return ProblemList{}, vw.q.committer.Failed(err)
+	}
+	if wanted(kindOverwritten) {
+		for _, p := range r.overwrittenEdits(ctx) {
+			report(p)
+		}
 	}
 	if r.reservedEdits != nil {
 		for _, p := range r.reservedEdits() {

@@ -18,6 +18,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/lock"
 	"github.com/syncd/syncd/engine/internal/lookup"
+	"github.com/syncd/syncd/engine/internal/overwrite"
 	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/sighting"
@@ -34,6 +35,7 @@ type Config struct {
 	History    *history.Store
 	Locks      *lock.Locks
 	Models     *Models
+	Overwrites *overwrite.Tracker
 	// ReservedEdits, if set, lists the outside edits of paths that are reserved.
 	ReservedEdits func() []Problem
 }
@@ -48,6 +50,7 @@ type Queries struct {
 	history       *history.Store
 	locks         *lock.Locks
 	models        *Models
+	overwrites    *overwrite.Tracker
 	reservedEdits func() []Problem
 	lookup        lookup.Lookup
 	examiner      sighting.Examiner
@@ -57,7 +60,7 @@ type Queries struct {
 func New(cfg Config) *Queries {
 	return &Queries{
 		env: cfg.Env, stores: cfg.Stores, committer: cfg.Committer, reconciler: cfg.Reconciler, vault: cfg.Vault,
-		history: cfg.History, locks: cfg.Locks, models: cfg.Models, reservedEdits: cfg.ReservedEdits,
+		history: cfg.History, locks: cfg.Locks, models: cfg.Models, overwrites: cfg.Overwrites, reservedEdits: cfg.ReservedEdits,
 		lookup: lookup.New(cfg.Vault, cfg.History), examiner: sighting.Examiner{Env: cfg.Env, Vault: cfg.Vault},
 	}
 }

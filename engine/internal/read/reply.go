@@ -123,6 +123,9 @@ type Problem struct {
 	Line    int    `json:"line"`
 	Message string `json:"message"`
 	Related string `json:"related,omitempty" doc:"A conflict copy's original, or the note that has the permalink"`
+
+	Revision uint64 `json:"revision,omitempty" doc:"Of the write that an overwritten_edit lost"`
+	By       string `json:"by,omitempty" doc:"Who made that write"`
 }
 
 // Heading is a heading in a note. Errors list headings too, so it is declared with them.

@@ -48,5 +48,8 @@ func (k *Upkeep) forget(ctx context.Context, id string) (Forgotten, error) {
 	path, versions, err := k.committer.Forget(context.WithoutCancel(ctx), func(cat *catalog.Catalog) (string, error) {
 		return lookup.New(k.vault, k.history).In(cat, nil, true).PastPath(id)
 	})
+	if err == nil {
+		err = k.config.Overwrites.Forget(context.WithoutCancel(ctx), path)
+	}
 	return Forgotten{Path: path, Versions: versions}, err
 }

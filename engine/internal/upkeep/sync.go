@@ -65,6 +65,7 @@ func (k *Upkeep) rescan(ctx context.Context, c scope.Caller, h reconcile.Hint) (
 	if err != nil {
 		return Synced{}, k.committer.Failed(err)
 	}
+	_ = k.config.Overwrites.CatchUp(ctx) // so that inboxes are up to date; it logs a failure itself, at its next try
 	totals, err := k.queries.Totals(c)
 	return Synced{Snapshot: totals.Snapshot, Notes: totals.Notes}, err
 }

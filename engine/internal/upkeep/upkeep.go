@@ -14,6 +14,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/env"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/lock"
+	"github.com/syncd/syncd/engine/internal/overwrite"
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -31,6 +32,7 @@ type Config struct {
 	Vault      *vault.Vault
 	History    *history.Store
 	Locks      *lock.Locks
+	Overwrites *overwrite.Tracker
 
 	Name                    string // the vault's
 	Retention               history.Retention

@@ -15,6 +15,7 @@ var verbs = []verb{
 	row[Move](Verb{Name: "move", Route: "/v1/move", OperationID: "move", Summary: "Move a note, attachment or folder, and repair links"}),
 	row[Restore](Verb{Name: "restore", Route: "/v1/restore", OperationID: "restore", Summary: "Write a past version back"}),
 	row[Undo](Verb{Name: "undo", Route: "/v1/undo", OperationID: "undo", Summary: "Take back one change, or all of one writer's"}),
+	row[Reapply](Verb{Name: "reapply", Route: "/v1/reapply", OperationID: "reapply", Summary: "Merge an overwritten edit into its note as it is now"}),
 	row[PatchWhere](Verb{Name: "edit", Route: "/v1/edit", OperationID: "editWhere", Summary: "Apply ops to every note that matches a query"}),
 	row[RenameTag](Verb{Name: "rename_tag", Route: "/v1/tags/rename", OperationID: "renameTag", Summary: "Rename a tag in every note"}),
 	row[PutFile](Verb{Name: "put_file", OperationID: "putFile", Summary: "Store an attachment; replacing one needs If-Match"}),

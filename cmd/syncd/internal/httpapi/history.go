@@ -24,6 +24,7 @@ func (s *Server) historyRoutes() {
 	respond(&op, http.StatusOK, binaryType, bytesSchema())
 	respond(&op, http.StatusOK, "text/plain", &huma.Schema{Type: huma.TypeString})
 	rawVault(s, op, serveHistory)
+	s.dismissRoute()
 
 	answer(s, Operation("DELETE /v1/history/{id}", "forget", "Purge a note's past for good", http.StatusConflict, http.StatusLocked),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *OfNote) (engine.Forgotten, error) {

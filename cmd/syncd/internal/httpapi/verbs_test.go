@@ -1,6 +1,7 @@
 package httpapi_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +14,8 @@ func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 	// Each form changes this vault, once gone.md has been deleted by Ann.
 	s := daemontest.Start(t, files{"a.md": "oak #tree\n", "gone.md": "g", "p.png": "p"})
 	s.Do("DELETE /v1/notes/gone.md", nil, "Syncd-Agent", "Ann").Want(200)
+	lost := daemontest.As[engine.Result](s.Do("PUT /v1/notes/lost.md", "by an agent\n").Want(201))
+	s.WriteFile("lost.md", "typed\n")
 	forms := map[string]string{
 		"create":      `"title":"New"`,
 		"put":         `"path":"a.md","content":"elm"`,
@@ -20,6 +23,7 @@ func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 		"delete":      `"path":"a"`,
 		"move":        `"from":"a","to":"b"`,
 		"restore":     `"path":"gone.md"`,
+		"reapply":     `"revision":` + strconv.FormatUint(lost.Revision, 10),
 		"undo":        `"by":"Ann","since":0`,
 		"edit":        `"query":"oak",` + appendX,
 		"rename_tag":  `"from":"tree","to":"wood"`,

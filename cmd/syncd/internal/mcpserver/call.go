@@ -26,12 +26,19 @@ type call struct {
 type registrations struct {
 	latest    string
 	byProject map[string]string
+	writers   []string // the names that it has written under, registered or not
 }
 
 func (c *call) remember(project, agent string) {
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
+	r := c.registrations()
+	r.latest, r.byProject[project] = agent, agent
+}
+
+// registrations returns the connection's, which last until it ends. The caller holds the server's mu.
+func (c *call) registrations() *registrations {
 	s := c.server
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	r := s.registered[c.session]
 	if r == nil {
 		r = &registrations{byProject: map[string]string{}}
@@ -43,7 +50,7 @@ func (c *call) remember(project, agent string) {
 			delete(s.registered, c.session)
 		})
 	}
-	r.latest, r.byProject[project] = agent, agent
+	return r
 }
 
 // ownAgent returns the agent that the connection goes by in a project, or "".
@@ -54,7 +61,7 @@ func (c *call) ownAgent(project string) string {
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
 	if r := c.server.registered[c.session]; r != nil {
-		return cmp.Or(r.byProject[project], r.latest)
+		return cmp.Or(r.byProject[project], r.latest, c.agent)
 	}
 	return c.agent
 }
@@ -168,16 +175,26 @@ func (t target) hasFolder(path string) bool {
 	return err == nil && list.Total > 0
 }
 
-// write acts as the agent named, else the connection's, else the client.
-func (c *call) write(t target, args writing, w engine.Write) (engine.Result, error) {
-	caller, err := c.identity.As(cmp.Or(args.AgentName, c.ownAgent(t.Name())))
+// writer is the agent named, else the connection's, else the client.
+func (c *call) writer(project, agent string) (engine.Caller, error) {
+	agent = cmp.Or(agent, c.ownAgent(project))
+	caller, err := c.identity.As(agent)
 	if err != nil {
-		return engine.Result{}, err
+		return engine.Caller{}, err
 	}
-	if p := c.session.InitializeParams(); c.identity.Owner && args.AgentName+c.ownAgent(t.Name()) == "" && p != nil && p.ClientInfo != nil {
+	if p := c.session.InitializeParams(); c.identity.Owner && agent == "" && p != nil && p.ClientInfo != nil {
 		if client, err := c.identity.As(p.ClientInfo.Name); err == nil {
 			caller = client
 		}
 	}
+	return caller, nil
+}
+
+func (c *call) write(t target, args writing, w engine.Write) (engine.Result, error) {
+	caller, err := c.writer(t.Name(), args.AgentName)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	c.rememberWriter(caller.Name)
 	return t.Write(t.ctx, caller, w, engine.WriteOptions{DryRun: args.DryRun})
 }

@@ -14,6 +14,7 @@ func historyTools() []tool {
 		define("note_history", reads, "List a note's versions, of a deleted note too; or read one of them.", noteHistory),
 		define("restore_note", replaces, "Bring back a deleted note, or a past version that note_history lists.", restoreNote),
 		define("undo_changes", replaces, "Take back one write by its revision, or all of one writer's in a timeframe. Others' later edits are kept.", undoChanges),
+		define("reapply_edit", replaces, "Merge back an edit that a person's save overwrote (overwritten_edit).", reapplyEdit),
 	}
 }
 

@@ -42,6 +42,7 @@ func TestAScopedTokenLearnsNothingFromAnyToolOrResource(t *testing.T) {
 		"move_note": append(hidden(args{"destination_folder": "Open"}), probe{args{"identifier": "Spare", "destination_folder": "Closed"}, true},
 			probe{args: args{"identifier": "Pond", "destination_path": "Open/Lake.md", "dry_run": true}}),
 		"write_note":     {{args{"title": "Note", "directory": "Closed", "content": "x"}, true}},
+		"reapply_edit":   {{args{"revision": 5}, true}, {args{"revision": 5, "dismiss": true}, true}},
 		"undo_changes":   {{args{"revision": 5}, true}},
 		"rename_tag":     {{args: args{"tag": "hushtag", "new_tag": "loud"}}},
 		"search_notes":   {{}, {args: args{"query": "shared"}}, {args: args{"query": "hoshword"}}, {args: args{"query": "*", "search_type": "permalink"}}},

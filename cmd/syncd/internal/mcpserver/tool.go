@@ -106,6 +106,11 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 		if err != nil {
 			return failure(err, false), nil
 		}
+		defer func() {
+			if result != nil {
+				addNotices(result, c.notices(args.text("agent_name")))
+			}
+		}()
 		if c.identity.Owner {
 			s.book.Touch(cmp.Or(args.text("agent_name"), c.ownAgent("")))
 		} else {

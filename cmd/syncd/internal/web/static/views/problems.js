@@ -8,6 +8,7 @@ import { fileHref, href } from "../route.js";
 // The gravest first.
 const kinds = {
   sync_conflict: "Sync conflict",
+  overwritten_edit: "Overwritten edit",
   reserved_edit: "Edited while reserved",
   unreadable: "Unreadable",
   too_large: "Too large",

@@ -1,0 +1,95 @@
+package write
+
+import (
+	"errors"
+
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/merge"
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+// Reapply merges an earlier write into its note as that is now, wherever it has
+// moved. It is the answer to an overwritten_edit problem. If the note has the write
+// already, nothing changes.
+//
+//syncd:public
+type Reapply struct {
+	Revision uint64 // of the write
+}
+
+// reapplyRequest is the JSON form of [Reapply].
+type reapplyRequest struct {
+	Revision uint64 `json:"revision" doc:"The write's, as its overwritten_edit problem gives it"`
+}
+
+func (r reapplyRequest) write() (Write, error) { return Reapply(r), nil }
+
+func (w Reapply) request() (reapplyRequest, error) { return reapplyRequest(w), nil }
+
+func (w Reapply) plan(p *plan) (Result, error) {
+	if w.Revision == 0 {
+		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give the revision of the write to reapply; the list of problems has it")
+	}
+	if err := p.needSettled(); err != nil { // the note may just have moved
+		return Result{}, err
+	}
+	c, current, err := w.find(p)
+	if err != nil {
+		return Result{}, err
+	}
+	before := newFile(current.path, nil)
+	written, err := p.version(current.path, c.Version)
+	if err == nil && c.Kind == history.Updated {
+		before, err = p.version(current.path, c.Old)
+	}
+	switch {
+	case errors.Is(err, history.ErrGone):
+		return Result{}, fault.At(current.path, fault.Errorf(fault.CodeNotFound, "history no longer has the text of revision %d; make the edit again", w.Revision))
+	case err != nil:
+		return Result{}, err
+	case current.data == nil || before.data == nil || written.data == nil:
+		return Result{}, fault.At(current.path, fault.Errorf(fault.CodeInvalidRequest, "%q is not text that can be merged; restore the version that you want", current.path))
+	}
+
+	base, disk, yours := string(before.data), string(current.data), string(written.data)
+	// A merge alone would add the lines again if others now stand on both sides of them.
+	if merge.NewTrace(merge.NewText(base), merge.NewText(yours)).AddedTo(merge.NewText(disk)) {
+		return p.store(current, current)
+	}
+	merged, conflicts := merge.Merge(base, disk, yours)
+	if len(conflicts) > 0 {
+		refusal := fault.At(current.path, fault.Errorf(fault.CodeMergeConflict,
+			"%q differs now in the places that revision %d changed, and nothing was written; reapply its earlier overwritten edits first, or read it and make the edit again", current.path, w.Revision))
+		refusal.Hash = history.HashText(current.hash)
+		refusal.Conflicts = slice.Map(conflicts, func(c merge.Conflict) fault.Hunk {
+			return fault.Hunk{Line: c.Line, Base: c.Base, Disk: c.Ours, Yours: c.Theirs}
+		})
+		return Result{}, refusal
+	}
+	result, err := p.store(current, newFile(current.path, []byte(merged)))
+	result.Merged, result.wantsDiff = result.Action == actionUpdated && current.hash != before.hash, true
+	return result, err
+}
+
+// find returns the write, and its file as it is now. The caller's scope is asked
+// about where the file is, as it is for the problem.
+func (w Reapply) find(p *plan) (c history.Change, current *file, err error) {
+	var kept bool
+	if err := p.history.View(func(t *history.Tx) error { c, kept = t.Change(w.Revision); return nil }); err != nil {
+		return c, nil, err
+	}
+	entry := p.cat.ByID(c.ID)
+	if !kept || entry == nil && !p.scope.HasChange(c) || entry != nil && !p.scope.Sees(entry) {
+		return c, nil, fault.Errorf(fault.CodeNotFound, "no change that is kept has the revision %d; list the problems to find it", w.Revision)
+	}
+	if c.Marks&history.Outside != 0 || c.Kind != history.Created && c.Kind != history.Updated {
+		return c, nil, fault.Errorf(fault.CodeInvalidRequest, "revision %d is not a write of text through syncd; give the revision that the overwritten_edit problem names", w.Revision)
+	}
+	if entry != nil {
+		if current, err = p.load(entry.Path); err != nil || current.exists() {
+			return c, current, err
+		}
+	}
+	return c, nil, fault.Errorf(fault.CodeNotFound, "the note that revision %d wrote has been deleted; restore it first", w.Revision)
+}
