@@ -830,6 +830,37 @@ type Delete = write.Delete
 //	IfMatch string
 type DeleteFile = write.DeleteFile
 
+// BrokenLink is a link in another file that led somewhere before a write, and no longer leads there.
+//
+// Fields:
+//
+//	Path   string
+//	Line   int
+//	Target string // With its anchor
+type BrokenLink = write.BrokenLink
+
+// Extract moves a section, with its heading, to a new note. Links to its headings
+// and blocks follow it, and its own links lead where they led.
+//
+// Fields:
+//
+//	ID         string
+//	Section    string // "Heading", "Parent#Child" or "^block-id"
+//	Occurrence int    // picks among repeated sections, from 1
+//	To         string // the new note's path, which may omit ".md"
+//	Leave      string // in the section's place: "link" (the default), "embed" or "none"
+//	IfMatch    string
+type Extract = write.Extract
+
+// Merge appends one note's body to another, adds its properties, deletes it, and
+// points its links at the other. Lists are joined, and Into wins any other clash.
+//
+// Fields:
+//
+//	From, Into string // notes' ids
+//	IfMatch    string // From's hash
+type Merge = write.Merge
+
 // Move moves a note, an attachment or a folder, never over another, and
 // rewrites the links that would no longer lead where they did.
 //
@@ -882,6 +913,26 @@ type PutFile = write.PutFile
 //	Revision uint64 // of the write
 type Reapply = write.Reapply
 
+// RenameHeading renames a heading or a block's ID, and every link to it.
+//
+// Fields:
+//
+//	ID         string
+//	Section    string // "Heading", "Parent#Child" or "^block-id"
+//	Occurrence int    // picks among repeated sections, from 1
+//	To         string
+//	IfMatch    string
+type RenameHeading = write.RenameHeading
+
+// RenameProperty renames a frontmatter key in notes, templates and bases. A note
+// that has both keys is left alone, and listed in [Result.Skipped].
+//
+// Fields:
+//
+//	From, To string
+//	Query    string // Query, if set, picks the notes. Others may keep the old key, so no base is changed. In a batch, a renaming with a query must come first.
+type RenameProperty = write.RenameProperty
+
 // RenameTag renames a tag, and those nested under it, in bodies and frontmatter.
 //
 // Fields:
@@ -902,20 +953,23 @@ type Restore = write.Restore
 //
 // Fields:
 //
-//	Action    string    // created,updated,unchanged,moved,deleted
-//	Path      string
-//	Permalink string
-//	Title     string
-//	Hash      string    // Of the file now; after a deletion, of the version that went
-//	Revision  uint64
-//	Indexed   bool      // Every later query sees the write
-//	From      string
-//	Merged    bool
-//	DryRun    bool
-//	Plan      string    // Of a dry run. The same write with it does exactly what was shown, or nothing
-//	Diff      string    // Unified; given for a patch and for any dry run
-//	Updated   []string  // The other paths that were written
-//	Skipped   []Skipped // What was left alone
+//	Action      string       // created,updated,unchanged,moved,deleted
+//	Path        string
+//	Permalink   string
+//	Title       string
+//	Hash        string       // Of the file now; after a deletion, of the version that went
+//	Revision    uint64
+//	Indexed     bool         // Every later query sees the write
+//	From        string
+//	Merged      bool
+//	DryRun      bool
+//	Plan        string       // Of a dry run. The same write with it does exactly what was shown, or nothing
+//	Diff        string       // Unified; given for a patch and for any dry run
+//	Updated     []string     // The other paths that were written
+//	Skipped     []Skipped    // What was left alone
+//	BrokenLinks []BrokenLink // The first 200 links in other files that the write breaks
+//	BrokenCount int          // How many it breaks in all
+//	Warnings    []string     // What else the writer should know
 type Result = write.Result
 
 // Skipped is a change that a write left alone, and why.

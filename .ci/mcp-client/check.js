@@ -52,6 +52,8 @@ async function exercise(name, transport) {
   assert.equal((await call("list_tasks", { status: "todo", query: `path:${name}` })).total, 1);
   assert.equal((await call("list_problems")).problems[0].kind, "broken_link");
   assert.equal((await call("note_history", { identifier })).versions[0].by, me.agent_name);
+  assert.equal((await call("rename_tag", { tag: "water", new_tag: "wet", dry_run: true })).action, "updated");
+  assert.equal((await call("refactor", { operation: "rename_heading", identifier, section: "Log", to: "Diary" })).action, "updated");
   const moved = await call("move_note", { identifier, destination_path: `${name}/Lake.md` });
   await call("undo_changes", { revision: moved.revision });
   assert.ok((await call("delete_note", { identifier: first.file_path })).deleted);

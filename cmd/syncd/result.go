@@ -39,12 +39,18 @@ func (a *app) printResult(r engine.Result) {
 			a.out.Printf("%s %s\n", verb, a.file(path))
 		}
 	}
-	if r.Path != "" {
+	merged := r.Action == "updated" && r.From != ""
+	if merged {
+		say("merged", r.From, r.Path)
+	} else if r.Path != "" {
 		say(r.Action, r.From, r.Path)
 	}
 	for _, path := range r.Updated {
-		say("updated", "", path)
+		if !merged || path != r.From {
+			say("updated", "", path)
+		}
 	}
+	a.printEffects(r)
 	for _, skipped := range r.Skipped {
 		a.warn("left %s alone (revision %d): %s", a.file(skipped.Path), skipped.Revision, skipped.Reason)
 	}
@@ -59,8 +65,25 @@ func (a *app) printResult(r engine.Result) {
 	}
 }
 
+// printEffects warns of what a write does to the files that it leaves as they are.
+func (a *app) printEffects(r engine.Result) {
+	broken := "is broken now"
+	if r.DryRun {
+		broken = "would break"
+	}
+	for _, link := range r.BrokenLinks {
+		a.warn("%s:%d: the link to %q %s", a.file(link.Path), link.Line, link.Target, broken)
+	}
+	if more := r.BrokenCount - len(r.BrokenLinks); more > 0 {
+		a.warn("and %s; `syncd check` lists all that are broken", count(more, "more link"))
+	}
+	for _, warning := range r.Warnings {
+		a.warn("%s", warning)
+	}
+}
+
 func actionStyle(action string) terminal.Style {
-	return map[string]terminal.Style{"created": terminal.Green, "updated": terminal.Yellow, "moved": terminal.Cyan, "deleted": terminal.Red}[action]
+	return map[string]terminal.Style{"created": terminal.Green, "updated": terminal.Yellow, "moved": terminal.Cyan, "merged": terminal.Cyan, "deleted": terminal.Red}[action]
 }
 
 // writeMany makes a write to any number of notes. Without --yes it is a dry

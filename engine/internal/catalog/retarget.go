@@ -25,21 +25,33 @@ func (s Shift) Now(e *Entry) *Entry {
 // lead where it led. That is link.Target if it can stay, and ok is false if no
 // spelling would do.
 func (s Shift) Retarget(from *Entry, link note.Link) (target string, ok bool) {
+	was := s.Before.Resolve(from, link)
+	if was == nil {
+		return link.Target, true
+	}
+	return s.Aim(from, link, s.Now(from), s.Now(was))
+}
+
+// Aim is Retarget for a link that was typed in from, stands in source now, and must
+// lead to want. Those two are entries of After.
+func (s Shift) Aim(from *Entry, link note.Link, source, want *Entry) (target string, ok bool) {
+	if source == nil || want == nil || link.Target == "" && source == want {
+		return link.Target, true
+	}
 	was, then := s.Before.resolve(from, link.Target, link.Form)
-	if was == nil || link.Target == "" {
-		return link.Target, true
-	}
-	source, want := s.Now(from), s.Now(was)
-	if source == nil || want == nil {
-		return link.Target, true
-	}
 	if link.Form == note.InBase { // a file's bare name, which no folder or title may stand for
-		if then == byPermalinkOrTitle || name.Base(was.Path) == name.Base(want.Path) {
+		if was == nil || then == byPermalinkOrTitle || name.Base(was.Path) == name.Base(want.Path) {
 			return link.Target, true
 		}
 		return withoutExtension(name.Base(want.Path), link), true
 	}
 	got, now := s.After.resolve(source, link.Target, link.Form)
+	if link.Target == "" { // it needs a file's name now, and takes its form's usual one
+		link.Target = "note"
+		if isMarkdown(link.Form) {
+			link.Target = "note.md"
+		}
+	}
 	// Other programs read these links too. Obsidian knows nothing of titles, a
 	// Markdown renderer nothing but relative paths, a canvas only whole ones.
 	keepRelative := isRelative(link.Target) || isMarkdown(link.Form) && then == fromFolder

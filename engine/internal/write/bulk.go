@@ -41,17 +41,22 @@ func (w PatchWhere) plan(p *plan) (Result, error) {
 	if len(w.Ops) == 0 {
 		return Result{}, errNoOps()
 	}
-	if p.write > 0 { // the index knows nothing of what the plan has done so far
-		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a query cannot see the earlier writes of its batch; put this edit first, or make it in a call of its own")
-	}
-	if err := p.needIndex(); err != nil {
-		return Result{}, err
-	}
-	matches, err := p.match(p.ctx, p.view, p.scope, w.Query)
+	matches, err := p.matching(w.Query)
 	if err != nil {
 		return Result{}, err
 	}
 	return p.patchEach(matches, w.Ops)
+}
+
+// matching returns the files in scope that a query finds.
+func (p *plan) matching(query string) ([]*catalog.Entry, error) {
+	if p.write > 0 { // the index knows nothing of what the plan has done so far
+		return nil, fault.Errorf(fault.CodeInvalidRequest, "a query cannot see the earlier writes of its batch; put this edit first, or make it in a call of its own")
+	}
+	if err := p.needIndex(); err != nil {
+		return nil, err
+	}
+	return p.match(p.ctx, p.view, p.scope, query)
 }
 
 func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op) (Result, error) {

@@ -70,7 +70,9 @@ func (w Move) plan(p *plan) (Result, error) {
 			shift.Moved[s.source(f)] = f.path
 		}
 		if err = p.sparePermalinks(shift, s.carried); err == nil && !w.KeepLinks {
-			err = p.repairLinks(shift, nil)
+			if err = p.repairLinks(shift, nil); err == nil {
+				err = p.followHeadings(nil)
+			}
 		}
 		if err != nil {
 			return Result{}, err

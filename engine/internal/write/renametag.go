@@ -41,5 +41,9 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 			tagged = append(tagged, e)
 		}
 	}
-	return p.patchEach(tagged, ops)
+	result, err := p.patchEach(tagged, ops)
+	if err != nil {
+		return Result{}, err
+	}
+	return result, p.followHeadings(nil)
 }

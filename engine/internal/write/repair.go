@@ -155,23 +155,37 @@ func (p *plan) relinked(shift catalog.Shift, from *catalog.Entry, f *file, only 
 			continue
 		}
 		target, ok := shift.Retarget(from, link)
-		if !ok {
-			return nil, fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, f.path)
-		}
-		if target == link.Target {
+		if ok && target == link.Target {
 			continue
 		}
-		if to := shift.Now(shift.Before.Resolve(from, link)); p.scope.Has(f.path) && !p.scope.Sees(to) && tellsMore(target, link.Target, from.Path) {
-			return nil, fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, f.path)
+		if err := p.checkRetarget(from, link, f.path, shift.Now(shift.Before.Resolve(from, link)), target, ok); err != nil {
+			return nil, err
 		}
 		changes = append(changes, edit.Retarget{Link: link, Target: target})
 	}
+	return relink(f.path, n, changes)
+}
+
+// checkRetarget refuses a new target for a link that was typed in from and will stand in
+// the file at path, if there is none that fits or if it would show a hidden path.
+func (p *plan) checkRetarget(from *catalog.Entry, link note.Link, path string, to *catalog.Entry, target string, fits bool) error {
+	if !fits {
+		return fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, path)
+	}
+	if target != link.Target && p.scope.Has(path) && !p.scope.Sees(to) && tellsMore(target, link.Target, from.Path) {
+		return fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, path)
+	}
+	return nil
+}
+
+// relink returns the bytes of the file at path with the changes made, or nil if there are none.
+func relink(path string, n *note.Note, changes []edit.Retarget) ([]byte, error) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
 	data, err := edit.Relink(n, changes)
 	if err != nil {
-		return nil, fault.At(f.path, fault.Errorf(fault.CodeInvalidPath, "cannot repair the links in %q: %v", f.path, err))
+		return nil, fault.At(path, fault.Errorf(fault.CodeInvalidPath, "cannot repair the links in %q: %v", path, err))
 	}
 	return data, nil
 }

@@ -41,6 +41,10 @@ type Result struct {
 	Updated   []string  `json:"updated" doc:"The other paths that were written"`
 	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
 
+	BrokenLinks []BrokenLink `json:"broken_links,omitempty" doc:"The first 200 links in other files that the write breaks"`
+	BrokenCount int          `json:"broken_count,omitempty" doc:"How many it breaks in all"`
+	Warnings    []string     `json:"warnings,omitempty" doc:"What else the writer should know"`
+
 	wantsDiff bool
 }
 

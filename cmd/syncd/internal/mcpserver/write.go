@@ -16,6 +16,7 @@ func writeTools() []tool {
 		define("move_note", replaces, "Move or rename a note, file or folder, and repair the links to it. It never replaces another.", moveNote),
 		define("delete_note", replaces, "Delete a note or a folder. restore_note and undo_changes bring it back.", deleteNote),
 		define("rename_tag", replaces, "Rename a tag, and those nested under it, in every note. One undo_changes takes it back.", renameTag),
+		define("refactor", replaces, refactorAbout, refactor),
 	}
 }
 
@@ -30,10 +31,11 @@ type outcome struct {
 	Diff     string   `json:"diff,omitempty"`
 	Updated  []string `json:"updated,omitempty"` // the first of them
 	Others   int      `json:"updated_count,omitempty"`
+	effects
 }
 
 func outcomeOf(r engine.Result) outcome {
-	o := outcome{noteName{r.Title, r.Permalink, r.Path}, r.Hash, r.Action, r.Revision, r.Indexed, r.DryRun, "", r.Updated[:min(len(r.Updated), 20)], len(r.Updated)}
+	o := outcome{noteName{r.Title, r.Permalink, r.Path}, r.Hash, r.Action, r.Revision, r.Indexed, r.DryRun, "", r.Updated[:min(len(r.Updated), 20)], len(r.Updated), effectsOf(r)}
 	if p := partOf(r.Diff, 0); r.DryRun {
 		if o.Diff = p.Content; p.Truncated {
 			o.Diff += "[the rest of the diff is left out]\n"
@@ -59,6 +61,7 @@ func (o outcome) ofMany() string {
 }
 
 func (o outcome) withCaveats(text string) string {
+	text += o.lines()
 	if o.DryRun {
 		return "A dry run; nothing was changed.\n" + text + o.Diff
 	}

@@ -22,7 +22,8 @@ func TestALeaseHoldsOnEveryWriteRouteAndAcrossARestart(t *testing.T) {
 	s := daemontest.Start(t, map[string]string{"held/a.md": "[[free]]\n", "free.md": "x\n"})
 	s.Do("PUT /v1/notes/held/gone.md", "x", "Syncd-Agent", "Bob").Want(201)
 	s.Do("DELETE /v1/notes/held/gone.md", nil, "Syncd-Agent", "Bob").Want(200)
-	s.Do("PUT /v1/notes/held/a.md", "[[free]] #old\n", "Syncd-Agent", "Cy").Want(200)
+	s.Do("PUT /v1/notes/held/a.md", "---\nk: 1\n---\n[[free]] #old [[part#A]]\n", "Syncd-Agent", "Cy").Want(200)
+	s.Do("PUT /v1/notes/part.md", "# A\n").Want(201)
 	s.Do("PUT /v1/files/held/a.png", "x").Want(201)
 	has(t, s.Do("POST /v1/reservations/projects", `{"human_key": "vault"}`), `"slug":"vault"`)
 	for _, name := range []string{"Ann", "Bob"} {
@@ -43,6 +44,10 @@ func TestALeaseHoldsOnEveryWriteRouteAndAcrossARestart(t *testing.T) {
 		{"POST /v1/undo", `{"by": "Cy", "since": 1}`},
 		{"POST /v1/batch", `{"writes": [{"action": "delete", "path": "free.md"}, {"action": "put", "path": "held/c.md", "content": "x"}]}`},
 		{"POST /v1/tags/rename", `{"from": "old", "to": "new"}`},
+		{"POST /v1/headings/rename", `{"path": "part", "section": "A", "to": "B"}`},
+		{"POST /v1/properties/rename", `{"from": "k", "to": "j"}`},
+		{"POST /v1/merge", `{"from": "free", "into": "part"}`},
+		{"POST /v1/extract", `{"path": "part", "section": "A", "to": "new"}`},
 		{"POST /v1/edit", `{"query": "tag:old", "ops": [{"op": "append", "content": "x"}]}`},
 		{"PUT /v1/files/held/b.png", "x"},
 		{"DELETE /v1/files/held/a.png", ""},

@@ -1,0 +1,54 @@
+package settings
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Path is a setting that names a file or a folder of the vault.
+type Path struct {
+	File string // such as ".obsidian/daily-notes.json"
+	Key  string
+	Path string // a note's may lack ".md"
+}
+
+var pathKey = regexp.MustCompile(`(?i)template|folder|path|file`)
+
+// Paths returns the paths that the settings in .obsidian/*.json name. The workspace's
+// open and recent files are not settings. A file that does not parse names nothing,
+// to Obsidian either.
+func Paths(dir string) (paths []Path) {
+	files, _ := os.ReadDir(filepath.Join(dir, ".obsidian")) // most folders have none
+	for _, f := range files {
+		var settings any
+		if !strings.HasSuffix(f.Name(), ".json") || strings.HasPrefix(f.Name(), "workspace") {
+			continue
+		}
+		if _, err := Read(dir, f.Name(), &settings); err == nil {
+			paths = appendPaths(paths, Path{File: ".obsidian/" + f.Name()}, settings)
+		}
+	}
+	return paths
+}
+
+func appendPaths(paths []Path, at Path, value any) []Path {
+	switch value := value.(type) {
+	case string:
+		if at.Path = strings.Trim(value, "/"); at.Path != "" && pathKey.MatchString(at.Key) {
+			paths = append(paths, at)
+		}
+	case []any:
+		for _, item := range value {
+			paths = appendPaths(paths, at, item)
+		}
+	case map[string]any:
+		for _, at.Key = range slices.Sorted(maps.Keys(value)) {
+			paths = appendPaths(paths, at, value[at.Key])
+		}
+	}
+	return paths
+}

@@ -1,0 +1,226 @@
+package write
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/search"
+	"github.com/syncd/syncd/engine/internal/settings"
+	"github.com/syncd/syncd/engine/internal/view"
+)
+
+// This file tells a writer what its call does to files that it does not change: the
+// links that it breaks, and the settings that it leaves naming nothing. Neither ever
+// stops the call. It costs nothing unless a file, a heading or a block ID goes.
+
+// maxBroken is how many broken links a result lists.
+const maxBroken = 200
+
+// BrokenLink is a link in another file that led somewhere before a write, and no longer leads there.
+//
+//syncd:public
+type BrokenLink struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Target string `json:"target" doc:"With its anchor"`
+}
+
+// reportEffects adds to the results, once all of the call is planned: a later write of a
+// batch may mend what an earlier one breaks.
+func (p *plan) reportEffects() {
+	lost := p.losses()
+	if len(lost) > 0 {
+		if err := p.reportBroken(lost); err != nil {
+			for _, l := range lost {
+				p.warn(l.write, "the links to what went could not be checked; list the vault's problems")
+			}
+		}
+	}
+	p.reportSettings()
+	for i, r := range p.planned {
+		p.results[i].BrokenLinks, p.results[i].BrokenCount, p.results[i].Warnings = r.BrokenLinks, r.BrokenCount, r.Warnings
+	}
+}
+
+func (p *plan) warn(write int, format string, args ...any) {
+	if r, text := &p.planned[write], fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, text) {
+		r.Warnings = append(r.Warnings, text)
+	}
+}
+
+// A loss is a file that goes, or that loses something a link could name.
+type loss struct {
+	write         int
+	before, after *note.Anchors // nil for a file that has none
+	gone          bool
+}
+
+// losses returns them by path.
+func (p *plan) losses() map[string]*loss {
+	var lost map[string]*loss
+	for _, s := range p.steps {
+		old, now := p.found[s.path], p.files[s.path]
+		if s.from != "" || old == nil || now == nil || !old.exists() || p.lastStep[s.path] != s || !p.scope.Has(s.path) {
+			continue
+		}
+		if now.exists() && !losesName(old, now) {
+			continue
+		}
+		l := &loss{write: s.write, gone: !now.exists()}
+		if name.IsNote(s.path) && old.note() != nil {
+			l.before, l.after = old.note().Anchors(), cmp.Or(now.note(), &note.Note{}).Anchors()
+		}
+		if lost == nil {
+			lost = map[string]*loss{}
+		}
+		lost[s.path] = l
+	}
+	return lost
+}
+
+// losesName reports whether a link could lead into old that does not lead into now.
+func losesName(old, now *file) bool {
+	a, b := old.note(), now.note()
+	if a == nil || b == nil || old == now {
+		return false
+	}
+	return a.Title != b.Title || a.Permalink != b.Permalink ||
+		!keeps(a.Headings, b.Headings, func(h note.Heading) string { return h.Text }) ||
+		!keeps(a.Headings, b.Headings, func(h note.Heading) int { return h.Level }) ||
+		!keeps(a.Blocks, b.Blocks, func(b note.Block) string { return b.ID }) ||
+		!keeps(a.Elements, b.Elements, func(e note.Element) string { return e.ID })
+}
+
+// keeps reports whether all the names in old are still in now, in order.
+func keeps[T any, Name comparable](old, now []T, nameOf func(T) Name) bool {
+	var none Name
+	for _, item := range old {
+		if want := nameOf(item); want != none {
+			i := slices.IndexFunc(now, func(item T) bool { return nameOf(item) == want })
+			if i < 0 {
+				return false
+			}
+			now = now[i+1:]
+		}
+	}
+	return true
+}
+
+// reportBroken lists the links in scope that the losses break.
+func (p *plan) reportBroken(lost map[string]*loss) error {
+	v, after := p.view, p.cat
+	if !p.several {
+		if v = p.stores.Take(); v == nil {
+			return fault.Closed()
+		}
+		defer v.Release()
+	}
+	linkers, err := p.linkersIn(v, lost)
+	if err != nil || len(linkers) == 0 {
+		return err
+	}
+	if !p.several { // its catalog does not follow its step
+		after = p.committer.CloneCatalog()
+		for path := range lost {
+			after.Delete(path)
+			if f := p.files[path]; f.exists() {
+				after.Put(f.entry())
+			}
+		}
+	}
+	for _, from := range linkers {
+		n, err := p.peekIn(v, from.Path)
+		if err != nil {
+			return err
+		}
+		for _, link := range cmp.Or(n, &note.Note{}).Links {
+			was := v.Catalog.Resolve(from, link)
+			if was == nil || was == from || lost[was.Path] == nil {
+				continue
+			}
+			if l := lost[was.Path]; p.breaks(l, link, was, after.Resolve(from, link)) {
+				r := &p.planned[l.write]
+				if r.BrokenCount++; r.BrokenCount <= maxBroken {
+					r.BrokenLinks = append(r.BrokenLinks, BrokenLink{Path: from.Path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))})
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// breaks judges a link that led to the file of a loss, and now leads to another or none.
+func (p *plan) breaks(l *loss, link note.Link, was, now *catalog.Entry) bool {
+	switch {
+	case l.before != nil && link.Anchor != "" && !l.before.Has(link.Anchor):
+		return false // it was broken already
+	case now == nil:
+		return true
+	case now.Path != was.Path: // a namesake, which only a refactoring means it to reach
+		return !l.gone || p.planned[l.write].Action == actionDeleted
+	}
+	return l.after != nil && link.Anchor != "" && !l.after.Has(link.Anchor)
+}
+
+// linkersIn returns, by path, the files in scope that have a link by a name of a lost file.
+func (p *plan) linkersIn(v *view.View, lost map[string]*loss) ([]*catalog.Entry, error) {
+	linkers := map[*catalog.Entry]bool{}
+	for path := range lost {
+		e := v.Catalog.Get(path)
+		if e == nil {
+			continue
+		}
+		for _, key := range v.Catalog.LinkKeys(e) {
+			linking, err := search.Linking(v, key)
+			if err != nil {
+				return nil, err
+			}
+			for _, from := range linking {
+				if p.scope.Sees(from) {
+					linkers[from] = true
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(linkers), catalog.ComparePaths), nil
+}
+
+// peekIn returns what a file says, as the plan leaves it or else as a view has it. It
+// does not look at the disk, so the plan does not come to rest on the file.
+func (p *plan) peekIn(v *view.View, path string) (*note.Note, error) {
+	if f := p.files[path]; f != nil {
+		return f.note(), nil
+	}
+	if e := v.Catalog.Get(path); e != nil && p.ctx.Err() == nil {
+		return v.Note(e)
+	}
+	return nil, p.ctx.Err()
+}
+
+// reportSettings warns of each setting of Obsidian's that names a path which the call vacates.
+func (p *plan) reportSettings() {
+	var named []settings.Path
+	read := false
+	for _, s := range p.steps {
+		if s.from == "" && (s.next.exists() || p.files[s.path].exists()) {
+			continue
+		}
+		if !read {
+			named, read = settings.Paths(p.vault.Dir()), true
+		}
+		vacated := name.Fold(s.vacated())
+		for _, setting := range named {
+			key := name.Fold(setting.Path)
+			if key == vacated || name.IsNote(vacated) && key == name.TrimNote(vacated) && !p.hasFilesUnder(setting.Path) || name.Under(key, vacated) {
+				p.warn(s.write, "%s still has %q as its %s; syncd never writes in .obsidian, so change it in Obsidian's settings", setting.File, setting.Path, setting.Key)
+			}
+		}
+	}
+}
