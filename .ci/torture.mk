@@ -1,7 +1,7 @@
 # The long forms of the tests in docs/guarantees.md. They run side by side, which
 # is part of the test, and take under half an hour.
 
-TORTURE_PARTS := $(addprefix torture-,kill damage soak load machine engine)
+TORTURE_PARTS := $(addprefix torture-,kill damage soak load machine editors engine)
 TORTURE := cd cmd/syncd/internal/torture && SYNCD_TEST_BINARY='$(CURDIR)/bin/torture/syncd' \
 	'$(CURDIR)/bin/torture/tests' -test.v -test.timeout 28m -test.parallel 6
 LONG_TEST := go test -count=1 -timeout 28m -v
@@ -28,7 +28,12 @@ torture-load: torture-build
 	$(TORTURE) -test.run '^Test(Load|TwoMachines)'
 
 torture-machine: torture-build
-	$(TORTURE) -test.skip '^Test(Kill|Damage|Soak|Load|TwoMachines)'
+	$(TORTURE) -test.skip '^Test(Kill|Damage|Soak|Load|TwoMachines|Editors)'
+
+# Needs Debian's vim, neovim, emacs-nox, exfat-fuse and exfatprogs, and names the one that
+# is missing. Without root it skips exFAT and the files of another owner, and says so.
+torture-editors: torture-build
+	$(TORTURE) -test.run '^TestEditors'
 
 torture-engine: torture-build
 	SYNCD_SWEEP=full SYNCD_TEST_LONG=1 SYNCD_TEST_QUERIES=5000 $(LONG_TEST) \

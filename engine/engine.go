@@ -161,6 +161,7 @@ func (e *Engine) stop() error {
 	e.upkeep.Stop()
 	e.queries.StopEmbedding()
 	defer e.locks.Exclusive()() // waits for the writes that have begun
+	e.upkeep.CloseDisplaced()
 	e.committer.Stop()
 	e.overwrites.Stop()
 	e.stores.Close()

@@ -39,6 +39,7 @@ var buckets = []bucket{
 	formersBucket,
 	intentsBucket,
 	receiptsBucket,
+	lateSavesBucket,
 	overwritesBucket,
 }
 

@@ -16,7 +16,7 @@ import (
 
 var problemKinds = []string{
 	"frontmatter", "encoding", "too_large", "unreadable", "symlink",
-	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", kindOverwritten,
+	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", kindLateSave, kindOverwritten,
 }
 
 // ProblemsRequest asks for problems.
@@ -88,6 +88,9 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 		for _, p := range r.overwrittenEdits(ctx) {
 			report(p)
 		}
+	}
+	if err := r.lateSaves(report); err != nil {
+		return ProblemList{}, vw.q.committer.Failed(err)
 	}
 	if r.reservedEdits != nil {
 		for _, p := range r.reservedEdits() {

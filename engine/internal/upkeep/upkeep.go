@@ -50,6 +50,7 @@ type Upkeep struct {
 	vault      *vault.Vault
 	history    *history.Store
 	locks      *lock.Locks
+	displaced  *vault.Displaced
 	config     Config
 	running    sync.WaitGroup
 }
@@ -60,7 +61,9 @@ func Start(cfg Config) *Upkeep {
 		env: cfg.Env, stores: cfg.Stores, committer: cfg.Committer, reconciler: cfg.Reconciler, queries: cfg.Queries,
 		writer: cfg.Writer, vault: cfg.Vault, history: cfg.History, locks: cfg.Locks, config: cfg,
 	}
+	k.displaced = k.vault.KeepDisplaced()
 	k.running.Go(k.maintain)
+	k.running.Go(k.followDisplaced)
 	return k
 }
 

@@ -47,28 +47,33 @@ type Displaced struct {
 	mu    sync.Mutex
 	limit int              // zero if no file is to be kept
 	files []*displacedFile // oldest first
+	last  time.Time        // when the newest was displaced
 }
 
 type displacedFile struct {
 	file
-	path    string
-	base    version // what it held when it was displaced, or last dealt with
-	stat    Stat    // at the last look
-	writers writers
-	changed time.Time // when it was displaced, or last seen to change
-	written bool      // it has changed since it was displaced; only Look closes it
-	pending bool      // it may differ from base
+	path      string
+	base      version // what it held when it was displaced, or last dealt with
+	stat      Stat    // at the last look
+	writers   writers
+	changed   time.Time // when it was displaced, or last seen to change
+	displaced time.Time
+	noticed   time.Time // when pending was set
+	written   bool      // it has changed since it was displaced; only Look closes it
+	pending   bool      // it may differ from base
 }
 
 // A LateWrite is text that a program wrote to a file after syncd had displaced it.
 type LateWrite struct {
-	Path     string // where the file that took its place is now
-	Base     Hash   // what the program started from, or what was last dealt with
-	BaseSize int64
-	Content  *io.SectionReader // all that the file holds
-	Finished bool              // the program has closed the file, or has paused for long
-	Last     bool              // the file is about to be closed, so there is no later chance
-	Open     bool              // Last, and the program may well write more
+	Path      string    // where the file that took its place is now
+	Displaced time.Time // when; it differs for each file
+	Noticed   time.Time // when this text, or the first part of it, was found
+	Base      Hash      // what the program started from, or what was last dealt with
+	BaseSize  int64
+	Content   *io.SectionReader // all that the file holds
+	Finished  bool              // the program has closed the file, or has paused for long
+	Last      bool              // the file is about to be closed, so there is no later chance
+	Open      bool              // Last, and the program may well write more
 }
 
 // KeepDisplaced makes the vault keep the files that it displaces. The caller must
@@ -96,8 +101,14 @@ func (k *Displaced) add(path string, f *inspected) {
 	for _, anyFile := range [...]bool{false, true} {
 		k.release(func(f *displacedFile) bool { return anyFile || f.writers == noWriters }, len(k.files)+1-k.limit)
 	}
+	if now := time.Now().Round(0); now.After(k.last) {
+		k.last = now
+	} else {
+		k.last = k.last.Add(time.Nanosecond)
+	}
 	k.files = append(k.files, &displacedFile{
-		file: f.file, path: path, base: version{f.hash, f.stat.Size}, stat: f.stat, writers: f.writers, changed: time.Now(),
+		file: f.file, path: path, base: version{f.hash, f.stat.Size}, stat: f.stat, writers: f.writers,
+		displaced: k.last, changed: time.Now(),
 	})
 	select {
 	case k.added <- struct{}{}:
@@ -134,6 +145,9 @@ func (k *Displaced) refresh(f *displacedFile, thorough bool) {
 	if !changed && thorough && !f.pending && info.Stat.Size <= maxRehash {
 		hash, err := hashCopy(io.Discard, io.NewSectionReader(f.file, 0, info.Stat.Size))
 		changed = err == nil && hash != f.base.hash
+	}
+	if changed && !f.pending {
+		f.noticed = time.Now()
 	}
 	if changed {
 		f.stat, f.changed, f.pending = info.Stat, time.Now(), true
@@ -198,7 +212,8 @@ func (k *Displaced) look(deal func(LateWrite) (Hash, bool), closing bool) (more 
 func (f *displacedFile) late(crowdedOut bool) LateWrite {
 	last, still := crowdedOut || f.expired(), time.Since(f.changed)
 	return LateWrite{
-		Path: f.path, Base: f.base.hash, BaseSize: f.base.size, Content: io.NewSectionReader(f.file, 0, f.stat.Size),
+		Path: f.path, Displaced: f.displaced, Noticed: f.noticed,
+		Base: f.base.hash, BaseSize: f.base.size, Content: io.NewSectionReader(f.file, 0, f.stat.Size),
 		Finished: f.writers == noWriters || f.writers == unknownWriters && still > saveTime,
 		Last:     last,
 		Open:     last && (f.writers == someWriters || f.writers == unknownWriters && still < holdUnknown),

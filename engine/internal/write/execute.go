@@ -28,6 +28,9 @@ const commitMost = 15 * time.Second
 // between, a failure or a crash, the intent says what to take back.
 func (p *plan) execute() (BatchResult, error) {
 	p.steps = slices.DeleteFunc(p.steps, (*step).idle)
+	if err := p.awaitWriters(); err != nil {
+		return BatchResult{}, err
+	}
 	intent := &history.Intent{}
 	for _, s := range p.steps {
 		if s.arrives() {
