@@ -224,6 +224,7 @@ type File = read.File
 //
 //	Page
 //	Folder string // and below; "" is the whole vault
+//	Query  string // words, or parts of words, that the path must all hold, whatever their case and accents
 type FilesRequest = read.FilesRequest
 
 // FileList is a page of attachments.

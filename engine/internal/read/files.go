@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/analyze"
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/query"
 	"github.com/syncd/syncd/engine/internal/sighting"
 	"github.com/syncd/syncd/engine/internal/slice"
 )
@@ -76,6 +80,7 @@ func (vw *View) OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, F
 type FilesRequest struct {
 	Page
 	Folder string // and below; "" is the whole vault
+	Query  string // words, or parts of words, that the path must all hold, whatever their case and accents
 }
 
 // FileList is a page of attachments.
@@ -88,14 +93,26 @@ type FileList struct {
 
 // Files lists the files that are not notes, by path.
 func (vw *View) Files(ctx context.Context, req FilesRequest) (FileList, error) {
+	if len(req.Query) > query.MaxSize {
+		return FileList{}, fault.Errorf(fault.CodeInvalidQuery, "a query may have at most 8 KiB; shorten it")
+	}
 	r, err := vw.beginRead(ctx, req.Page, "files", req)
 	if err != nil {
 		return FileList{}, err
 	}
 	defer r.Close()
-	entries, err := r.under(req.Folder, func(e *catalog.Entry) bool { return e.IsFile() && e.Kind != catalog.Note })
+	words := strings.Fields(analyze.Fold(req.Query))
+	entries, err := r.under(req.Folder, func(e *catalog.Entry) bool { return e.IsFile() && e.Kind != catalog.Note && holdsAll(e.Key(), words) })
 	if err != nil {
 		return FileList{}, vw.q.committer.Failed(err)
 	}
 	return FileList{r.paged(len(entries)), slice.Map(pageOf(r, entries), fileOf)}, nil
+}
+
+// holdsAll reports whether each of some folded words is a part of path.
+func holdsAll(path string, words []string) bool {
+	if len(words) > 0 {
+		path = analyze.Fold(path)
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(path, word) })
 }

@@ -32,6 +32,7 @@ type filesInput struct {
 	InVault
 	Paging
 	Folder string `query:"folder"`
+	Query  string `query:"q" doc:"Words, or parts of words, that the path must all hold"`
 }
 
 type fileInput struct {
@@ -56,9 +57,9 @@ type filePutInput struct {
 }
 
 func (s *Server) fileRoutes() {
-	answer(s, query("GET /v1/files", "listFiles", "List attachments"),
+	answer(s, query("GET /v1/files", "listFiles", "List attachments and bases, or find them by name"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *filesInput) (engine.FileList, error) {
-			return e.Files(ctx, c, engine.FilesRequest{Page: in.page(), Folder: in.Folder})
+			return e.Files(ctx, c, engine.FilesRequest{Page: in.page(), Folder: in.Folder, Query: in.Query})
 		})
 
 	get := query("GET /v1/files/{path}", "readFile", "Read a file, or a range of it", http.StatusPreconditionFailed, http.StatusRequestedRangeNotSatisfiable)
