@@ -55,7 +55,18 @@ var sweptWrites = []sweptWrite{
 		name: "undo", prepare: []Write{appendTo("Log.md", "more"), DeleteFile{Path: "plan.png"}, Move{From: "a/Kiln.md", To: "b/Kiln.md"}},
 		writes: []Write{Undo{By: sweeper.Name, FromStart: true}},
 	},
+	{name: "merge", writes: []Write{Merge{From: "Kiln", Into: "Log"}}, after: map[string]string{"a/Kiln.md": "", "Log.md": "see [[Log]]\n\nhot [log](Log.md)\n"}},
+	{
+		name: "extract", prepare: sweptSection, writes: []Write{Extract{ID: "Kiln", Section: "Heat", To: "Heat", Leave: "none"}},
+		after: map[string]string{"a/Kiln.md": "---\nk: 1\n---\n", "Heat.md": "# Heat\n", "Log.md": "[[Heat#Heat]]\n"},
+	},
+	{
+		name: "renames", prepare: sweptSection, writes: []Write{RenameHeading{ID: "Kiln", Section: "Heat", To: "Fire"}, RenameProperty{From: "k", To: "j"}},
+		after: map[string]string{"a/Kiln.md": "---\nj: 1\n---\n# Fire\n", "Log.md": "[[Kiln#Fire]]\n"},
+	},
 }
+
+var sweptSection = []Write{put("a/Kiln.md", "---\nk: 1\n---\n# Heat\n"), put("Log.md", "[[Kiln#Heat]]\n")}
 
 var sweeper = Caller{Name: "agent"}
 

@@ -91,7 +91,7 @@ func modelPath(r *rand.Rand) string {
 }
 
 func modelText(r *rand.Rand) string {
-	return []string{"", "same", "---\npermalink: d/a-b\n---\n"}[r.IntN(3)] + strings.Repeat(fmt.Sprintf("[[a b]] [[d/a-b-1]] [[c]] #t%d\n", r.IntN(3)), r.IntN(2))
+	return []string{"", "same", "---\npermalink: d/a-b\n---\n"}[r.IntN(3)] + strings.Repeat(fmt.Sprintf("\n# H\n[[a b#H]] [[d/a-b-1]] [[c]] #t%d\n", r.IntN(3)), r.IntN(2))
 }
 
 // editAtRandom ignores errors: another actor may have taken the path away.
@@ -123,6 +123,8 @@ func writeAtRandom(v *testVault, r *rand.Rand) {
 	writes := []Write{
 		put(path, modelText(r)), put(path, modelText(r)), Create{Title: "a:b", Folder: modelFolder(r), Overwrite: true}, appendTo(path, "x"),
 		Delete{ID: path}, Move{From: path, To: modelPath(r)}, Move{From: modelFolder(r), To: modelFolder(r)}, Restore{Path: path},
+		Merge{From: path, Into: modelPath(r)}, RenameProperty{From: "permalink", To: "was"},
+		RenameHeading{ID: path, Section: "H", To: "I"}, Extract{ID: path, Section: "H", To: modelPath(r)},
 		Reapply{Revision: 1 + r.Uint64N(1+v.history.Revision())},
 	}
 	w := writes[r.IntN(len(writes))]

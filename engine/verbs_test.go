@@ -54,6 +54,10 @@ func TestEveryVerbComesBackFromItsStoredForm(t *testing.T) {
 		engine.Undo{By: "ann", SinceTime: time.Date(2026, 1, 5, 9, 0, 0, 123, time.UTC)},
 		engine.PatchWhere{Query: "oak", Ops: ops},
 		engine.RenameTag{From: "a", To: "b"},
+		engine.RenameHeading{ID: "a", Section: "A", Occurrence: 2, To: "B", IfMatch: "ab"},
+		engine.RenameProperty{From: "a", To: "b", Query: "oak"},
+		engine.Merge{From: "a", Into: "b", IfMatch: "ab"},
+		engine.Extract{ID: "a", Section: "A", Occurrence: 2, To: "b", Leave: "embed", IfMatch: "ab"},
 		engine.PutFile{Path: "p.png", Content: strings.NewReader(picture), IfMatch: "ab"},
 		engine.DeleteFile{Path: "p.png", IfMatch: "ab"},
 	}

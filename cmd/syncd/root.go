@@ -109,6 +109,7 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 	}
 	group("Read", newSearchCommand, newReadCommand, newLsCommand, newLinksCommand, newTagsCommand, newTasksCommand, newCheckCommand)
 	group("Write", newWriteCommand, newEditCommand, newMvCommand, newRmCommand)
+	group("Refactor", newRenameCommand, newMergeCommand, newExtractCommand)
 	group("History", newChangesCommand, newHistoryCommand, newRestoreCommand, newUndoCommand, newReapplyCommand)
 	group("Agents", newMCPCommand, newTokenCommand, newReservationsCommand)
 	group("Daemon", newServeCommand, newServiceCommand, newVaultCommand, newOpenCommand, newStatusCommand,

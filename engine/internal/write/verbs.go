@@ -18,6 +18,10 @@ var verbs = []verb{
 	row[Reapply](Verb{Name: "reapply", Route: "/v1/reapply", OperationID: "reapply", Summary: "Merge an overwritten edit into its note as it is now"}),
 	row[PatchWhere](Verb{Name: "edit", Route: "/v1/edit", OperationID: "editWhere", Summary: "Apply ops to every note that matches a query"}),
 	row[RenameTag](Verb{Name: "rename_tag", Route: "/v1/tags/rename", OperationID: "renameTag", Summary: "Rename a tag in every note"}),
+	row[RenameHeading](Verb{Name: "rename_heading", Route: "/v1/headings/rename", OperationID: "renameHeading", Summary: "Rename a heading or a block id, and every link to it"}),
+	row[RenameProperty](Verb{Name: "rename_property", Route: "/v1/properties/rename", OperationID: "renameProperty", Summary: "Rename a property in notes, templates and bases"}),
+	row[Merge](Verb{Name: "merge", Route: "/v1/merge", OperationID: "merge", Summary: "Merge one note into another, and point its links there"}),
+	row[Extract](Verb{Name: "extract", Route: "/v1/extract", OperationID: "extract", Summary: "Move a section to a new note, and point its links there"}),
 	row[PutFile](Verb{Name: "put_file", OperationID: "putFile", Summary: "Store an attachment; replacing one needs If-Match"}),
 	row[DeleteFile](Verb{Name: "delete_file", OperationID: "deleteFile", Summary: "Delete an attachment; the bytes stay in history"}),
 }

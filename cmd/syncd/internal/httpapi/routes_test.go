@@ -25,6 +25,8 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 		"POST /v1/move": `{"from":"shut/n.md","to":"open/n.md"}`, "POST /v1/restore": `{"path":"shut/n.md"}`,
 		"POST /v1/undo": `{"by":"disk","since":1}`, "POST /v1/batch": `{"writes":[{"action":"delete","path":"shut/n.md"}]}`,
 		"POST /v1/edit": `{"query":"word",` + ops + "}", "POST /v1/tags/rename": `{"from":"tag","to":"t"}`,
+		"POST /v1/headings/rename": `{"path":"shut/n.md","section":"A","to":"B"}`, "POST /v1/properties/rename": `{"from":"zebrakey","to":"k"}`,
+		"POST /v1/merge": `{"from":"shut/n.md","into":"open/a.md"}`, "POST /v1/extract": `{"path":"shut/n.md","section":"A","to":"open/x"}`,
 		"POST /v1/reapply": `{"revision":2}`, "POST /v1/dismiss": `{"revision":2}`,
 		"POST /v1/tokens": `{"name":"wider"}`, "POST /v1/vaults": `{"path":"relative"}`,
 	}

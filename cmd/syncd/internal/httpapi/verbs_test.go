@@ -12,7 +12,7 @@ import (
 func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 	const appendX = `"ops":[{"op":"append","content":"x"}]`
 	// Each form changes this vault, once gone.md has been deleted by Ann.
-	s := daemontest.Start(t, files{"a.md": "oak #tree\n", "gone.md": "g", "p.png": "p"})
+	s := daemontest.Start(t, files{"a.md": "oak #tree\n", "gone.md": "g", "p.png": "p", "h.md": "---\nk: 1\n---\n# H\n"})
 	s.Do("DELETE /v1/notes/gone.md", nil, "Syncd-Agent", "Ann").Want(200)
 	lost := daemontest.As[engine.Result](s.Do("PUT /v1/notes/lost.md", "by an agent\n").Want(201))
 	s.WriteFile("lost.md", "typed\n")
@@ -29,6 +29,11 @@ func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 		"rename_tag":  `"from":"tree","to":"wood"`,
 		"put_file":    `"path":"q.png","content_base64":"cQ=="`,
 		"delete_file": `"path":"p.png"`,
+
+		"rename_heading":  `"path":"h","section":"H","to":"I"`,
+		"rename_property": `"from":"k","to":"j"`,
+		"merge":           `"from":"h","into":"a"`,
+		"extract":         `"path":"h","section":"H","to":"part"`,
 	}
 	routes := map[string]string{}
 	for path, methods := range daemontest.As[struct {

@@ -41,6 +41,8 @@ func TestAScopedTokenLearnsNothingFromAnyToolOrResource(t *testing.T) {
 		"edit_note":     append(hidden(args{"operation": "append", "content": "x"}), probe{args{"identifier": "Pond", "operation": "append", "content": "x", "agent_name": "Boss"}, true}),
 		"move_note": append(hidden(args{"destination_folder": "Open"}), probe{args{"identifier": "Spare", "destination_folder": "Closed"}, true},
 			probe{args: args{"identifier": "Pond", "destination_path": "Open/Lake.md", "dry_run": true}}),
+		"refactor": append(hidden(args{"operation": "merge", "to": "Pond"}), probe{args{"operation": "merge", "identifier": "Spare", "to": "Target"}, true},
+			probe{args: args{"operation": "rename_property", "identifier": "title", "to": "name"}}),
 		"write_note":     {{args{"title": "Note", "directory": "Closed", "content": "x"}, true}},
 		"reapply_edit":   {{args{"revision": 5}, true}, {args{"revision": 5, "dismiss": true}, true}},
 		"undo_changes":   {{args{"revision": 5}, true}},
