@@ -88,9 +88,9 @@ func judged(text string, body int) (facts []fact) {
 	return facts
 }
 
-// contents are what the ops add. Each line with text has "NEW", and kinds says how
+// trialContents are what the ops add. Each line with text has "NEW", and kinds says how
 // it has to be read. A row may be a row or, with no table to join, prose.
-var contents = []struct{ text, kinds string }{
+var trialContents = []struct{ text, kinds string }{
 	{"NEW sentence", "prose"}, {"- [ ] NEW task", "task"}, {"### NEW heading\nNEW text", "h3 prose"}, {"| NEW |", "row|prose"},
 	{"> [!tip] NEW\n> NEW", "prose prose"}, {"```\nNEW\n```", "code"}, {"| NEW |\n|---|\n| NEW |", "row row"}, {"---", ""},
 	{"2. NEW\n   - [ ] NEW", "prose task"}, {"%%\nNEW\n%%", "prose"},
@@ -183,7 +183,7 @@ func (c *opTally) everyOp(t *testing.T, label, text string, pick func() []int) {
 				gone = p.text
 			}
 			for _, i := range pick() {
-				c.try(t, label, n, old, Op{Op: op, Section: section, Occurrence: seen[section], Content: contents[i].text}, gone, contents[i].kinds)
+				c.try(t, label, n, old, Op{Op: op, Section: section, Occurrence: seen[section], Content: trialContents[i].text}, gone, trialContents[i].kinds)
 			}
 		}
 	}
@@ -222,7 +222,7 @@ func TestEveryOpKeepsTheTextAroundItOnGeneratedNotes(t *testing.T) {
 	var c opTally
 	for c.notes < 300 {
 		text := generatedBody(r)
-		c.everyOp(t, fmt.Sprintf("%q", text), text, func() []int { return []int{r.IntN(len(contents))} })
+		c.everyOp(t, fmt.Sprintf("%q", text), text, func() []int { return []int{r.IntN(len(trialContents))} })
 	}
 	// Refusing everything would keep the rule too.
 	if t.Logf("%+v", c); c.refused*25 > c.tried {
@@ -243,7 +243,7 @@ func TestEveryOpKeepsTheTextAroundItOnARealVault(t *testing.T) {
 		data, err := os.ReadFile(path)
 		text, _ := note.Decode(data)
 		// The contents take turns.
-		c.everyOp(t, path, strings.ReplaceAll(text, "NEW", "new"), func() []int { return []int{(c.tried + c.notes) % len(contents)} })
+		c.everyOp(t, path, strings.ReplaceAll(text, "NEW", "new"), func() []int { return []int{(c.tried + c.notes) % len(trialContents)} })
 		return err
 	})
 	if t.Logf("%+v", c); err != nil || c.notes == 0 {
