@@ -162,6 +162,7 @@ func (wr *Writer) attempt(cl *call) (BatchResult, error) {
 	if err := p.checkPlan(); err != nil {
 		return BatchResult{}, err
 	}
+	p.reportEffects()
 	if cl.opts.DryRun {
 		return p.reply(nil, commit.Outcome{Catalog: p.cat, Revision: wr.history.Revision()}), nil
 	}

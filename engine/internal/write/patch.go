@@ -43,7 +43,7 @@ func (w Patch) plan(p *plan) (Result, error) {
 	switch {
 	case old != nil || err != nil:
 	case !w.Create:
-		err = p.notFound(w.ID, false)
+		old, err = p.mustFindByName(w.ID, false)
 	case name.IsNote(w.ID):
 		old, err = p.open(w.ID)
 	default:

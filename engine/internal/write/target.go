@@ -134,12 +134,32 @@ func (p *plan) find(id string, anyFile, hashed bool) (*file, error) {
 func (p *plan) mustFind(id string, anyFile bool, ifMatch string) (*file, error) {
 	f, err := p.find(id, anyFile, ifMatch != "" && ifMatch != "*")
 	if f == nil && err == nil {
-		err = p.notFound(id, anyFile)
+		f, err = p.mustFindByName(id, anyFile)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return f, checkMatch(f, ifMatch)
+}
+
+// mustFindByName takes an id that find has no file for as a wikilink, a file name or an alias.
+func (p *plan) mustFindByName(id string, anyFile bool) (*file, error) {
+	finder := p.lookup.In(p.cat, p.scope, anyFile)
+	entry, err := finder.TryNames(id)
+	if err != nil {
+		return nil, err
+	}
+	if entry == nil {
+		return nil, p.notFound(id, anyFile)
+	}
+	if anchor := finder.Anchor(id); anchor != "" {
+		return nil, fault.Errorf(fault.CodeInvalidRequest, "%q names a section, and this write is to a whole note; name only the note, and give %q as the section of an op", id, anchor)
+	}
+	f, err := p.load(entry.Path)
+	if err == nil && !f.exists() {
+		return nil, p.notFound(id, anyFile)
+	}
+	return f, err
 }
 
 func (p *plan) notFound(id string, anyFile bool) error {
