@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -47,19 +46,50 @@ func subtract(text, base []byte) []byte {
 	if min(len(between), len(dictionary)) < leastDictionary || len(dictionary) > mostBetween {
 		return packer().EncodeAll(between, w)
 	}
-	// Each level's table of matches covers a larger dictionary than the last.
-	level := zstd.SpeedFastest
-	if len(dictionary) > 256<<10 {
-		level = zstd.SpeedBetterCompression
-	} else if len(dictionary) > 32<<10 {
-		level = zstd.SpeedDefault
-	}
-	enc, err := zstd.NewWriter(nil, zstd.WithEncoderDictRaw(0, dictionary), zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(1<<bits.Len(uint(len(dictionary)+len(between)))), zstd.WithLowerEncoderMem(true))
+	difference, err := differFor(len(dictionary)).compress(w, between, dictionary)
 	if err != nil {
 		return nil
 	}
-	return enc.EncodeAll(between, w)
+	return difference
+}
+
+// A differ compresses against dictionaries of up to some size. Each level's table
+// of matches covers a larger one than the last. An encoder takes far more memory
+// than the usual note, so it is used again.
+type differ struct {
+	most, window int
+	level        zstd.EncoderLevel
+	encoders     sync.Pool
+}
+
+var differs = [...]*differ{
+	{most: 32 << 10, window: 128 << 10, level: zstd.SpeedFastest},
+	{most: 256 << 10, window: 1 << 20, level: zstd.SpeedDefault},
+	{most: mostBetween, window: 2 * mostBetween, level: zstd.SpeedBetterCompression},
+}
+
+func differFor(dictionarySize int) *differ {
+	return differs[slices.IndexFunc(differs[:], func(d *differ) bool { return dictionarySize <= d.most })]
+}
+
+// compress appends the frame of text to dst.
+func (d *differ) compress(dst, text, dictionary []byte) (_ []byte, err error) {
+	enc, _ := d.encoders.Get().(*zstd.Encoder)
+	if enc == nil {
+		enc, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(d.level), zstd.WithWindowSize(d.window),
+			zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
+		if err != nil {
+			return nil, err
+		}
+	}
+	defer d.encoders.Put(enc)
+	out := bytes.NewBuffer(dst)
+	if err := enc.ResetWithOptions(out, zstd.WithEncoderDictRaw(0, dictionary)); err != nil {
+		return nil, err
+	}
+	_, err = enc.Write(text)
+	err = errors.Join(err, enc.Close())
+	return out.Bytes(), err
 }
 
 // apply returns the text that a difference makes from base, if it has the hash want.
