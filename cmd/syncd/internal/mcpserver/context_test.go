@@ -71,7 +71,7 @@ func TestContextAnswersAtOnceIfTheVaultNeverRests(t *testing.T) {
 	onView.Store(new(func() { s.Do("PUT /v1/notes/Log.md", fmt.Sprint(views.Add(1))).Want(200) }))
 	r := c.call("build_context", args{"url": "Pond", "output_format": "text"})
 	equal(t, gist(t, r), "total=1 stale=false Pond.md still")
-	equal(t, views.Load(), "3") // taking the view, a read and a graph
+	equal(t, views.Load(), "4") // taking the view, a read, a graph, and the look for notices
 }
 
 func TestContextListsANoteThatIsTooLargeToRead(t *testing.T) {

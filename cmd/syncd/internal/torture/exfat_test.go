@@ -65,8 +65,8 @@ func TestExFATRefusesNamesAndLetsFoldersGo(t *testing.T) {
 
 	// FUSE gives each file that syncd has displaced, and keeps open, a name in its folder.
 	d.do("PATCH /v1/notes/shelf/n.md", appendOp("more")).want(http.StatusOK)
-	d.do("POST /v1/move", object{"from": "shelf/n.md", "to": "n.md"}).want(http.StatusOK)
-	if entries, err := os.ReadDir(d.vault); err != nil || len(entries) != 1 {
+	d.do("DELETE /v1/notes/shelf?folder=true", nil).want(http.StatusOK)
+	if entries, err := os.ReadDir(d.vault); err != nil || len(entries) != 0 {
 		t.Errorf("the vault holds %v: %v", entries, err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -58,6 +59,24 @@ func soakNote(r *rand.Rand, notes int) string {
 	return fmt.Sprintf("# Note\n- [ ] see [[%d]] #t%d\n\n%s", r.IntN(notes), r.IntN(50), prose(r, 2000))
 }
 
+// descriptors counts what the daemon has open, and among that the vault's files
+// that a write has just replaced or removed.
+func (d *daemon) descriptors() (all, displaced int) {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", d.pid()))
+	if len(links) == 0 {
+		d.t.Fatal("the daemon's descriptors cannot be listed")
+	}
+	for _, link := range links {
+		if target, err := os.Readlink(link); err == nil {
+			all++
+			if strings.HasPrefix(target, d.vault+"/") && strings.HasSuffix(target, " (deleted)") {
+				displaced++
+			}
+		}
+	}
+	return all, displaced
+}
+
 // A trend is one measure, sampled through a soak.
 type trend struct {
 	name         string
@@ -97,7 +116,10 @@ func TestSoakStaysFlat(t *testing.T) {
 	}
 	trends := []*trend{
 		{name: "goroutines", slack: 10, read: gauge("go_goroutines", 1)},
-		{name: "descriptors", slack: 10, read: gauge("process_open_fds", 1)},
+		{name: "descriptors", slack: 10, read: func(map[string]float64) float64 {
+			all, displaced := d.descriptors()
+			return float64(all - displaced) // those come and go with the pace of writes, and are checked below
+		}},
 		{name: "heap goal, MiB", share: 0.15, slack: 8, longOnly: true, read: gauge("go_memstats_next_gc_bytes", mib)},
 		// History's file is mapped, and the pages of it that were read count as resident.
 		{name: "resident less history, MiB", share: 0.15, slack: 16, longOnly: true, read: func(g map[string]float64) float64 {
@@ -118,6 +140,12 @@ func TestSoakStaysFlat(t *testing.T) {
 		}
 	}
 	last := d.gauges()
+	eventually(t, func() error {
+		if _, displaced := d.descriptors(); displaced > 0 {
+			return fmt.Errorf("%d displaced files are still open", displaced)
+		}
+		return nil
+	})
 	changes := last["revision"] - first["revision"]
 	t.Logf("%d operations and %.0f changes in %v, on %v of CPU", done, changes, time.Since(start).Round(time.Second), d.cpu().Round(time.Second))
 
