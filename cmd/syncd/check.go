@@ -15,7 +15,7 @@ func newCheckCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "List broken links and other problems; exit 1 if there are any",
-		Long:  "List problems as path:line: message, and exit 1 if there are any. It first waits until every saved change is indexed.\nAn overwritten edit is listed, but is no reason to exit 1.",
+		Long:  "List problems as path:line: message, and exit 1 if there are any. It first waits until every saved change is indexed.\nAn overwritten edit or a late save is listed, but is no reason to exit 1.",
 		Example: `  syncd check
   syncd check --kind broken_link
   syncd check --vault .    # in a Git pre-commit hook`,
@@ -23,7 +23,7 @@ func newCheckCommand(a *app) *cobra.Command {
 	}
 	var kind string
 	choiceFlag(cmd, cmd.Flags(), &kind, "kind", "only problems of this `KIND`, such as broken_link or frontmatter", "all",
-		"frontmatter", "encoding", "too_large", "unreadable", "symlink", "duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", "overwritten_edit")
+		"frontmatter", "encoding", "too_large", "unreadable", "symlink", "duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", "late_save", "overwritten_edit")
 	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
 		if kind == "all" {
 			kind = ""
@@ -42,7 +42,9 @@ func newCheckCommand(a *app) *cobra.Command {
 				a.located(problem.Path, problem.Line, " "+problem.Message)
 			}
 		}, func(page engine.ProblemList) {
-			failed = failed || slices.ContainsFunc(page.Problems, func(p engine.Problem) bool { return p.Kind != "overwritten_edit" })
+			failed = failed || slices.ContainsFunc(page.Problems, func(p engine.Problem) bool {
+				return p.Kind != "overwritten_edit" && p.Kind != "late_save"
+			})
 		})
 		if err != nil {
 			return err
