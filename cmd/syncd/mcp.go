@@ -32,12 +32,25 @@ The daemon serves --vault from then on, and it is this connection's default proj
 				return err
 			}
 			link := &mcpLink{app: a, cfg: cfg, token: token}
+			if link.tools, err = mcpTools(cmd); err != nil {
+				return err
+			}
 			return mcpbridge.Run(cmd.Context(), a.stdin, a.stdout, mcpbridge.Options{Connect: link.connect, Repeatable: mcpserver.Repeatable})
 		},
 	}
 	cmd.PersistentFlags().String("token", "", "act as this named `TOKEN` (or set SYNCD_MCP_TOKEN)")
+	cmd.PersistentFlags().String("tools", "", "offer only these `GROUPS` of tools, such as notes,search (of "+strings.Join(mcpserver.Groups(), ", ")+")")
 	cmd.AddCommand(newMCPConfigCommand(a))
 	return cmd
+}
+
+// mcpTools returns --tools, once it is known to name only groups that exist.
+func mcpTools(cmd *cobra.Command) (string, error) {
+	list := cmd.Flag("tools").Value.String()
+	if _, err := mcpserver.ParseGroups(list); err != nil {
+		return "", usageError{err}
+	}
+	return list, nil
 }
 
 // mcpToken returns the named token that an agent acts as, or "" for the owner.

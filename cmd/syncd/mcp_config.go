@@ -64,6 +64,13 @@ func newMCPConfigCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			tools, err := mcpTools(cmd)
+			if err != nil {
+				return err
+			}
+			if tools != "" {
+				entry.Args = append(entry.Args, "--tools", tools)
+			}
 			if len(args) > 0 {
 				clients = clients[slices.Index(names, args[0]):][:1]
 			} else if a.flags.json {
@@ -116,7 +123,7 @@ func (a *app) mcpEntry(token string) (mcpEntry, error) {
 }
 
 func claudeCommand(e mcpEntry) ([]byte, error) {
-	words := []string{"claude", "mcp", "add", "syncd"}
+	words := []string{"claude", "mcp", "add", "--scope", "user", "syncd"} // else it is for one folder only
 	for key, value := range e.Env {
 		words = append(words, "--env", key+"="+value)
 	}

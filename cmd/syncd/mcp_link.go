@@ -32,6 +32,7 @@ type mcpLink struct {
 	app   *app
 	cfg   config.Config
 	token string // a named one; "" is the owner's
+	tools string // the groups to offer; "" is all
 	known bool   // there has been a daemon
 
 	connected bool
@@ -90,9 +91,8 @@ func (l *mcpLink) connectOnce(ctx context.Context) (endpoint mcpbridge.Endpoint,
 		l.connected, l.readOnly = true, readOnly
 	}
 	l.serveArgs = l.argsFor(served, readOnly)
-	if l.home = home; home.Name != "" {
-		endpoint.URL += "?vault=" + url.QueryEscape(home.Name)
-	}
+	l.home = home
+	endpoint.URL += "?" + url.Values{"vault": {home.Name}, "tools": {l.tools}}.Encode()
 	return endpoint, nil
 }
 

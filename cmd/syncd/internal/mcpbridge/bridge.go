@@ -26,6 +26,7 @@ const maxCalls = 64
 // Endpoint is a daemon's /mcp.
 type Endpoint struct {
 	URL, Token string
+	Header     http.Header // sent with every request
 	Client     *http.Client
 }
 
@@ -57,12 +58,24 @@ type message struct {
 	raw    []byte
 }
 
+// params are those of a message that its HTTP headers repeat.
+type params struct {
+	Name, URI string
+	Meta      struct {
+		Version string `json:"io.modelcontextprotocol/protocolVersion"` // from 2026-07-28 on
+	} `json:"_meta"`
+}
+
+func (m message) params() (p params) {
+	_ = json.Unmarshal(m.Params, &p) // the daemon reports bad ones
+	return p
+}
+
 func (m message) tool() string {
-	var params struct{ Name string }
-	if m.Method == "tools/call" {
-		_ = json.Unmarshal(m.Params, &params) // the daemon reports bad ones
+	if m.Method != "tools/call" {
+		return ""
 	}
-	return params.Name
+	return m.params().Name
 }
 
 // Run relays messages until in ends and all are answered, or ctx ends.
@@ -93,9 +106,10 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
 			// The daemon asks nothing, and the bridge has finished the handshake itself.
 		case m.Method == "initialize":
 			b.greet(ctx, m)
-		case m.Method == "server/discover":
-			b.fail(m.ID, jsonrpc.CodeMethodNotFound, "syncd keeps sessions; begin with initialize")
 		default:
+			if m.params().Meta.Version != "" {
+				b.greetUnasked()
+			}
 			slots <- struct{}{}
 			calls.Go(func() {
 				defer func() { <-slots }()

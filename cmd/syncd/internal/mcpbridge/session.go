@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"time"
@@ -34,6 +35,16 @@ func (b *bridge) greet(ctx context.Context, m message) {
 		b.fail(m.ID, jsonrpc.CodeInternalError, err.Error())
 	} else {
 		b.answer(m.ID, reply)
+	}
+}
+
+// greetUnasked stands in for a client of 2026-07-28 or later, which has no handshake.
+// Its connection still needs a session, to keep the agents that it registers.
+func (b *bridge) greetUnasked() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.greeting == nil {
+		b.greeting = []byte(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"","version":""}}}`)
 	}
 }
 
@@ -119,10 +130,18 @@ func (s *session) do(ctx context.Context, method string, body []byte) (*http.Res
 	if err != nil {
 		return nil, err
 	}
-	for name, value := range map[string]string{
+	var m message
+	_ = json.Unmarshal(body, &m) // a DELETE has none
+	p := m.params()
+	headers := map[string]string{
 		"Authorization": "Bearer " + s.Token, "Content-Type": "application/json", "Accept": "application/json, text/event-stream",
 		"Mcp-Session-Id": s.id, "Mcp-Protocol-Version": s.version, "Syncd-Agent": s.agent,
-	} {
+	}
+	if p.Meta.Version != "" {
+		headers["Mcp-Protocol-Version"], headers["Mcp-Method"], headers["Mcp-Name"] = p.Meta.Version, m.Method, cmp.Or(p.Name, p.URI)
+	}
+	maps.Copy(req.Header, s.Header)
+	for name, value := range headers {
 		if value != "" {
 			req.Header.Set(name, value)
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/syncd/syncd/engine"
 )
 
 // An object is an argument that holds the user's own keys and values.
@@ -19,6 +21,8 @@ type arguments struct {
 	values  map[string]json.RawMessage
 	ignored []string // the names that the tool does not have, unless blank
 	clash   string   // two names that gave one argument different values
+
+	projectID string // another way to give the project, which no schema lists
 }
 
 // synonyms lists what a name may stand for, in a tool that does not have it.
@@ -35,10 +39,31 @@ var synonyms = map[string][]string{
 	"old_text": {"find_text"}, "old_content": {"find_text"}, "search": {"find_text"},
 	"new_content": {"content"}, "replacement": {"content"}, "replace_with": {"content"},
 	"heading": {"section"}, "section_heading": {"section"}, "entity_type": {"note_type"},
+	"page_number": {"page"}, "per_page": {"page_size"}, "is_dir": {"is_directory"},
+}
+
+// toolSynonyms are the other names of one tool's arguments. In another tool they
+// could mean something else: to undo_changes, since may be a revision.
+var toolSynonyms = map[string]map[string][]string{
+	"move_note": {
+		"destination_path":   {"to", "destination", "dest_path", "new_path"},
+		"destination_folder": {"dest_folder", "to_folder"},
+	},
+	"read_content": {"path": {"file"}},
+	"write_note":   {"directory": {"path"}},
+	"build_context": {
+		"url": {"uri", "memory_url"}, "timeframe": {"since", "time_range", "lookback"}, "max_related": {"max_results"},
+	},
+	"search_notes": {
+		"query": {"search", "text"}, "note_types": {"note_type"}, "entity_types": {"entity_type"}, "categories": {"category"},
+		"after_date": {"since", "after", "from_date"}, "folder": {"directory", "dir"},
+	},
+	"recent_activity": {"type": {"types", "kind"}, "timeframe": {"since", "time_range", "lookback"}},
+	"list_directory":  {"file_name_glob": {"glob", "pattern", "filter"}},
 }
 
 // harmless are the arguments that no tool needs to have in order to accept.
-var harmless = []string{"workspace", "project_id", "output_format"}
+var harmless = []string{"workspace", "output_format"}
 
 var (
 	separators = strings.NewReplacer("_", "", "-", "", " ", "")
@@ -47,7 +72,7 @@ var (
 
 // readArguments takes arguments as models send them: a list or an object as
 // JSON in a string, a number as text, null for one that is left out.
-func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, error) {
+func readArguments(tool string, schema *jsonschema.Schema, raw json.RawMessage) (arguments, error) {
 	args := arguments{values: map[string]json.RawMessage{}}
 	var sent object
 	if raw, ok := coerce(&jsonschema.Schema{Type: "object"}, raw); !ok || raw != nil && json.Unmarshal(raw, &sent) != nil {
@@ -55,7 +80,11 @@ func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, e
 	}
 	givenAs := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(sent)) {
-		name := nameIn(schema, key)
+		if sameName(key, "project_id") && !blank(sent[key]) {
+			args.projectID = strings.Trim(string(sent[key]), `" `)
+			continue
+		}
+		name := nameIn(tool, schema, key)
 		if name == "" {
 			if !blank(sent[key]) {
 				args.ignored = append(args.ignored, key)
@@ -65,6 +94,9 @@ func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, e
 		value, ok := coerce(schema.Properties[name], sent[key])
 		if !ok {
 			return args, invalid("%s must be %s, not %.80s", key, kinds[schema.Properties[name].Type], sent[key])
+		}
+		if name == "directory" && key == "path" && engine.IsNote(strings.Trim(string(value), `"`)) {
+			return args, invalid("path stands for the directory, but %.200s is a note's, and nothing was changed; give directory and title", value)
 		}
 		old := args.values[name]
 		if !blank(old) && !blank(value) && string(old) != string(value) {
@@ -83,12 +115,17 @@ func readArguments(schema *jsonschema.Schema, raw json.RawMessage) (arguments, e
 }
 
 // nameIn returns the schema's name for what was sent as key, or "".
-func nameIn(schema *jsonschema.Schema, key string) string {
+func nameIn(tool string, schema *jsonschema.Schema, key string) string {
 	if schema.Properties[key] != nil {
 		return key
 	}
 	for name := range schema.Properties {
 		if sameName(name, key) {
+			return name
+		}
+	}
+	for name, others := range toolSynonyms[tool] {
+		if schema.Properties[name] != nil && slices.ContainsFunc(others, func(other string) bool { return sameName(other, key) }) {
 			return name
 		}
 	}

@@ -33,7 +33,7 @@ func TestHarmlessArgumentsAreTolerated(t *testing.T) {
 	c.call("write_note", args{"title": "New", "content": "x", "mood": "calm", "overwrite": false})
 	c.call("write_note", args{"title": "New", "content": "y", "overwrite": true, "entity_type": "note", "folder": "", "directory": "/"})
 	c.call("edit_note", args{"identifier": "New", "operation": "find_replace", "old_text": "\ny", "new_content": "\nz"})
-	c.call("delete_note", args{"identifier": "New", "path": "New", "workspace": "w", "project_id": "7", "a": nil, "b": " ", "c": []int{}, "d": args{}})
+	c.call("delete_note", args{"identifier": "New", "path": "New", "workspace": "w", "project_id": "", "a": nil, "b": " ", "c": []int{}, "d": args{}})
 }
 
 func TestOtherSpellingsOfAnArgumentCount(t *testing.T) {

@@ -17,41 +17,31 @@ import (
 // A call is one use of a tool.
 type call struct {
 	origin
-	ctx     context.Context
-	server  *Server
-	session *mcp.ServerSession
+	ctx    context.Context
+	server *Server
+	client string // the name that the client gives itself
 }
 
-// registrations are the agents that one connection has registered.
-type registrations struct {
-	latest    string
-	byProject map[string]string
-	writers   []string // the names that it has written under, registered or not
+func (s *Server) newCall(ctx context.Context, extra *mcp.RequestExtra) *call {
+	from := originOf(extra)
+	return &call{origin: from, ctx: engine.OnWait(ctx, from.identity.Park), server: s, client: from.session.client}
 }
 
 func (c *call) remember(project, agent string) {
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
 	r := c.registrations()
-	r.latest, r.byProject[project] = agent, agent
+	if r.byProject == nil {
+		r.byProject = map[string]string{}
+	}
+	if _, known := r.byProject[project]; known || len(r.byProject) < maxProjects {
+		r.byProject[project] = agent
+	}
+	r.latest = agent
 }
 
 // registrations returns the connection's, which last until it ends. The caller holds the server's mu.
-func (c *call) registrations() *registrations {
-	s := c.server
-	r := s.registered[c.session]
-	if r == nil {
-		r = &registrations{byProject: map[string]string{}}
-		s.registered[c.session] = r
-		s.watching.Go(func() {
-			_ = c.session.Wait() // however it ends
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			delete(s.registered, c.session)
-		})
-	}
-	return r
-}
+func (c *call) registrations() *registrations { return &c.session.registrations }
 
 // ownAgent returns the agent that the connection goes by in a project, or "".
 func (c *call) ownAgent(project string) string {
@@ -60,24 +50,21 @@ func (c *call) ownAgent(project string) string {
 	}
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
-	if r := c.server.registered[c.session]; r != nil {
-		return cmp.Or(r.byProject[project], r.latest, c.agent)
-	}
-	return c.agent
+	return cmp.Or(c.session.byProject[project], c.session.latest, c.agent)
 }
 
-// inVault holds the arguments that every note tool takes.
+// inVault holds the arguments that every note tool takes. The instructions explain them.
 type inVault struct {
-	Project      string `json:"project,omitempty" jsonschema:"The vault; leave out for the default"`
-	OutputFormat string `json:"output_format,omitempty" jsonschema:"text or json"`
+	Project      string `json:"project,omitempty"`
+	OutputFormat string `json:"output_format,omitempty"`
 }
 
 // writing holds the arguments that every tool that writes takes.
 type writing struct {
 	inVault
-	AgentName    string `json:"agent_name,omitempty" jsonschema:"Who writes; by default the agent that you registered"`
-	ExpectedHash string `json:"expected_hash,omitempty" jsonschema:"Write only if the note still has this checksum"`
-	DryRun       bool   `json:"dry_run,omitempty" jsonschema:"Say what would change, and change nothing"`
+	AgentName    string `json:"agent_name,omitempty"`
+	ExpectedHash string `json:"expected_hash,omitempty" jsonschema:"The checksum that you read"`
+	DryRun       bool   `json:"dry_run,omitempty"`
 }
 
 func (w writing) ifMatch() string { return strings.Trim(w.ExpectedHash, `" `) }
@@ -182,8 +169,8 @@ func (c *call) writer(project, agent string) (engine.Caller, error) {
 	if err != nil {
 		return engine.Caller{}, err
 	}
-	if p := c.session.InitializeParams(); c.identity.Owner && agent == "" && p != nil && p.ClientInfo != nil {
-		if client, err := c.identity.As(p.ClientInfo.Name); err == nil {
+	if c.identity.Owner && agent == "" {
+		if client, err := c.identity.As(c.client); err == nil {
 			caller = client
 		}
 	}

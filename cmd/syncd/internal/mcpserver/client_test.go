@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/daemontest"
@@ -17,7 +18,8 @@ type args = map[string]any
 // A client is the SDK's, connected to a real daemon.
 type client struct {
 	*mcp.ClientSession
-	t *testing.T
+	t       *testing.T
+	outputs map[string]*jsonschema.Resolved // every reply is held to its tool's
 }
 
 type bearer string
@@ -30,13 +32,36 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func connect(t *testing.T, s *daemontest.Server, token string) client {
 	t.Helper()
-	transport := &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp", HTTPClient: &http.Client{Transport: bearer(token)}}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "tester", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	return connectTo(t, s.URL+"/mcp", token, "")
+}
+
+// connectTo speaks a version of the protocol, or for "" the newest.
+func connectTo(t *testing.T, url, token, version string) client {
+	t.Helper()
+	transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer(token)}}
+	return connectBy(t, transport, version)
+}
+
+func connectBy(t *testing.T, transport mcp.Transport, version string) client {
+	t.Helper()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "tester", Version: "1"}, nil).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = session.Close() })
-	return client{session, t}
+	c := client{session, t, map[string]*jsonschema.Resolved{}}
+	for tool, err := range session.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		var schema *jsonschema.Schema
+		if data, _ := json.Marshal(tool.OutputSchema); json.Unmarshal(data, &schema) == nil && schema != nil {
+			if c.outputs[tool.Name], err = schema.Resolve(nil); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return c
 }
 
 func start(t *testing.T, files map[string]string, options ...daemontest.Option) (*daemontest.Server, client) {
@@ -69,6 +94,11 @@ func (c client) try(tool string, a args) (r result) {
 		return r
 	}
 	data, _ := json.Marshal(got.StructuredContent)
+	if schema := c.outputs[tool]; schema != nil {
+		if err := schema.Validate(got.StructuredContent); err != nil {
+			c.t.Errorf("%s breaks its output schema: %v in %s", tool, err, data)
+		}
+	}
 	if err := json.Unmarshal(data, &r); err != nil || data[0] != '{' {
 		c.t.Errorf("%s: %v in %s", tool, err, data)
 	}

@@ -9,14 +9,24 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-func listTools() []tool {
+func folderTools() []tool {
 	return []tool{
 		define("list_directory", reads, "List the files and folders in a folder.", listDirectory),
 		define("list_memory_projects", reads, "List the vaults. A vault's name is the project argument of the other tools.", listProjects),
+	}
+}
+
+func taskListTools() []tool {
+	return []tool{
+		define("list_tasks", reads, "List checkbox tasks. edit_note's set_task ticks one.", listTasks),
+	}
+}
+
+func listTools() []tool {
+	return []tool{
 		define("recent_activity", reads, "List the notes that changed lately, newest first.", recentActivity),
 		define("list_backlinks", reads, "List the links that lead to a note or file, each with its line.", listBacklinks),
 		define("list_tags", reads, "List the vault's tags, with how many notes have each.", listTags),
-		define("list_tasks", reads, "List checkbox tasks. edit_note's set_task ticks one.", listTasks),
 		define("list_problems", reads, "List what needs mending: broken links, bad frontmatter, sync conflicts and more.", listProblems),
 	}
 }
@@ -61,6 +71,7 @@ func listProjects(c *call, _ inVault) (reply, error) {
 		IsDefault bool   `json:"is_default"`
 		State     string `json:"state"`
 		Notes     int    `json:"notes"`
+		ID        string `json:"external_id"`
 	}
 	var data struct {
 		Projects []project `json:"projects"`
@@ -71,7 +82,7 @@ func listProjects(c *call, _ inVault) (reply, error) {
 	}
 	data.Projects = mapped(c.server.vaults.All(), func(e *engine.Engine) project {
 		status := e.Status(c.identity.Caller)
-		return project{e.Name(), status.Dir, e.Name() == data.Default, status.State, status.Notes}
+		return project{e.Name(), status.Dir, e.Name() == data.Default, status.State, status.Notes, projectID(e.Dir())}
 	})
 	text := listing(paged{Total: len(data.Projects)}, "Vaults", data.Projects, func(p project) string {
 		return fmt.Sprintf("%s (%d notes, %s)", p.Name, p.Notes, p.State)

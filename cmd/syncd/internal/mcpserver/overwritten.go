@@ -90,10 +90,7 @@ func (c *call) rememberWriter(name string) {
 func (c *call) wroteAs() []string {
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
-	if r := c.server.registered[c.session]; r != nil {
-		return slices.Clone(r.writers)
-	}
-	return nil
+	return slices.Clone(c.session.writers)
 }
 
 // addNotices puts notices in a result, failed or not: as "overwritten_edits" in its
@@ -106,15 +103,16 @@ func addNotices(result *mcp.CallToolResult, notices []notice) {
 	notices = notices[:len(notices)-more]
 	text := result.Content[0].(*mcp.TextContent)
 	data, _ := result.StructuredContent.(json.RawMessage)
-	var members map[string]json.RawMessage
-	if json.Unmarshal(data, &members) == nil && members != nil {
-		members["overwritten_edits"] = marshal(notices)
+	const next = "Read the note; if the edit should be there, call reapply_edit with its revision."
+	if all := membersOf(data); all != nil {
+		all.set("overwritten_edits", notices)
 		if more > 0 {
-			members["more_overwritten_edits"] = marshal(more)
+			all.set("more_overwritten_edits", more)
 		}
-		result.StructuredContent = marshal(members)
+		all.addNotice("A save overwrote your overwritten_edits. " + next)
+		result.StructuredContent = marshal(all)
 		if text.Text == string(data) {
-			text.Text = string(marshal(members))
+			text.Text = string(marshal(all))
 			return
 		}
 	}
@@ -126,5 +124,5 @@ func addNotices(result *mcp.CallToolResult, notices []notice) {
 	if more > 0 {
 		fmt.Fprintf(&b, "And %d more, which list_problems has.\n", more)
 	}
-	text.Text = b.String() + "Read the note; if the edit should be there, call reapply_edit with its revision.\n\n" + text.Text
+	text.Text = b.String() + next + "\n\n" + text.Text
 }

@@ -2,20 +2,27 @@ package mcpserver
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/syncd/syncd/engine"
 )
 
-// staleNotice is how a reply in text says that its snapshot is stale.
-const staleNotice = "The vault is still being indexed, so this may be incomplete.\n"
+// What a reply says, in its text and in its notice, of a flag that it has.
+const (
+	staleNotice     = "The vault is still being indexed, so this may be incomplete.\n"
+	dryRunNotice    = "A dry run; nothing was changed.\n"
+	unindexedNotice = "It is saved, but searches may not show it yet.\n"
+)
+
+func moreNotice(page int) string {
+	return fmt.Sprintf("There are more: call again with page=%d.\n", page+1)
+}
 
 // paging holds the arguments of a tool that lists.
 type paging struct {
-	Page     int `json:"page,omitempty" jsonschema:"From 1"`
-	PageSize int `json:"page_size,omitempty" jsonschema:"At most 200"`
+	Page     int `json:"page,omitempty"`
+	PageSize int `json:"page_size,omitempty"`
 }
 
 // paged ends a reply that is part of a list.
@@ -42,8 +49,8 @@ func pageOf[T any](all []T, page engine.Page) []T {
 
 // listReply is a page of items. Its JSON has them under field, beside p's own fields.
 func listReply[T any](field string, p paged, what string, items []T, line func(T) string) reply {
-	data := fmt.Appendf(nil, "{%q:%s,%s", field, marshal(items), marshal(p)[len("{"):])
-	return reply{data: json.RawMessage(data), text: listing(p, what, items, line)}
+	data := append(members{{"listing", marshal(what)}, {field, marshal(append([]T{}, items...))}}, membersOf(p)...)
+	return reply{data: data, text: listing(p, what, items, line)}
 }
 
 // listing writes a page as a count, a line for each item, and how to get more.
@@ -54,7 +61,7 @@ func listing[T any](p paged, what string, items []T, line func(T) string) string
 		b.WriteString("- " + line(item) + "\n")
 	}
 	if p.HasMore {
-		fmt.Fprintf(&b, "There are more: call again with page=%d.\n", p.CurrentPage+1)
+		b.WriteString(moreNotice(p.CurrentPage))
 	}
 	if p.Stale {
 		b.WriteString(staleNotice)

@@ -170,7 +170,7 @@ func readContent(c *call, args struct {
 	switch {
 	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, data.ContentType):
 		data.Type = "image"
-		return reply{data, fmt.Sprintf("%s (%s)", file.Path, data.ContentType), &mcp.ImageContent{Data: content, MIMEType: data.ContentType}}, nil
+		return reply{data: data, image: &mcp.ImageContent{Data: content, MIMEType: data.ContentType}}, nil
 	case utf8.Valid(content) && !slices.Contains(content, 0):
 		data.Type, data.part = "text", partOf(string(content), args.Offset)
 		return reply{data: data, text: data.String()}, nil

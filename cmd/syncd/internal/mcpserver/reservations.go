@@ -21,12 +21,12 @@ func reservationTools() []tool {
 }
 
 type inProject struct {
-	ProjectKey string `json:"project_key,omitempty" jsonschema:"A vault's name or path, or a key given to ensure_project; the default vault if left out"`
+	ProjectKey string `json:"project_key,omitempty"`
 }
 
 type acting struct {
 	inProject
-	AgentName string `json:"agent_name,omitempty" jsonschema:"Your name from register_agent"`
+	AgentName string `json:"agent_name,omitempty"`
 }
 
 type selecting struct {
@@ -83,7 +83,11 @@ func registerAgent(c *call, args struct {
 	if err == nil {
 		c.remember(project, agent.Name)
 	}
-	return fromBook(agent, err)
+	r, err := fromBook(agent, err)
+	if c.session.id == "" && c.identity.Owner {
+		r.notice = "This client keeps no session, so pass this name as agent_name in every call."
+	}
+	return r, err
 }
 
 func reservePaths(c *call, args struct {

@@ -15,12 +15,12 @@ const markdown = "text/markdown"
 
 // addResources answers for notes itself: the SDK's own list is one for all
 // callers, and its templates do not match every name.
-func (s *Server) addResources() {
-	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{
+func (s *Server) addResources(menu *mcp.Server) {
+	menu.AddResourceTemplate(&mcp.ResourceTemplate{
 		Name: "note", URITemplate: "memory://{+identifier}", MIMEType: markdown,
 		Description: "A note by its path, permalink or title, with or without its vault's name in front",
 	}, s.readResource)
-	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+	menu.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			switch req := req.(type) {
 			case *mcp.ListResourcesRequest:
@@ -42,7 +42,7 @@ func resourceURI(vault, path string) string {
 func (s *Server) listResources(ctx context.Context, req *mcp.ListResourcesRequest) (*mcp.ListResourcesResult, error) {
 	result := &mcp.ListResourcesResult{Resources: []*mcp.Resource{}}
 	result.CacheScope = "private"
-	t, err := (&call{originOf(req.Extra), ctx, s, req.Session}).open("")
+	t, err := s.newCall(ctx, req.Extra).open("")
 	if err != nil {
 		return result, nil // no vault yet; some clients give up on a server that fails here
 	}
@@ -62,7 +62,7 @@ func (s *Server) listResources(ctx context.Context, req *mcp.ListResourcesReques
 }
 
 func (s *Server) readResource(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	c, uri := &call{originOf(req.Extra), ctx, s, req.Session}, req.Params.URI
+	c, uri := s.newCall(ctx, req.Extra), req.Params.URI
 	if !strings.HasPrefix(uri, "memory://") {
 		return nil, mcp.ResourceNotFoundError(uri)
 	}

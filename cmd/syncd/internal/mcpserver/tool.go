@@ -1,20 +1,16 @@
 package mcpserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/syncd/syncd/engine"
 )
 
 // An effect is the most that a tool can do.
@@ -34,13 +30,6 @@ type tool struct {
 	run         func(*call, []byte) (reply, error)
 }
 
-// A reply is a tool's structured content and its text. Without text, the text is the JSON.
-type reply struct {
-	data  any
-	text  string
-	image *mcp.ImageContent
-}
-
 func define[Args any](name string, e effect, about string, run func(*call, Args) (reply, error)) tool {
 	return tool{name, about, e, schemaOf[Args], func(c *call, raw []byte) (reply, error) {
 		var args Args
@@ -49,15 +38,6 @@ func define[Args any](name string, e effect, about string, run func(*call, Args)
 		}
 		return run(c, args)
 	}}
-}
-
-func tools() []tool {
-	return slices.Concat(readTools(), writeTools(), searchTools(), contextTools(), listTools(), historyTools(), reservationTools())
-}
-
-// Repeatable reports whether calling a tool twice does no more than calling it once.
-func Repeatable(name string) bool {
-	return slices.ContainsFunc(tools(), func(t tool) bool { return t.name == name && t.effect <= settles })
 }
 
 // schemaOf keeps to plain single types, which is all that some models' APIs accept.
@@ -78,12 +58,12 @@ func schemaOf[Args any]() *jsonschema.Schema {
 }
 
 func (t tool) describe() *mcp.Tool {
-	return &mcp.Tool{Name: t.name, Description: t.about, InputSchema: t.schema(), Annotations: &mcp.ToolAnnotations{
-		ReadOnlyHint:    t.effect == reads,
-		IdempotentHint:  t.effect <= settles,
-		DestructiveHint: new(t.effect == replaces),
-		OpenWorldHint:   new(false),
-	}}
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: t.effect == reads, IdempotentHint: t.effect <= settles, OpenWorldHint: new(false)}
+	if t.effect != reads { // of a read it says nothing
+		hints.DestructiveHint = new(t.effect == replaces)
+	}
+	input := t.schema()
+	return &mcp.Tool{Name: t.name, Description: t.about, InputSchema: input, OutputSchema: t.outputSchema(input), Annotations: hints}
 }
 
 // mayReplace reports whether this call could replace or remove something.
@@ -100,15 +80,23 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 				result = failure(fmt.Errorf("%s failed inside syncd; its log has the details", t.name), false)
 			}
 		}()
-		from := originOf(req.Extra) // ctx is the session's, not this request's
-		c := &call{from, engine.OnWait(ctx, from.identity.Park), s, req.Session}
-		args, err := readArguments(schema, req.Params.Arguments)
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		c := s.newCall(ctx, req.Extra)
+		defer context.AfterFunc(c.wanted, cancel)()
+		if client := req.ClientInfo(); client != nil {
+			c.client = client.Name
+		}
+		args, err := readArguments(t.name, schema, req.Params.Arguments)
 		if err != nil {
 			return failure(err, false), nil
 		}
 		defer func() {
 			if result != nil {
 				addNotices(result, c.notices(args.text("agent_name")))
+				if len(result.Content) > 1 { // clients that find structured content drop the image
+					result.StructuredContent = nil
+				}
 			}
 		}()
 		if c.identity.Owner {
@@ -116,11 +104,14 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 		} else {
 			s.book.Touch(c.identity.Caller.Name)
 		}
+		format := strings.ToLower(args.text("output_format"))
+		asJSON := format == "json" || format == "" && t.name == "build_context"
+		if err := c.useProjectID(args, schema); err != nil {
+			return failure(err, asJSON), nil
+		}
 		if t.effect == reads && schema.Properties["project"] != nil {
 			c.awaitScan(args.text("project"))
 		}
-		format := strings.ToLower(args.text("output_format"))
-		asJSON := format == "json" || format == "" && t.name == "build_context"
 		if t.mayReplace(args) {
 			if err := args.understood(t.name, schema); err != nil {
 				return failure(err, asJSON), nil
@@ -130,29 +121,8 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 		if err != nil {
 			return failure(err, asJSON), nil
 		}
-		data := marshal(r.data)
-		if asJSON || r.text == "" {
-			r.text = string(data)
-		} else if len(args.ignored) > 0 {
-			r.text += "\n(Arguments that mean nothing here: " + strings.Join(args.ignored, ", ") + ")"
-		}
-		result = &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.text}}, StructuredContent: data}
-		if r.image != nil {
-			result.Content = append(result.Content, r.image)
-		}
-		return result, nil
+		return r.result(asJSON, args.ignored), nil
 	}
-}
-
-// marshal leaves <, > and & as they are, since a model reads the text.
-func marshal(v any) json.RawMessage {
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSpace(buf.Bytes())
 }
 
 func mapped[T, U any](items []T, f func(T) U) []U {

@@ -15,6 +15,11 @@ func writeTools() []tool {
 		define("edit_note", replaces, "Change part of a note, leaving the rest as it is. Edits made at the same time all take effect.", editNote),
 		define("move_note", replaces, "Move or rename a note, file or folder, and repair the links to it. It never replaces another.", moveNote),
 		define("delete_note", replaces, "Delete a note or a folder. restore_note and undo_changes bring it back.", deleteNote),
+	}
+}
+
+func refactorTools() []tool {
+	return []tool{
 		define("rename_tag", replaces, "Rename a tag, and those nested under it, in every note. One undo_changes takes it back.", renameTag),
 		define("refactor", replaces, refactorAbout, refactor),
 	}
@@ -63,10 +68,10 @@ func (o outcome) ofMany() string {
 func (o outcome) withCaveats(text string) string {
 	text += o.lines()
 	if o.DryRun {
-		return "A dry run; nothing was changed.\n" + text + o.Diff
+		return dryRunNotice + text + o.Diff
 	}
 	if !o.Indexed {
-		text += "It is saved, but searches may not show it yet.\n"
+		text += unindexedNotice
 	}
 	return text
 }
