@@ -110,6 +110,45 @@ type Hunk = fault.Hunk
 //	Line  int
 type Heading = fault.Heading
 
+// ActivityRequest asks for the calls that changed the vault.
+//
+// Fields:
+//
+//	Page
+//	By   string // only this writer's
+type ActivityRequest = read.ActivityRequest
+
+// Activity is a page of calls, newest first.
+//
+// Fields:
+//
+//	Paged
+//	Calls   []Call
+//	Writers []string  // Everyone who made a change that is kept, whichever page this is
+//	Scanned time.Time // When the vault was first scanned, if the log goes back that far
+type Activity = read.Activity
+
+// Call is the changes of one write or batch, or one outside change.
+//
+// Fields:
+//
+//	First   Change // Its first change that is no link repair, if it has one
+//	Changes int    // How many it made, with its repairs
+//	Repairs int
+//	Run     Run
+type Call = read.Call
+
+// Run is one writer's calls that follow each other in a list, with no long pause.
+// It is whole, wherever a page ends.
+//
+// Fields:
+//
+//	Since   uint64    // The revision before its first change: what an undo or a review of it starts from
+//	Began   time.Time
+//	Changes int
+//	Earlier int       // How many changes its writer made before it
+type Run = read.Run
+
 // Range is the bytes text[Start:End] of a buffer's text as it was given, with
 // its byte order mark and its own line ends.
 //
@@ -170,6 +209,32 @@ type BufferHeading = read.BufferHeading
 //	Range Range  // the ID, without "^"
 //	Block Range  // the whole lines that it names
 type BufferBlock = read.BufferBlock
+
+// CallRequest asks what one call changed.
+//
+// Fields:
+//
+//	Page
+//	Revision uint64 // of any of its changes
+type CallRequest = read.CallRequest
+
+// CallChanges is a page of one call's changes. Link repairs come last.
+//
+// Fields:
+//
+//	Paged
+//	Changes []ChangeDiff
+type CallChanges = read.CallChanges
+
+// ChangeDiff is a change, and what it did to the file's text.
+//
+// Fields:
+//
+//	Change
+//	Diff   string // Unified; empty for a move
+//	Notice string // Why there is no diff
+//	Now    string // The file's path now; empty if it is deleted
+type ChangeDiff = read.ChangeDiff
 
 // Change is one entry of the change log.
 //
@@ -351,6 +416,7 @@ type NoteList = read.NoteList
 //	Folder string
 //	Depth  int    // how many levels; 0 is 1
 //	Glob   string // keeps only the names that match it
+//	Only   string // "folders", or "attachments" for the files that are not notes; "" for all
 type FolderRequest = read.FolderRequest
 
 // Node is a file, or a folder that has files below it.
@@ -371,6 +437,28 @@ type Node = read.Node
 //	Paged
 //	Nodes []Node
 type FolderList = read.FolderList
+
+// LocateRequest asks where a file is now.
+//
+// Fields:
+//
+//	ID      string // any id that it has, or a path that it once had
+//	Lasting uint64 // Lasting is its lasting id, if that is known. It goes before ID while that file exists.
+type LocateRequest = read.LocateRequest
+
+// Location is where a file is, or where it was when it was deleted.
+//
+// Fields:
+//
+//	Snapshot
+//	ID       uint64    // The file's lasting id, which outlives moves
+//	Path     string
+//	Hash     string    // Empty if it is deleted
+//	Size     int64
+//	Modified time.Time // Or when it was deleted
+//	Deleted  bool
+//	By       string    // Who deleted it
+type Location = read.Location
 
 // EmbeddingStatus is how far search by meaning has come.
 //
@@ -607,6 +695,7 @@ type Problem = read.Problem
 //	Like     string   // the id of a note to find others like
 //	Filter   string   // a second query, which only narrows, whatever Match and Mode are
 //	Snippets string   // "best" (the default) for a few lines of each hit, or "all" for every line that matches
+//	Typing   bool     // the last word of Query may be unfinished
 type SearchRequest = read.SearchRequest
 
 // SearchResult is a page of hits.
@@ -675,6 +764,33 @@ type TasksRequest = read.TasksRequest
 //	Tasks []Task
 type TaskList = read.TaskList
 
+// Timeline is a page of all that happened to a file, newest first.
+//
+// Fields:
+//
+//	Paged
+//	Path     string
+//	Hash     string          // Of the file now; empty if it is deleted
+//	Versions int             // How many of the entries are versions
+//	Entries  []TimelineEntry
+type Timeline = read.Timeline
+
+// TimelineEntry is a version of a file, a move of it, or its deletion.
+//
+// Fields:
+//
+//	Kind     string    // created,updated,rescued,moved,deleted
+//	Revision uint64    // 0 if that is not known
+//	Path     string    // Where the file was then
+//	From     string    // The path before a move
+//	Hash     string    // Empty for a move or a deletion
+//	Before   string    // The hash of the next older version that is kept, if there is one
+//	Size     int64
+//	By       string
+//	Time     time.Time
+//	Repair   bool      // It only mended links, after a move or a rename
+type TimelineEntry = read.TimelineEntry
+
 // View answers any number of queries from one revision, for one caller, until it
 // is closed. Changes made meanwhile do not show in it, and wait for nothing.
 //
@@ -683,7 +799,9 @@ type TaskList = read.TaskList
 //
 // Methods:
 //
+//	Activity(ctx context.Context, req ActivityRequest) (Activity, error)
 //	Parse(ctx context.Context, path, text string) (Buffer, error)
+//	Call(ctx context.Context, req CallRequest) (CallChanges, error)
 //	Changes(ctx context.Context, req ChangesRequest) (ChangeList, error)
 //	OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, File, error)
 //	Files(ctx context.Context, req FilesRequest) (FileList, error)
@@ -694,6 +812,7 @@ type TaskList = read.TaskList
 //	Links(ctx context.Context, id string) (LinkList, error)
 //	List(ctx context.Context, req ListRequest) (NoteList, error)
 //	Folder(ctx context.Context, req FolderRequest) (FolderList, error)
+//	Locate(ctx context.Context, req LocateRequest) (Location, error)
 //	Mentions(ctx context.Context, req MentionsRequest) (MentionList, error)
 //	Read(ctx context.Context, req ReadRequest) (Note, error)
 //	Orphans(ctx context.Context, page Page) (NoteList, error)
@@ -703,6 +822,7 @@ type TaskList = read.TaskList
 //	Search(ctx context.Context, req SearchRequest) (SearchResult, error)
 //	Tags(ctx context.Context, page Page) (TagList, error)
 //	Tasks(ctx context.Context, req TasksRequest) (TaskList, error)
+//	Timeline(ctx context.Context, req HistoryRequest) (Timeline, error)
 //	Snapshot() Snapshot
 //	Close()
 type View = read.View
@@ -853,6 +973,17 @@ type BrokenLink = write.BrokenLink
 //	IfMatch    string
 type Extract = write.Extract
 
+// Item is all that a write would do to one file.
+//
+// Fields:
+//
+//	Kind   string // created,updated,moved,deleted
+//	Path   string
+//	From   string // The path before a move
+//	Repair bool   // It only mends links
+//	Diff   string // Unified; empty if the text stays, or the file is not text
+type Item = write.Item
+
 // Merge appends one note's body to another, adds its properties, deletes it, and
 // points its links at the other. Lists are joined, and Into wins any other clash.
 //
@@ -968,6 +1099,7 @@ type Restore = write.Restore
 //	Diff        string       // Unified; given for a patch and for any dry run
 //	Updated     []string     // The other paths that were written
 //	Skipped     []Skipped    // What was left alone
+//	Items       []Item       // Of a dry run with itemize: what would happen to each file
 //	BrokenLinks []BrokenLink // The first 200 links in other files that the write breaks
 //	BrokenCount int          // How many it breaks in all
 //	Warnings    []string     // What else the writer should know
@@ -1043,4 +1175,5 @@ type Write = write.Write
 //	DryRun         bool   // say what would happen, with a diff, and change nothing
 //	IdempotencyKey string // IdempotencyKey makes a repeat of the call, for a day, get the first reply and write nothing.
 //	Plan           string // Plan is from a dry run's reply. The call then does exactly what that showed, or fails with CodePlanChanged and does nothing.
+//	Itemize        bool   // Itemize has a dry run list what would happen to each file, in [Result.Items].
 type WriteOptions = write.WriteOptions

@@ -81,15 +81,24 @@ func sortEntries(entries []*catalog.Entry, order string) error {
 	return nil
 }
 
-// under returns the wanted entries below a folder that the caller may see.
+// under returns the wanted entries below a folder that the caller may see. Letter
+// case counts only between folders that differ in nothing else.
 func (r *reading) under(folder string, wanted func(*catalog.Entry) bool) (entries []*catalog.Entry, err error) {
 	if folder, err = lookup.CleanFolder(folder); err != nil {
 		return nil, err
 	}
+	prefix, spelled := folder+"/", false
 	for e := range r.Catalog.Under(folder) {
-		if wanted(e) && r.scope.Sees(e) {
+		if !r.scope.Sees(e) {
+			continue
+		}
+		spelled = spelled || strings.HasPrefix(e.Path, prefix)
+		if wanted(e) {
 			entries = append(entries, e)
 		}
+	}
+	if spelled {
+		entries = slices.DeleteFunc(entries, func(e *catalog.Entry) bool { return !strings.HasPrefix(e.Path, prefix) })
 	}
 	return entries, nil
 }
@@ -102,6 +111,7 @@ type FolderRequest struct {
 	Folder string
 	Depth  int    // how many levels; 0 is 1
 	Glob   string // keeps only the names that match it
+	Only   string // "folders", or "attachments" for the files that are not notes; "" for all
 }
 
 // Node is a file, or a folder that has files below it.
@@ -129,6 +139,9 @@ func (vw *View) Folder(ctx context.Context, req FolderRequest) (FolderList, erro
 	if !doublestar.ValidatePattern(glob) || req.Depth < 0 {
 		return FolderList{}, fault.Errorf(fault.CodeInvalidRequest, "give a depth from 1, and a glob such as *.md with its brackets closed")
 	}
+	if req.Only != "" && req.Only != "folders" && req.Only != "attachments" {
+		return FolderList{}, fault.Errorf(fault.CodeInvalidRequest, "only is %q; use folders or attachments", req.Only)
+	}
 	r, err := vw.beginRead(ctx, req.Page, "folder", req)
 	if err != nil {
 		return FolderList{}, err
@@ -149,7 +162,10 @@ func (vw *View) Folder(ctx context.Context, req FolderRequest) (FolderList, erro
 		for end, level := 0, 0; level < top+max(1, req.Depth) && end < len(path); level++ {
 			end += strings.IndexByte(path[end:], '/') + 1
 			if node := path[:end-1]; level >= top && !listed[node] {
-				if listed[node] = true; doublestar.MatchUnvalidated(glob, name.Fold(name.Base(node))) {
+				listed[node] = true
+				isFile := end == len(path)
+				wanted := req.Only == "" || req.Only == "folders" && !isFile || req.Only == "attachments" && isFile && entry.Kind != catalog.Note
+				if wanted && doublestar.MatchUnvalidated(glob, name.Fold(name.Base(node))) {
 					paths = append(paths, node)
 				}
 			}

@@ -29,6 +29,7 @@ type SearchRequest struct {
 	Like     string // the id of a note to find others like
 	Filter   string // a second query, which only narrows, whatever Match and Mode are
 	Snippets string // "best" (the default) for a few lines of each hit, or "all" for every line that matches
+	Typing   bool   // the last word of Query may be unfinished
 }
 
 // SearchResult is a page of hits.
@@ -71,7 +72,7 @@ func (vw *View) Search(ctx context.Context, req SearchRequest) (SearchResult, er
 	if err != nil {
 		return SearchResult{}, err
 	}
-	r, err := vw.beginRead(ctx, req.Page, "search", req.Query, req.Match, req.Mode, req.Sort, req.Rerank, req.Like, req.Filter)
+	r, err := vw.beginRead(ctx, req.Page, "search", req.Query, req.Match, req.Mode, req.Sort, req.Rerank, req.Like, req.Filter, req.Typing)
 	if err != nil {
 		return SearchResult{}, vw.q.committer.Failed(err)
 	}
@@ -105,7 +106,7 @@ func (req *SearchRequest) check() (search.Order, error) {
 const maxFields = 100
 
 func (q *Queries) search(ctx context.Context, r *reading, req SearchRequest, order search.Order) (SearchResult, error) {
-	s, err := search.New(r.View, r.searchRequest(search.Request{Query: req.Query, Filter: req.Filter, Any: req.Match == "any", AllLines: req.Snippets == "all"}))
+	s, err := search.New(r.View, r.searchRequest(search.Request{Query: req.Query, Filter: req.Filter, Any: req.Match == "any", AllLines: req.Snippets == "all", Typing: req.Typing}))
 	if err != nil {
 		return SearchResult{}, err
 	}

@@ -32,6 +32,7 @@ type Request struct {
 	Filter   string // a second query, which narrows and never ranks
 	Any      bool   // one of Query's free words is enough
 	AllLines bool   // Details gives every matching line, in order
+	Typing   bool   // the last word of Query also matches as a prefix
 	Now      time.Time
 	// Sees is the caller's scope; nil sees everything. It must be safe for concurrent use.
 	Sees func(*catalog.Entry) bool
@@ -186,6 +187,9 @@ func (s *Search) match(ctx context.Context) (found set, err error) {
 	q := s.parsed
 	if s.req.Any {
 		q = anyWord(q)
+	}
+	if s.req.Typing {
+		q = q.Unfinished(len(s.req.Query))
 	}
 	s.root, found, err = s.evaluate(ctx, q)
 	return found, err

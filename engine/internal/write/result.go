@@ -40,6 +40,7 @@ type Result struct {
 	Diff      string    `json:"diff" doc:"Unified; given for a patch and for any dry run"`
 	Updated   []string  `json:"updated" doc:"The other paths that were written"`
 	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
+	Items     []Item    `json:"items,omitempty" doc:"Of a dry run with itemize: what would happen to each file"`
 
 	BrokenLinks []BrokenLink `json:"broken_links,omitempty" doc:"The first 200 links in other files that the write breaks"`
 	BrokenCount int          `json:"broken_count,omitempty" doc:"How many it breaks in all"`
@@ -91,6 +92,9 @@ func (p *plan) describe(write int) Result {
 		if s.from == "" && (r.wantsDiff || p.opts.DryRun) {
 			diff.WriteString(merge.Diff("a/"+s.path, "b/"+s.path, s.old.text(), s.next.text()))
 		}
+	}
+	if p.opts.DryRun && p.opts.Itemize {
+		r.Items = p.itemize(write)
 	}
 	slices.Sort(r.Updated)
 	r.Updated, r.Diff, r.DryRun = slice.OrEmpty(slices.Compact(r.Updated)), diff.String(), p.opts.DryRun

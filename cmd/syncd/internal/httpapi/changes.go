@@ -26,6 +26,7 @@ type changesInput struct {
 }
 
 func (s *Server) changeRoutes() {
+	s.activityRoutes()
 	op := query("GET /v1/changes", "changes", "List changes, or follow them as server-sent events")
 	respond(&op, http.StatusOK, jsonType, schemaOf[engine.ChangeList](s))
 	respond(&op, http.StatusOK, eventStream, &huma.Schema{Type: huma.TypeString, Description: "Each event's id is a revision, and its data a Change"})

@@ -33,6 +33,7 @@ type foldersInput struct {
 	Folder string `query:"folder"`
 	Depth  int    `query:"depth"`
 	Glob   string `query:"glob" doc:"Only names that match"`
+	Only   string `query:"only" doc:"folders, or attachments for the files that are not notes"`
 }
 
 type searchInput struct {
@@ -47,6 +48,7 @@ type searchInput struct {
 	Like     string   `query:"like" doc:"Finds notes like the one with this id"`
 	Filter   string   `query:"filter" doc:"A second query that only narrows"`
 	Snippets string   `query:"snippets" doc:"best (the default), or all for every matching line"`
+	Typing   bool     `query:"typing" doc:"The last word may be unfinished"`
 }
 
 type mentionsInput struct {
@@ -91,12 +93,12 @@ func (s *Server) readRoutes() {
 		})
 	answer(s, query("GET /v1/folders", "listFolder", "List a folder's files and folders"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *foldersInput) (engine.FolderList, error) {
-			return e.Folder(ctx, c, engine.FolderRequest{Page: in.page(), Folder: in.Folder, Depth: in.Depth, Glob: in.Glob})
+			return e.Folder(ctx, c, engine.FolderRequest{Page: in.page(), Folder: in.Folder, Depth: in.Depth, Glob: in.Glob, Only: in.Only})
 		})
 	answer(s, query("GET /v1/search", "search", "Search notes"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *searchInput) (engine.SearchResult, error) {
 			return e.Search(ctx, c, engine.SearchRequest{Page: in.page(), Query: in.Query, Match: in.Match, Mode: in.Mode,
-				Sort: in.Sort, Fields: in.Fields, Rerank: in.Rerank, Like: in.Like, Filter: in.Filter, Snippets: in.Snippets})
+				Sort: in.Sort, Fields: in.Fields, Rerank: in.Rerank, Like: in.Like, Filter: in.Filter, Snippets: in.Snippets, Typing: in.Typing})
 		})
 	answer(s, query("GET /v1/links/{id}", "links", "A note's links and backlinks"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *OfNote) (engine.LinkList, error) {

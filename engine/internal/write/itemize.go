@@ -1,0 +1,80 @@
+package write
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/syncd/syncd/engine/internal/merge"
+)
+
+// Item is all that a write would do to one file.
+//
+//syncd:public
+type Item struct {
+	Kind   string `json:"kind" enum:"created,updated,moved,deleted"`
+	Path   string `json:"path"`
+	From   string `json:"from,omitempty" doc:"The path before a move"`
+	Repair bool   `json:"repair,omitempty" doc:"It only mends links"`
+	Diff   string `json:"diff" doc:"Unified; empty if the text stays, or the file is not text"`
+}
+
+// A course is one file's way through the steps of a write.
+type course struct {
+	from, to  string
+	old, next *file
+	edited    bool // by a step that is no link repair
+}
+
+// itemize sums a write's steps up by file, in the order of paths.
+func (p *plan) itemize(write int) (items []Item) {
+	for _, f := range p.courses(write) {
+		item := Item{Kind: actionUpdated, Path: f.to}
+		switch {
+		case !p.scope.Has(f.from) || !p.scope.Has(f.to):
+			continue
+		case f.old.hash == f.next.hash && (f.from == f.to || !f.old.exists()):
+			continue
+		case !f.old.exists():
+			item.Kind = actionCreated
+		case !f.next.exists():
+			item.Kind, item.Path = actionDeleted, f.from
+		case f.from != f.to:
+			item.Kind, item.From = actionMoved, f.from
+		default:
+			item.Repair = !f.edited
+		}
+		if f.old.hash != f.next.hash {
+			item.Diff = merge.Diff("a/"+f.from, "b/"+f.to, f.old.text(), f.next.text())
+		}
+		items = append(items, item)
+	}
+	slices.SortStableFunc(items, func(a, b Item) int { return strings.Compare(a.Path, b.Path) })
+	return items
+}
+
+func (p *plan) courses(write int) (courses []*course) {
+	at := map[string]*course{} // by the path that each file has reached
+	take := func(path string, old *file) *course {
+		f := at[path]
+		if f == nil {
+			f = &course{from: path, to: path, old: old, next: old}
+			courses = append(courses, f)
+		}
+		delete(at, path)
+		return f
+	}
+	for _, s := range p.steps {
+		if s.write != write {
+			continue
+		}
+		if s.from == "" {
+			f := take(s.path, s.old)
+			f.next, f.edited, at[s.path] = s.next, f.edited || !s.repair, f
+		}
+		for _, carried := range s.carried {
+			f := take(s.from+strings.TrimPrefix(carried.path, s.path), carried)
+			f.to, at[carried.path] = carried.path, f
+		}
+	}
+	return courses
+}
