@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/read"
@@ -10,6 +11,13 @@ import (
 	"github.com/syncd/syncd/engine/internal/upkeep"
 	"github.com/syncd/syncd/engine/internal/write"
 )
+
+// FailedCell is the value of a formula that fails for its row.
+//
+// Fields:
+//
+//	Error string
+type FailedCell = bases.FailedCell
 
 // Op is one step of a patch. Which fields count depends on Op.
 //
@@ -74,7 +82,8 @@ const (
 //	Detail      string     // What went wrong, and what to do
 //	Path        string
 //	Hash        string     // The file's current hash
-//	Column      int        // Where in the query, from 1
+//	Line        int        // Where in the base, from 1
+//	Column      int        // Where in the query, or in the base's line, from 1
 //	Suggestions []string   // Paths that nearly match
 //	Candidates  []string   // The paths that match equally
 //	Headings    []Heading
@@ -148,6 +157,23 @@ type Call = read.Call
 //	Changes int
 //	Earlier int       // How many changes its writer made before it
 type Run = read.Run
+
+// BaseList is a page of the vault's bases.
+//
+// Fields:
+//
+//	Paged
+//	Bases []Base
+type BaseList = read.BaseList
+
+// Base is a .base file: saved views of the vault's files.
+//
+// Fields:
+//
+//	Path  string
+//	Views []string
+//	Error string   // Why it does not parse, and so has no views
+type Base = read.Base
 
 // Range is the bytes text[Start:End] of a buffer's text as it was given, with
 // its byte order mark and its own line ends.
@@ -731,6 +757,61 @@ type Hit = read.Hit
 //	Matches [][2]int // The start and end of each match in text, in bytes of UTF-8
 type Snippet = read.Snippet
 
+// TableRequest asks for one view of a base. It has either a Path or a Base.
+//
+// Fields:
+//
+//	Page
+//	Path string // of a saved base, with or without ".base"; or a file name that only one base has
+//	Base string // a base as YAML text
+//	View string // its name, or its number from 1; the first by default
+//	This string // the id of the file that `this` means; by default the saved base, or else null
+type TableRequest = read.TableRequest
+
+// Table is a page of a base's view.
+//
+// Fields:
+//
+//	Paged
+//	Path      string         // Of the base, if it is a saved one
+//	View      string
+//	Type      string         // How the view asks to be drawn: table, cards, list, or a plugin's type
+//	Views     []string       // The names of all the base's views
+//	Image     string         // The property that gives each card its cover
+//	GroupBy   *TableColumn   // The property that gives each row its group
+//	Columns   []TableColumn
+//	Rows      []TableRow     // Those of one group are together
+//	Summaries map[string]any // By column name, over all the view's rows
+//	Warnings  []string       // What went wrong that no cell shows, such as a filter that fails for some files
+//
+// Methods:
+//
+//	Grid() (labels []string, rows [][]any)
+//	SummaryLines() (lines []string)
+//	Markdown() string
+type Table = read.Table
+
+// TableColumn is a property that a view shows.
+//
+// Fields:
+//
+//	Name    string // As the view's order spells it
+//	Label   string
+//	Summary string // The name of its summary, such as Average
+type TableColumn = read.TableColumn
+
+// TableRow is one file in a view. A value is nil, a bool, a float64, a string, a
+// []any, a map[string]any or a [FailedCell].
+//
+// Fields:
+//
+//	Path   string
+//	Group  any
+//	Values map[string]any    // By column name. A link is [[Target]], a date is ISO 8601, and a formula that failed is {error}
+//	Image  string            // The card's cover: a path in the vault, or a URL
+//	Links  map[string]string // The paths that the row's links lead to, by their targets
+type TableRow = read.TableRow
+
 // TagList is a page of the vault's tags.
 //
 // Fields:
@@ -800,6 +881,7 @@ type TimelineEntry = read.TimelineEntry
 // Methods:
 //
 //	Activity(ctx context.Context, req ActivityRequest) (Activity, error)
+//	Bases(ctx context.Context, page Page) (BaseList, error)
 //	Parse(ctx context.Context, path, text string) (Buffer, error)
 //	Call(ctx context.Context, req CallRequest) (CallChanges, error)
 //	Changes(ctx context.Context, req ChangesRequest) (ChangeList, error)
@@ -820,6 +902,7 @@ type TimelineEntry = read.TimelineEntry
 //	Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error)
 //	Properties(ctx context.Context, page Page) (PropertyList, error)
 //	Search(ctx context.Context, req SearchRequest) (SearchResult, error)
+//	Table(ctx context.Context, req TableRequest) (Table, error)
 //	Tags(ctx context.Context, page Page) (TagList, error)
 //	Tasks(ctx context.Context, req TasksRequest) (TaskList, error)
 //	Timeline(ctx context.Context, req HistoryRequest) (Timeline, error)

@@ -42,6 +42,14 @@ type View struct {
 	image      *column // the cover of a card
 }
 
+// Image returns the property that gives each card its cover, or "".
+func (v *View) Image() string {
+	if v.image == nil {
+		return ""
+	}
+	return v.image.source.Value
+}
+
 // A filter is a statement, or else "and", "or" or "not" of its parts.
 type filter struct {
 	statement *expression
@@ -113,10 +121,15 @@ func parse(text string) (_ *Base, bad *Error) {
 	return r.Base, nil
 }
 
+// TooLarge is the error for a base of over [MaxSize] bytes.
+func TooLarge() *Error {
+	return &Error{Reason: fmt.Sprintf("a base may be at most %d KiB; split it", MaxSize>>10)}
+}
+
 // decode returns the root of the YAML.
 func decode(text string) *yaml.Node {
 	if len(text) > MaxSize {
-		panic(&Error{Reason: fmt.Sprintf("a base may be at most %d KiB; split it", MaxSize>>10)})
+		panic(TooLarge())
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {

@@ -5,8 +5,10 @@ import (
 	"strings"
 )
 
-// Failed is the cell of a formula that has no value for its row.
-type Failed struct {
+// FailedCell is the value of a formula that fails for its row.
+//
+//syncd:public
+type FailedCell struct {
 	Error string `json:"error"`
 }
 
@@ -24,10 +26,10 @@ func (t *tabulation) cells(r row) Row {
 }
 
 // cell turns a result into nil, a bool, a float64, a string, a []any, a
-// map[string]any or a [Failed]. It notes in row, if any, where its links lead.
+// map[string]any or a [FailedCell]. It notes in row, if any, where its links lead.
 func (t *tabulation) cell(out result, row *Row) any {
 	if out.err != "" {
-		return Failed{string(out.err)}
+		return FailedCell{string(out.err)}
 	}
 	t.keep(weigh(out.value, maxKept, 0))
 	return t.plain(out.value, row)
@@ -39,7 +41,7 @@ func (t *tabulation) plain(v value, row *Row) any {
 		return v
 	case float64:
 		if math.IsInf(v, 0) || math.IsNaN(v) {
-			return Failed{"the result is too large for a number"}
+			return FailedCell{"the result is too large for a number"}
 		}
 		return v + 0 // never -0
 	case duration:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -48,16 +49,19 @@ type Summary struct {
 	Value        any
 }
 
-// View returns the view of that name, or nil. "" is the first.
+// View returns the view of that name, or else of that number from 1, or nil. "" is the first.
 func (b *Base) View(wanted string) *View {
 	i := slices.IndexFunc(b.Views, func(v *View) bool { return wanted == "" || v.Name == wanted })
 	if i < 0 {
 		i = slices.IndexFunc(b.Views, func(v *View) bool { return name.Fold(v.Name) == name.Fold(wanted) })
 	}
-	if i < 0 {
-		return nil
+	if i >= 0 {
+		return b.Views[i]
 	}
-	return b.Views[i]
+	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(b.Views) {
+		return b.Views[n-1]
+	}
+	return nil
 }
 
 // Run works out a view. A fault of the base, or a limit, is an [*Error]; any other

@@ -57,7 +57,8 @@ type Error struct {
 
 	Path        string     `json:"path,omitempty"`
 	Hash        string     `json:"hash,omitempty" doc:"The file's current hash"`
-	Column      int        `json:"column,omitempty" doc:"Where in the query, from 1"`
+	Line        int        `json:"line,omitempty" doc:"Where in the base, from 1"`
+	Column      int        `json:"column,omitempty" doc:"Where in the query, or in the base's line, from 1"`
 	Suggestions []string   `json:"suggestions,omitzero" doc:"Paths that nearly match"`
 	Candidates  []string   `json:"candidates,omitempty" doc:"The paths that match equally"`
 	Headings    []Heading  `json:"headings,omitzero"`

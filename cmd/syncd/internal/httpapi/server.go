@@ -54,6 +54,7 @@ func New(opts Options) *Server {
 	s.describeSelf()
 	s.statusRoutes()
 	s.readRoutes()
+	s.baseRoutes()
 	s.noteRoutes()
 	s.changeRoutes()
 	s.historyRoutes()

@@ -1,0 +1,14 @@
+package engine
+
+import "context"
+
+// Bases lists the vault's .base files with the names of their views, by path.
+func (e *Engine) Bases(ctx context.Context, c Caller, page Page) (BaseList, error) {
+	return e.queries.Latest(c).Bases(ctx, page)
+}
+
+// Table works out a view of a base, saved or given as YAML, from one revision. A
+// file that is out of the caller's scope is no row, and no formula can reach it.
+func (e *Engine) Table(ctx context.Context, c Caller, req TableRequest) (Table, error) {
+	return e.queries.Latest(c).Table(ctx, req)
+}
