@@ -77,7 +77,7 @@ func (d *document) decorate(root ast.Node) {
 		switch n.Kind() {
 		case ast.KindBlockquote:
 			d.callout(n)
-		case ast.KindParagraph, ast.KindHeading, ast.KindListItem, extast.KindTable:
+		case ast.KindParagraph, ast.KindHeading, ast.KindListItem, extast.KindTable, extast.KindTableRow:
 			if !embedded && n.Pos() >= 0 {
 				n.SetAttributeString("data-line", strconv.Itoa(d.line(n)))
 			}
@@ -138,6 +138,7 @@ func (d *document) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(kindElement, around(func(n *element) (string, string) { return n.open, n.close }))
 	r.Register(ast.KindLink, around(d.markdownLink))
 	r.Register(ast.KindImage, whole(d.markdownImage))
+	r.Register(ast.KindFencedCodeBlock, whole(d.codeBlock))
 	r.Register(ast.KindHTMLBlock, whole(d.htmlBlock))
 	r.Register(ast.KindRawHTML, whole(func(n *ast.RawHTML) string { return d.ownHTML(n.Segments.Sliced(0, n.Segments.Len())) }))
 	r.Register(kindMarked, whole(func(n *marked) string { return d.markHTML(n.mark, n.inside) }))

@@ -20,14 +20,15 @@ const (
 
 // embed shows a file in place. What cannot be shown becomes a link to it.
 func (p *page) embed(to, anchor, label, text string) string {
-	src := p.fileAddress(to)
 	switch extensionOf(to) {
 	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg":
-		return image(src, path.Base(to), text)
+		return image(p.fileAddress(to), path.Base(to), text)
 	case ".mp3", ".wav", ".m4a", ".ogg", ".flac", ".opus":
-		return fmt.Sprintf(`<audio controls src="%s"></audio>`, html.EscapeString(src))
+		return fmt.Sprintf(`<audio controls src="%s"></audio>`, html.EscapeString(p.fileAddress(to)))
 	case ".mp4", ".webm", ".mov", ".ogv":
-		return fmt.Sprintf(`<video controls src="%s"></video>`, html.EscapeString(src))
+		return fmt.Sprintf(`<video controls src="%s"></video>`, html.EscapeString(p.fileAddress(to)))
+	case ".base":
+		return p.base(to, anchor, p.link(to, anchor, label))
 	}
 	if name.IsNote(to) {
 		if body, ok := p.embedNote(to, anchor); ok {
@@ -37,12 +38,24 @@ func (p *page) embed(to, anchor, label, text string) string {
 	return `<span class="md-attachment">` + p.link(to, anchor, label) + "</span>"
 }
 
+// fileAddress names the file's version, so that a browser loads each new one.
 func (p *page) fileAddress(path string) string {
-	return "/v1/files/" + escapePath(path) + "?vault=" + url.QueryEscape(p.vault)
+	address := "/v1/files/" + escapePath(path) + "?vault=" + url.QueryEscape(p.vault)
+	if at, err := p.view.Locate(p.ctx, engine.LocateRequest{ID: path}); err == nil {
+		address += fmt.Sprintf("&v=%.12s", at.Hash)
+	}
+	return address
+}
+
+// base marks where a base belongs: a file and one of its views, or with no file
+// the YAML in inside. Whoever shows the page fills the rows in.
+func (p *page) base(file, view, inside string) string {
+	return fmt.Sprintf(`<div class="md-base" data-base="%s" data-view="%s" data-this="%s">%s</div>`,
+		html.EscapeString(file), html.EscapeString(view), html.EscapeString(p.open[len(p.open)-1].path), inside)
 }
 
 func (p *page) embedNote(to, anchor string) (string, bool) {
-	key := to + "#" + anchor
+	key := excerpt{to, anchor}
 	if len(p.open) > maxEmbedDepth || p.embeds >= maxEmbeds || p.text > maxText || slices.Contains(p.open, key) {
 		return "", false
 	}
@@ -72,7 +85,7 @@ func (p *page) load(path string) *source {
 	if known || !name.IsNote(path) || p.loaded > maxRead {
 		return s
 	}
-	if n, err := p.read(p.ctx, engine.ReadRequest{ID: path}); err == nil {
+	if n, err := p.view.Read(p.ctx, engine.ReadRequest{ID: path}); err == nil {
 		p.loaded += n.Size
 		s = newSource(n)
 	}

@@ -21,14 +21,22 @@ var imageSize = regexp.MustCompile(`(?:^|\|)\s*(\d{1,4})(?:x(\d{1,4}))?\s*$`)
 // wholeLink shows the source's i-th link, with its text as it was typed.
 func (d *document) wholeLink(i int) string {
 	l, to := d.source.Links[i], d.source.leadsTo[i]
-	label := l.Target
-	if l.Anchor != "" {
-		label = strings.TrimPrefix(label+" › "+strings.ReplaceAll(l.Anchor, "#", " › "), " › ")
-	}
 	if l.Embed {
-		return d.page.embed(to, l.Anchor, label, l.Text)
+		return d.page.embed(to, l.Anchor, labelOf(l), l.Text)
 	}
-	return d.page.link(to, l.Anchor, cmp.Or(l.Text, label))
+	return d.page.link(to, l.Anchor, cmp.Or(l.Text, labelOf(l)))
+}
+
+// labelOf returns the words of a link that has no text of its own.
+func labelOf(l note.Link) string {
+	if l.Anchor == "" {
+		return l.Target
+	}
+	return strings.TrimPrefix(l.Target+" › "+strings.ReplaceAll(l.Anchor, "#", " › "), " › ")
+}
+
+func tagLink(tag string) string {
+	return `<a class="md-tag" href="#/search?tag=` + url.QueryEscape(tag) + `">#` + html.EscapeString(tag) + "</a>"
 }
 
 // indexed returns the link that the index has where goldmark found one, and the

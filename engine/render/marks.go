@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"html"
-	"net/url"
 	"sort"
 	"strings"
 
@@ -38,8 +37,7 @@ func (d *document) markHTML(m mark, inside []byte) string {
 	case attributeMark:
 		return d.attribute(m.index)
 	case tagMark:
-		tag := d.source.BodyTags[m.index].Name
-		return `<a class="md-tag" href="#/search?tag=` + url.QueryEscape(tag) + `">#` + html.EscapeString(tag) + "</a>"
+		return tagLink(d.source.BodyTags[m.index].Name)
 	case mathMark:
 		return `<code class="md-math">` + formula(inside) + "</code>"
 	}

@@ -21,7 +21,7 @@ type meter struct{ page *page }
 func newMeter(p *page, source []byte) meter {
 	m := meter{p}
 	// Each footnote, and each escaped pipe in a table, is compared with all the others.
-	for _, mark := range []string{"[^", `\|`} {
+	for _, mark := range []string{"[^", "^[", `\|`} {
 		n := bytes.Count(source, []byte(mark))
 		m.charge(n, 4*n)
 	}
@@ -34,7 +34,7 @@ func (m meter) charge(times, cost int) {
 	}
 }
 
-func (meter) Trigger() []byte { return []byte("*_~=[]<`$%") }
+func (meter) Trigger() []byte { return []byte("*_~=[]<`$%^") }
 
 // Parse charges a mark for a search of its whole block.
 func (m meter) Parse(parent ast.Node, _ text.Reader, _ parser.Context) ast.Node {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"html"
 	"strings"
+	"time"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -34,29 +35,37 @@ type Request struct {
 type RenderedNote struct {
 	engine.Snapshot
 	engine.Summary
-	HTML       string           `json:"html" doc:"The body, sanitised. Its links are the web page's addresses"`
-	Notice     string           `json:"notice,omitempty" doc:"Why the body is plain text"`
-	AnchorLine int              `json:"anchor_line,omitempty" doc:"The line that the anchor asked for leads to, if it leads anywhere"`
-	Properties json.RawMessage  `json:"properties"`
-	Headings   []engine.Heading `json:"headings"`
-	Links      []engine.Link    `json:"links"`
-	Problems   []engine.Problem `json:"problems"`
+	HTML        string           `json:"html" doc:"The body, sanitised. Its links are the web page's addresses"`
+	Notice      string           `json:"notice,omitempty" doc:"Why the body is plain text"`
+	AnchorLine  int              `json:"anchor_line,omitempty" doc:"The line that the anchor asked for leads to, if it leads anywhere"`
+	Properties  json.RawMessage  `json:"properties"`
+	Shown       []Property       `json:"shown_properties" doc:"The same, ready to be shown"`
+	Frontmatter string           `json:"frontmatter,omitempty" doc:"As it was typed, if it has a problem"`
+	Headings    []engine.Heading `json:"headings"`
+	Links       []engine.Link    `json:"links"`
+	Problems    []engine.Problem `json:"problems"`
 }
 
 // A page is one note being rendered, with the budgets that its embeds share.
 type page struct {
 	ctx     context.Context
-	read    func(context.Context, engine.ReadRequest) (engine.Note, error)
+	view    *engine.View
 	vault   string             // its name
 	sources map[string]*source // by path; nil for one that cannot be read
-	open    []string           // the embeds being rendered, outermost first
+	open    []excerpt          // the embeds being rendered, outermost first
 
 	embeds  int
 	text    int   // bytes rendered
 	scanned int   // bytes of notes searched for the part to embed
 	loaded  int64 // bytes of other notes read
 	work    int64 // see meter
+
+	coloured   int // bytes of code
+	colourTime time.Duration
 }
+
+// An excerpt is a note, or the part of one that an anchor names.
+type excerpt struct{ path, anchor string }
 
 // Note renders a note. The note, all that it embeds and where its links lead
 // come from the view's one revision, as far as the view's caller may see.
@@ -65,7 +74,7 @@ func Note(ctx context.Context, v *engine.View, req Request) (RenderedNote, error
 	if err != nil {
 		return RenderedNote{}, err
 	}
-	p := &page{ctx: ctx, read: v.Read, vault: req.Vault}
+	p := &page{ctx: ctx, view: v, vault: req.Vault}
 	out := p.renderNote(n, req.Anchor)
 	if err := ctx.Err(); err != nil {
 		return RenderedNote{}, err
@@ -75,12 +84,13 @@ func Note(ctx context.Context, v *engine.View, req Request) (RenderedNote, error
 
 func (p *page) renderNote(n engine.Note, anchor string) RenderedNote {
 	s := newSource(n)
-	p.sources, p.open = map[string]*source{n.Path: s}, []string{n.Path + "#"}
+	p.sources, p.open = map[string]*source{n.Path: s}, []excerpt{{path: n.Path}}
 	all, _ := s.Find("")
 	body, notice := p.render(s, all)
 	out := RenderedNote{
 		Snapshot: n.Snapshot, Summary: n.Summary, HTML: sanitise(body), Notice: notice,
-		Properties: n.Properties, Headings: n.Headings, Links: n.Links, Problems: n.Problems,
+		Properties: n.Properties, Shown: p.properties(s), Frontmatter: s.brokenFrontmatter(),
+		Headings: n.Headings, Links: n.Links, Problems: n.Problems,
 	}
 	if anchor != "" {
 		place, _ := s.Find(anchor)
@@ -116,7 +126,7 @@ func (d *document) convert() (body string, err error) {
 		}
 	}()
 	input := masked(d.text, d.marks)
-	m := newMeter(d.page, input)
+	m, notes := newMeter(d.page, input), new(inlineNotes)
 	markdown := goldmark.New(
 		goldmark.WithExtensions(
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
@@ -127,12 +137,13 @@ func (d *document) convert() (body string, err error) {
 			parser.WithParagraphTransformers(util.Prioritized(m, 0)),
 			parser.WithInlineParsers(
 				util.Prioritized(m, 0), util.Prioritized(taskParser{}, 10), util.Prioritized(markParser{d}, 20),
-				util.Prioritized(highlightParser{}, 500),
+				util.Prioritized(notes, 30), util.Prioritized(highlightParser{}, 500),
 			),
 		),
 		goldmark.WithRendererOptions(goldhtml.WithUnsafe(), goldhtml.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(d, 0))),
 	)
 	root := markdown.Parser().Parse(text.NewReader(input))
+	notes.moveToFoot(root)
 	d.decorate(root)
 	var out bytes.Buffer
 	err = markdown.Renderer().Render(&out, d.text, root)

@@ -66,7 +66,7 @@ func renderText(t testing.TB, source string) (body, notice string) {
 	return n.HTML, n.Notice
 }
 
-var noise = regexp.MustCompile(` data-line="\d+"|\n`)
+var noise = regexp.MustCompile(` data-line="\d+"|\n|&amp;v=\w+`)
 
 func TestObsidiansSyntax(t *testing.T) {
 	const soil = `<a href="#/note/ref/Soil.md">`
@@ -116,13 +116,21 @@ func TestObsidiansSyntax(t *testing.T) {
 		{"dollars in two cells", "|a|b|\n|-|-|\n|5$|6$|", "<td>5$</td><td>6$</td>"},
 		{"footnote", "a[^1]\n\n[^1]: b", `<li id="fn:1">`},
 		{"tag that is never closed", "set <title> and <IFRAME/>\n\nrest", "set &lt;title&gt; and &lt;IFRAME/&gt;</p><p>rest</p>"},
+		{"type parameters", "List<String>, Map<K, V>, Vec<U> and <center>c</center><br>", "List&lt;String&gt;, Map&lt;K, V&gt;, Vec&lt;U&gt; and c<br>"},
+		{"inline footnote", "a^[see *[[Soil]]* [1]] b", `<a href="#fn:1" class="footnote-ref">1</a></sup> b</p><div class="footnotes"><hr><ol><li id="fn:1"><p>see <em>` + soil + "Soil</a></em> [1]"},
+		{"inline footnote before another", "a^[one] b[^x]\n\n[^x]: two", `<li id="fn:2"><p>two`},
+		{"inline footnote that is never closed", "2^[n and ^[] x", "<p>2^[n and ^[] x</p>"},
+		{"coloured code", "```Go\nreturn \"<a>\" // b\n```", `<span class="md-keyword">return</span> <span class="md-string">&#34;&lt;a&gt;&#34;</span> <span class="md-comment">// b`},
+		{"code of an unknown language", "```dataview\nLIST <b>\n```", "<pre><code><span>LIST &lt;b&gt;</span></code></pre>"},
+		{"embedded base", "![[All.base#Top]]", `<div class="md-base" data-base="All.base" data-view="Top" data-this="cases/`},
+		{"base in a code block", "```base\nviews: []\n```", `.md"><pre>views: []</pre></div>`},
 		{"script", "a <script>b</script> c", "<p>a  c</p>"},
 		{"frontmatter and CR", "---\ra: b\r---\r# H\rtext", "<h1>H</h1><p>text</p>"},
 	}
 	files := map[string]string{
 		"ref/Soil.md":  "heavy ^clay\n\n## pH & lime\nsour\n### Deeper\nstill\n## Next\nno\n",
 		"Code.md":      "# C\npointers\n# C++\nclasses [s][1]\n# Notes\n[1]: ref/Soil.md\n",
-		"Plan [v2].md": "", "50%.md": "", "a b.png": "", "Twin.md": "root twin", "cases/Twin.md": "",
+		"Plan [v2].md": "", "50%.md": "", "a b.png": "", "All.base": "", "Twin.md": "root twin", "cases/Twin.md": "",
 	}
 	for i, c := range cases {
 		files[fmt.Sprintf("cases/%d.md", i)] = c.source
@@ -136,11 +144,31 @@ func TestObsidiansSyntax(t *testing.T) {
 }
 
 func TestBlocksCarryTheirLineInTheFile(t *testing.T) {
-	e := openVault(t, map[string]string{"n.md": "---\r\na: b\r\n---\r\n# H\r\n\r\ntext\r\n\r\n- item\r\n"})
+	e := openVault(t, map[string]string{"n.md": "---\r\na: b\r\n---\r\n# H\r\n\r\ntext\r\n\r\n- item\r\n\r\n|a|\r\n|-|\r\n|b|\r\n\r\n```sh\r\nls\r\npwd\r\n```\r\n"})
 	got := rendered(t, e, "n").HTML
-	for _, want := range []string{`<h1 data-line="4">`, `<p data-line="6">`, `<li data-line="8">`} {
+	for _, want := range []string{`<h1 data-line="4">`, `<p data-line="6">`, `<li data-line="8">`, `<tr data-line="12">`, `<span data-line="16">`} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
+
+func TestPropertiesAreShownAsTyped(t *testing.T) {
+	const soil = `<a href="#/note/Soil.md">`
+	cases := [][2]string{
+		{"1.10", "1.10"}, {"01234", "01234"}, {"12345678901234567890", "12345678901234567890"}, {"", "—"}, {`"<b>"`, "&lt;b&gt;"},
+		{`"see [[Soil|earth]]"`, "see " + soil + "earth</a>"}, {"[[Soil]]", soil + "Soil</a>"}, {`"[dirt](Soil.md)"`, soil + "dirt</a>"},
+		{`"[site](https://example.com/a_(b))"`, `href="https://example.com/a_(b)" rel="noreferrer noopener" target="_blank">site</a>`},
+		{`[a, "[[Ghost]]"]`, `<span class="md-chip">a</span><span class="md-chip"><span class="md-missing"`},
+	}
+	text := "---\n"
+	for i, c := range cases {
+		text += fmt.Sprintf("p%d: %s\n", i, c[0])
+	}
+	shown := rendered(t, openVault(t, map[string]string{"n.md": text + "---\n", "Soil.md": ""}), "n").Shown
+	for i, c := range cases {
+		if !strings.Contains(shown[i].HTML, c[1]) || shown[i].Line != i+2 {
+			t.Errorf("%s: got %+v, want %s", c[0], shown[i], c[1])
 		}
 	}
 }
@@ -197,11 +225,12 @@ var hostile = []string{
 	`<img src="/signin?code=a"><img src="/v1/files/../../signin?vault=v"><img src="/v1/files/%2e%2e/status?vault=v"><a href="/signin?code=a">a</a>`,
 	`![a](data:image/svg+xml;base64,AAAA)`, `[[a|<img src=x onerror=alert(1)>]]`, `> [!"><script>alert(1)</script>] t`,
 	`<math><mtext><table><mglyph><style><img src=x onerror=alert(1)>`, `<meta http-equiv="refresh" content="0;https://example.com"><base href="https://example.com">`,
+	"a^[b *c] d* ^[<script>]\n\n```html\n</code><script>\n```\n```base\n</pre><script>\n```",
 	"- [<] a\n\n$$\n</pre><script>\n$$\n%%\n==a== #t ^b",
 }
 
 var (
-	inertElement = regexp.MustCompile(`^(html|head|body|h[1-6r]|p|div|span|br|blockquote|pre|code|kbd|samp|var|em|strong|[biusqa]|del|ins|mark|su[bp]|small|` +
+	inertElement = regexp.MustCompile(`^(html|head|body|h[1-6r]|p|div|span|w?br|blockquote|pre|code|kbd|samp|var|em|strong|[biusqa]|del|ins|mark|su[bp]|small|` +
 		`abbr|cite|[uod]l|li|d[td]|table|caption|thead|tbody|tfoot|t[rhd]|details|summary|figure|figcaption|ruby|r[tp]|img|audio|video)$`)
 	inertAttribute = regexp.MustCompile(`(?s)^(class=(md-|footnote)|id=fn|href=(#|https?:|mailto:|tel:|obsidian:)|src=(/v1/files/[^.%]|data:image/[^s])|` +
 		`(data-[a-z]+|title|alt|role|aria-label|align|start|colspan|rowspan|width|height|open|controls|rel|target)=)`)

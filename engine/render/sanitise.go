@@ -3,6 +3,7 @@ package render
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +13,7 @@ import (
 const (
 	inlineImagePattern = `^data:image/(?:png|jpeg|gif|webp|avif);base64,`
 	// No part may start with a dot, by which a path could climb to another route.
-	vaultFilePattern = `^/v1/files(?:/(?:[^./\\%?\s]|%[^2]|%2[^eE])[^/\\?\s]*)+\?vault=[^&\s]*$`
+	vaultFilePattern = `^/v1/files(?:/(?:[^./\\%?\s]|%[^2]|%2[^eE])[^/\\?\s]*)+\?vault=[^&\s]*(?:&v=[0-9a-f]*)?$`
 )
 
 var inlineImage = regexp.MustCompile(inlineImagePattern)
@@ -20,13 +21,19 @@ var inlineImage = regexp.MustCompile(inlineImagePattern)
 // sanitise is the last thing done to all HTML, ours and a note's own alike.
 func sanitise(markup string) string { return policy().Sanitize(escapeUnclosed(markup)) }
 
-// swallowing matches the tags whose content is dropped, or is not read as HTML.
-var swallowing = regexp.MustCompile(`(?i)<(/?)(script|style|title|textarea|iframe|frame|frameset|object|noembed|noframes|noscript|nostyle|xmp|plaintext)[\s/>]`)
+var (
+	anyTag = regexp.MustCompile(`<(/?)([a-zA-Z][^\s/<>]*)([\s/>])`)
+	// swallowing are the tags whose content is dropped, or is not read as HTML.
+	swallowing = strings.Fields("script style title textarea iframe frame frameset object noembed noframes noscript nostyle xmp plaintext")
+	allowed    = strings.Fields(`h1 h2 h3 h4 h5 h6 p div span br wbr hr blockquote pre code kbd samp var em strong b i u s del ins mark
+		sub sup small abbr cite q ul ol li dl dt dd table caption thead tbody tfoot tr th td details summary figure figcaption ruby rt rp`)
+)
 
-// escapeUnclosed makes text of a "<title>" in prose, which would otherwise take
-// the rest of the note with it.
+// escapeUnclosed makes text of what only looks like a tag, as it is never closed:
+// the "<String>" of "List<String>", which would be dropped, and a "<title>", which
+// would take the rest of the note with it.
 func escapeUnclosed(markup string) string {
-	tags := swallowing.FindAllStringSubmatchIndex(markup, -1)
+	tags := anyTag.FindAllStringSubmatchIndex(markup, -1)
 	nameOf := func(tag []int) string { return strings.ToLower(markup[tag[4]:tag[5]]) }
 	lastClosed := map[string]int{}
 	for _, tag := range tags {
@@ -37,7 +44,10 @@ func escapeUnclosed(markup string) string {
 	var out strings.Builder
 	at := 0
 	for _, tag := range tags {
-		if tag[0] >= lastClosed[nameOf(tag)] {
+		name, typed := nameOf(tag), markup[tag[4]:tag[5]]
+		bare := markup[tag[6]] == '>' || strings.HasSuffix(name, ",") // as in "Map<K, V>"
+		isWord := bare && (!slices.Contains(allowed, name) || len(typed) == 1 && typed != name)
+		if tag[0] >= lastClosed[name] && (isWord || slices.Contains(swallowing, name)) {
 			out.WriteString(markup[at:tag[0]] + "&lt;")
 			at = tag[0] + 1
 		}
@@ -50,11 +60,11 @@ func escapeUnclosed(markup string) string {
 var policy = sync.OnceValue(func() *bluemonday.Policy {
 	match := regexp.MustCompile
 	p := bluemonday.NewPolicy()
-	p.AllowElements(strings.Fields(`h1 h2 h3 h4 h5 h6 p div span br hr blockquote pre code kbd samp var em strong b i u s del ins mark
-		sub sup small abbr cite q ul ol li dl dt dd table caption thead tbody tfoot tr th td details summary figure figcaption ruby rt rp`)...)
+	p.AllowElements(allowed...)
 	p.AllowAttrs("class").Matching(match(`^(?:md-[a-z-]+(?: md-[a-z-]+)*|footnotes|footnote-ref|footnote-backref)$`)).Globally()
 	p.AllowAttrs("id").Matching(match(`^fn(?:ref\d*)?:\d+$`)).OnElements("li", "sup")
 	p.AllowAttrs("data-line", "data-block", "data-callout").Matching(match(`^[a-z0-9-]+$`)).Globally()
+	p.AllowAttrs("data-base", "data-view", "data-this").OnElements("div")
 	p.AllowAttrs("title").Matching(match(`.`)).Globally()
 	p.AllowAttrs("role").Matching(match(`^img$`)).OnElements("span")
 	p.AllowAttrs("aria-label").Matching(match(`^(?:to do|done)$`)).OnElements("span")
