@@ -1,6 +1,10 @@
 package engine
 
-import "context"
+import (
+	"context"
+
+	"github.com/syncd/syncd/engine/internal/read"
+)
 
 // Bases lists the vault's .base files with the names of their views, by path.
 func (e *Engine) Bases(ctx context.Context, c Caller, page Page) (BaseList, error) {
@@ -12,3 +16,6 @@ func (e *Engine) Bases(ctx context.Context, c Caller, page Page) (BaseList, erro
 func (e *Engine) Table(ctx context.Context, c Caller, req TableRequest) (Table, error) {
 	return e.queries.Latest(c).Table(ctx, req)
 }
+
+// CellText spells a value of a [Table] for a person. Null is no text.
+func CellText(value any) string { return read.CellText(value) }

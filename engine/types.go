@@ -541,6 +541,7 @@ type Mention = read.Mention
 //	Section    string // "Heading", "Parent#Child" or "^block-id"
 //	Occurrence int    // picks among repeated sections, from 1
 //	Lines      string // "10-40"
+//	Expand     bool   // fill in embedded notes and bases; Content, Body and Bytes are then not the file's
 type ReadRequest = read.ReadRequest
 
 // OrphansRequest asks for files that are cut off from the rest.
@@ -762,7 +763,7 @@ type Snippet = read.Snippet
 // Fields:
 //
 //	Page
-//	Path string // of a saved base, with or without ".base"; or a file name that only one base has
+//	Path string // of a saved base, with or without ".base"; or a file name that only one base has; or "Books.base#View"
 //	Base string // a base as YAML text
 //	View string // its name, or its number from 1; the first by default
 //	This string // the id of the file that `this` means; by default the saved base, or else null

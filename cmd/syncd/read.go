@@ -23,6 +23,7 @@ func newReadCommand(a *app) *cobra.Command {
 		Example: `  syncd read "Garden Plan"
   syncd read Compost --section Recipe
   syncd read Compost --outline
+  syncd read Home --expand
   syncd read Compost --json | jq .properties`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeNotes,
@@ -31,12 +32,13 @@ func newReadCommand(a *app) *cobra.Command {
 	occurrence := cmd.Flags().Uint("occurrence", 0, "the `N`th section of that name")
 	lines := cmd.Flags().String("lines", "", "only this `RANGE` of lines, such as 10-40")
 	outline := cmd.Flags().Bool("outline", false, "only the headings")
+	expand := cmd.Flags().Bool("expand", false, "fill in embedded notes and bases")
 	cmd.RunE = a.inVault(func(ctx context.Context, args []string) error {
 		id, err := a.place.note(args[0])
 		if err != nil {
 			return err
 		}
-		req := client.Request{Path: a.routeOf(id), Query: map[string]string{"section": *section, "occurrence": number(*occurrence), "lines": *lines}}
+		req := client.Request{Path: a.routeOf(id), Query: map[string]string{"section": *section, "occurrence": number(*occurrence), "lines": *lines, "expand": on(*expand)}}
 		if !a.isAttachment(id) && (a.flags.json || *outline) {
 			_, err := call(ctx, a, req, func(note engine.Note) {
 				for _, h := range note.Headings {

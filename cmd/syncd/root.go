@@ -107,7 +107,7 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Read", newSearchCommand, newReadCommand, newLsCommand, newLinksCommand, newTagsCommand, newTasksCommand, newCheckCommand)
+	group("Read", newSearchCommand, newReadCommand, newLsCommand, newLinksCommand, newTagsCommand, newTasksCommand, newBaseCommand, newCheckCommand)
 	group("Write", newWriteCommand, newEditCommand, newMvCommand, newRmCommand)
 	group("Refactor", newRenameCommand, newMergeCommand, newExtractCommand)
 	group("History", newChangesCommand, newHistoryCommand, newRestoreCommand, newUndoCommand, newReapplyCommand)

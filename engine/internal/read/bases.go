@@ -90,6 +90,17 @@ func basePath(path string) string {
 	return path + ".base"
 }
 
+// splitBaseLink reads a base's name as an embed has it: "![[Books.base#View]]", with or without the brackets.
+func splitBaseLink(id string) (path, view string) {
+	if inner, ok := strings.CutPrefix(strings.TrimPrefix(id, "!"), "[["); ok && len(inner) > len("]]") && strings.HasSuffix(inner, "]]") {
+		id = strings.TrimSuffix(inner, "]]")
+	}
+	if path, view, ok := strings.Cut(id, ".base#"); ok && !name.IsBase(id) {
+		return path + ".base", view
+	}
+	return id, ""
+}
+
 // findBase returns the base at a path, or else the only one whose path ends in it.
 func (r *reading) findBase(asked string) (*catalog.Entry, error) {
 	path := basePath(asked)

@@ -18,6 +18,7 @@ type ReadRequest struct {
 	Section    string // "Heading", "Parent#Child" or "^block-id"
 	Occurrence int    // picks among repeated sections, from 1
 	Lines      string // "10-40"
+	Expand     bool   // fill in embedded notes and bases; Content, Body and Bytes are then not the file's
 }
 
 // Read returns a note, or part of its text.
@@ -48,11 +49,11 @@ func (vw *View) Read(ctx context.Context, req ReadRequest) (Note, error) {
 	if err != nil {
 		return Note{}, vw.q.committer.Failed(err)
 	}
-	reply, err := r.present(entry, n, req)
+	reply, err := r.present(ctx, entry, n, req)
 	return reply, vw.q.committer.Failed(err)
 }
 
-func (r *reading) present(entry *catalog.Entry, n *note.Note, req ReadRequest) (Note, error) {
+func (r *reading) present(ctx context.Context, entry *catalog.Entry, n *note.Note, req ReadRequest) (Note, error) {
 	span, err := note.Span{End: len(n.Text)}, error(nil)
 	anchor := r.lookup.In(r.Catalog, r.scope, false).Anchor(req.ID)
 	switch {
@@ -84,6 +85,9 @@ func (r *reading) present(entry *catalog.Entry, n *note.Note, req ReadRequest) (
 		reply.Bytes = []byte(reply.Content)
 	} else {
 		reply.Bytes = n.Bytes()
+	}
+	if req.Expand && err == nil {
+		err = r.expand(ctx, &reply, entry, n, span)
 	}
 	return reply, err
 }

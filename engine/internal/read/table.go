@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 //syncd:public
 type TableRequest struct {
 	Page
-	Path string // of a saved base, with or without ".base"; or a file name that only one base has
+	Path string // of a saved base, with or without ".base"; or a file name that only one base has; or "Books.base#View"
 	Base string // a base as YAML text
 	View string // its name, or its number from 1; the first by default
 	This string // the id of the file that `this` means; by default the saved base, or else null
@@ -70,6 +71,8 @@ func (vw *View) Table(ctx context.Context, req TableRequest) (Table, error) {
 	if (req.Path == "") == (strings.TrimSpace(req.Base) == "") {
 		return Table{}, fault.Errorf(fault.CodeInvalidRequest, "give either the path of a saved base, or a base as YAML, such as: filters: rating > 5")
 	}
+	path, view := splitBaseLink(req.Path)
+	req.Path, req.View = path, cmp.Or(req.View, view)
 	fresh := vw.freshenTable(ctx, req)
 	now := vw.q.env.Now()
 	if req.Cursor != "" {

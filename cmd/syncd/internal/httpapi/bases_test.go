@@ -45,3 +45,13 @@ func TestBasesOverHTTP(t *testing.T) {
 		s.Do("GET /v1/bases/"+missing, nil).WantProblem(404, engine.CodeNotFound)
 	}
 }
+
+func TestAnExpandedReadIsNeverAnsweredFromACache(t *testing.T) {
+	s := daemontest.Start(t, files{"a.md": "![[b]]", "b.md": "old"})
+	hash := read(s, "a").Hash
+	s.Do("PUT /v1/notes/b.md", "new").Want(200)
+	got := s.Do("GET /v1/notes/a?expand=true", nil, "Accept", "text/markdown", "If-None-Match", hash).Want(200)
+	if got.Body != "new" || got.Header.Get("ETag") != "" {
+		t.Error(got.Body, got.Header)
+	}
+}

@@ -19,6 +19,7 @@ type readInput struct {
 	Section     string `query:"section" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
 	Occurrence  int    `query:"occurrence" doc:"Which of several such sections, from 1"`
 	Lines       string `query:"lines" doc:"10-40, 10 or 10-"`
+	Expand      bool   `query:"expand" doc:"Fill in embedded notes, sections and bases, as Markdown. The reply has no ETag"`
 	IfMatch     string `header:"If-Match" doc:"Refuse unless the note has one of these hashes"`
 	IfNoneMatch string `header:"If-None-Match"`
 }
@@ -76,7 +77,7 @@ func (s *Server) noteRoutes() {
 }
 
 func readNote(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine.Caller, in *readInput) error {
-	note, err := e.Read(r.Context(), c, engine.ReadRequest{ID: in.ID, Section: in.Section, Occurrence: in.Occurrence, Lines: in.Lines})
+	note, err := e.Read(r.Context(), c, engine.ReadRequest{ID: in.ID, Section: in.Section, Occurrence: in.Occurrence, Lines: in.Lines, Expand: in.Expand})
 	if err != nil {
 		return err
 	}
@@ -85,10 +86,12 @@ func readNote(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine
 	}
 	// The JSON and the bytes share a tag, so no cache may keep them: see the server's headers.
 	h := w.Header()
-	h.Set("ETag", etag(note.Hash))
+	if !in.Expand { // what a note embeds can change while its hash does not
+		h.Set("ETag", etag(note.Hash))
+	}
 	h.Add("Vary", "Accept")
 	switch {
-	case matchesAny(strings.Join(r.Header["If-None-Match"], ","), note.Hash):
+	case !in.Expand && matchesAny(strings.Join(r.Header["If-None-Match"], ","), note.Hash):
 		w.WriteHeader(http.StatusNotModified)
 	case accepts(r.Header.Get("Accept"), markdownType):
 		contentType := markdownType
