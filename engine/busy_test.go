@@ -102,6 +102,26 @@ func TestAPatchIsNotAppliedToHalfOfASave(t *testing.T) {
 	wantStrings(t, []string{v.read("n.md")}, "first half\nsecond half\npatched\n")
 }
 
+func TestHalfOfASaveIsKnownByItsLengthWhereWritersCannotBeSeen(t *testing.T) {
+	t.Parallel()
+	for _, logged := range []bool{false, true} {
+		v := layVault(t, map[string]string{"n.md": "first half\nsecond\n"})
+		v.seams.vault.HideWriters = true
+		v.open()
+		editor := v.holdOpen("n.md", os.O_TRUNC)
+		editor.add("first ha")
+		if logged {
+			v.sync()
+		}
+		// A time ahead of the clock keeps the file fresh, however slowly the test runs.
+		v.must(os.Chtimes(v.abs("n.md"), time.Time{}, time.Now().Add(vault.SaveTime)))
+		v.refuse(CodeFileBusy, owner, appendTo("n.md", "patched"))
+		editor.add("lf\nsecond half\n")
+		v.do(owner, appendTo("n.md", "patched"))
+		wantStrings(t, []string{v.read("n.md")}, "first half\nsecond half\npatched\n")
+	}
+}
+
 func TestAProgramGoesOnWritingAFileThatIsMoved(t *testing.T) {
 	v := newVault(t, map[string]string{"log.md": "one\n"})
 	program := v.holdOpen("log.md", os.O_APPEND)

@@ -18,9 +18,9 @@ const (
 	holdUnknown = 5 * time.Minute
 	// holdWritten runs from the last write to a file whose writer may still have it.
 	holdWritten = 24 * time.Hour
-	// saveTime is how long a file must be unchanged for a save to count as finished,
+	// SaveTime is how long a file must be unchanged for a save to count as finished,
 	// where the system cannot say that its writer has closed it.
-	saveTime = 2 * time.Second
+	SaveTime = 2 * time.Second
 )
 
 const (
@@ -214,7 +214,7 @@ func (f *displacedFile) late(crowdedOut bool) LateWrite {
 	return LateWrite{
 		Path: f.path, Displaced: f.displaced, Noticed: f.noticed,
 		Base: f.base.hash, BaseSize: f.base.size, Content: io.NewSectionReader(f.file, 0, f.stat.Size),
-		Finished: f.writers == noWriters || f.writers == unknownWriters && still > saveTime,
+		Finished: f.writers == noWriters || f.writers == unknownWriters && still > SaveTime,
 		Last:     last,
 		Open:     last && (f.writers == someWriters || f.writers == unknownWriters && still < holdUnknown),
 	}

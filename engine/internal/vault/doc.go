@@ -8,8 +8,9 @@
 //   - No lost saves. A file that a program is writing is neither replaced nor
 //     removed ([ErrBusy]). Bytes that an editor saves during a write stay in place
 //     or go to [Keep], and those that reach a file after it has lost its name come
-//     out of [Displaced]. Where the system cannot exchange two names, a new file
-//     that takes the name between the last check and the rename is the exception.
+//     out of [Displaced]. Where the system can neither exchange two names nor
+//     lease the file (inplace_linux.go), a new file that takes the name between
+//     the last check and the rename is the exception.
 //   - Missing is not empty. While the root is gone or is another folder, nothing
 //     is written, and the error is [ErrUnavailable], never fs.ErrNotExist.
 //

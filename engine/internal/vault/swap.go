@@ -27,6 +27,9 @@ func (s *swap) install(ours, old Hash) error {
 	draft, _ := s.lstat(s.temp)
 	err := s.exchangeIn(ours, old)
 	if errors.Is(err, errors.ErrUnsupported) {
+		err = s.rewrite(old)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
 		err = s.overwrite(old)
 	}
 	if err == nil {

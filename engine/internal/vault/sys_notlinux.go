@@ -2,6 +2,11 @@
 
 package vault
 
+import "errors"
+
+// rewrite gives up: it needs Linux's leases.
+func (*swap) rewrite(Hash) error { return errors.ErrUnsupported }
+
 // openDirect gives up: the shortcut needs Linux's openat2.
 func (*root) openDirect(string) (file, Info, bool) { return file{}, Info{}, false }
 

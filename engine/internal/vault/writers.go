@@ -79,6 +79,12 @@ func (v *Vault) writersOf(f file, parent handle, base string) writers {
 // awaitWriters returns once no program seems to be writing a file, and fails with
 // ErrBusy if one still is at the deadline.
 func (d folder) awaitWriters(base string, deadline time.Time) error {
+	return d.awaitQuiet(base, quietTime, deadline)
+}
+
+// awaitQuiet is awaitWriters. Where the system cannot say, a file counts as being
+// written until it has been left alone for quiet.
+func (d folder) awaitQuiet(base string, quiet time.Duration, deadline time.Time) error {
 	for {
 		f, info, err := d.openRegular(base)
 		if err != nil {
@@ -86,7 +92,7 @@ func (d folder) awaitWriters(base string, deadline time.Time) error {
 		}
 		writers := d.v.writersOf(f, d.handle, base)
 		f.close()
-		fresh := time.Since(time.Unix(0, info.Stat.Mtime)).Abs() < quietTime
+		fresh := time.Since(time.Unix(0, info.Stat.Mtime)).Abs() < quiet
 		if writers == noWriters || writers == unknownWriters && (!fresh || d.v.own.made(d.join(base), info.Stat)) {
 			return nil
 		}
@@ -100,10 +106,16 @@ func (d folder) awaitWriters(base string, deadline time.Time) error {
 // AwaitWriters waits briefly for programs that are writing the file at path, and
 // fails with ErrBusy if one goes on. A call that changes several files asks this of
 // each before it changes the first, so that it has nothing to take back.
-func (v *Vault) AwaitWriters(path string) error {
+func (v *Vault) AwaitWriters(path string) error { return v.await(path, quietTime) }
+
+// AwaitSave is AwaitWriters for a file that may be half of a save, and so must have
+// been left alone for longer.
+func (v *Vault) AwaitSave(path string) error { return v.await(path, SaveTime) }
+
+func (v *Vault) await(path string, quiet time.Duration) error {
 	d, base, err := v.openParent(path)
 	if err == nil {
-		err = d.awaitWriters(base, time.Now().Add(writerPatience))
+		err = d.awaitQuiet(base, quiet, time.Now().Add(writerPatience))
 		d.close()
 	}
 	if errors.Is(err, ErrBusy) {

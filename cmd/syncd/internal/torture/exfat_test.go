@@ -64,9 +64,34 @@ func TestExFATRefusesNamesAndLetsFoldersGo(t *testing.T) {
 	d.do("POST /v1/move", object{"from": "shelf/n.md", "to": "a?b.md"}).refused(http.StatusBadRequest, engine.CodeInvalidPath)
 
 	// FUSE gives each file that syncd has displaced, and keeps open, a name in its folder.
-	d.do("PATCH /v1/notes/shelf/n.md", appendOp("more")).want(http.StatusOK)
+	d.do("PUT /v1/notes/shelf/n.md", strings.Repeat("too long to be rewritten in place\n", 5000)).want(http.StatusOK)
 	d.do("DELETE /v1/notes/shelf?folder=true", nil).want(http.StatusOK)
 	if entries, err := os.ReadDir(d.vault); err != nil || len(entries) != 0 {
 		t.Errorf("the vault holds %v: %v", entries, err)
 	}
+}
+
+// A rename would destroy an editor's save that took the name just before it.
+func TestExFATNotesKeepTheirFileThroughAWrite(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t, nil)
+	d.onExFAT()
+	d.write("n.md", "the first text\n")
+	d.start()
+	d.ready()
+	first, err := os.Stat(d.path("n.md"))
+	must(t, err)
+	for _, text := range []string{"a text that is longer than the first\n", "short", ""} {
+		d.do("PUT /v1/notes/n.md", text).want(http.StatusOK)
+		now, err := os.Stat(d.path("n.md"))
+		must(t, err)
+		if got := d.read("n.md"); got != text || !os.SameFile(first, now) {
+			t.Errorf("after a write of %q it holds %q, and is the same file: %v", text, got, os.SameFile(first, now))
+		}
+	}
+	reader, err := os.Open(d.path("n.md"))
+	must(t, err)
+	defer reader.Close()
+	d.do("PUT /v1/notes/n.md", "a reader stops no write\n").want(http.StatusOK)
+	d.agree()
 }
