@@ -443,6 +443,7 @@ type NoteList = read.NoteList
 //	Depth  int    // how many levels; 0 is 1
 //	Glob   string // keeps only the names that match it
 //	Only   string // "folders", or "attachments" for the files that are not notes; "" for all
+//	Sort   string // "" for each folder before what is in it; else folders by path, then files as [ListRequest.Sort] says
 type FolderRequest = read.FolderRequest
 
 // Node is a file, or a folder that has files below it.
@@ -450,10 +451,11 @@ type FolderRequest = read.FolderRequest
 // Fields:
 //
 //	Name      string
-//	Type      string // file,directory
+//	Type      string    // file,directory
 //	Path      string
 //	Title     string
 //	Permalink string
+//	Modified  time.Time // Of a file
 type Node = read.Node
 
 // FolderList is a page of a folder's contents.
@@ -708,6 +710,47 @@ type Observation = read.Observation
 //	By       string // Who made that write
 type Problem = read.Problem
 
+// SchemasRequest asks how notes fare against their schemas. With neither field, it
+// asks about every note that has a schema.
+//
+// Fields:
+//
+//	ID   string // one note
+//	Type string // the notes of one type
+type SchemasRequest = read.SchemasRequest
+
+// SchemaReport is how some notes fare against their schemas.
+//
+// Fields:
+//
+//	Snapshot
+//	Declared []SchemaField // by the schema whose entity is the type asked for; nil if there is none
+//	Notes    []SchemaCheck // by path
+type SchemaReport = read.SchemaReport
+
+// SchemaCheck is how one note fares.
+//
+// Fields:
+//
+//	Summary
+//	Type    string
+//	Entity  string        // of its schema; "" if it has none
+//	Strict  bool
+//	Fields  []SchemaField
+type SchemaCheck = read.SchemaCheck
+
+// SchemaField is what a schema asks for and, in a [SchemaCheck], what the note has of it.
+//
+// Fields:
+//
+//	Name, Type      string
+//	Source          string   // "observation", "relation" or "property"
+//	Required, Array bool
+//	Values          []string
+//	Status          string   // "present", "missing" or "enum_mismatch"
+//	Finding         string   // what is wrong, or ""
+type SchemaField = read.SchemaField
+
 // SearchRequest is a query, and how to answer it.
 //
 // Fields:
@@ -902,11 +945,13 @@ type TimelineEntry = read.TimelineEntry
 //	OrphansOf(ctx context.Context, req OrphansRequest) (NoteList, error)
 //	Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error)
 //	Properties(ctx context.Context, page Page) (PropertyList, error)
+//	Schemas(ctx context.Context, req SchemasRequest) (SchemaReport, error)
 //	Search(ctx context.Context, req SearchRequest) (SearchResult, error)
 //	Table(ctx context.Context, req TableRequest) (Table, error)
 //	Tags(ctx context.Context, page Page) (TagList, error)
 //	Tasks(ctx context.Context, req TasksRequest) (TaskList, error)
 //	Timeline(ctx context.Context, req HistoryRequest) (Timeline, error)
+//	LinksToUnwritten(ctx context.Context, path string) (LinkList, error)
 //	Snapshot() Snapshot
 //	Close()
 type View = read.View
@@ -924,6 +969,7 @@ const (
 //	Name        string   // the writer in history; "owner" if empty
 //	ReadOnly    bool
 //	Allow, Deny []string // Allow and Deny are globs, compared without case; a folder covers what is in it. A path is in scope if no Deny matches, and Allow is empty or matches.
+//	Ignore      string   // Ignore is text in gitignore syntax. What it names is out of scope too.
 //
 // Methods:
 //

@@ -230,7 +230,7 @@ func TestATitleMeansItsOwnFileBeforeANumberedCopy(t *testing.T) {
 	wantStrings(t, []string{
 		v.do(owner, Create{Title: "Meeting", Content: "new", Overwrite: true}).Path,
 		v.do(owner, Create{Title: "Meeting", Folder: "d", Content: "new", Overwrite: true}).Path,
-	}, "Meeting.md", "d/Meeting.md")
+	}, "Meeting.md", "d/Meeting 2024.md")
 }
 
 func TestAWriteMayBeGivenByPointer(t *testing.T) {

@@ -23,7 +23,7 @@ func newCheckCommand(a *app) *cobra.Command {
 	}
 	var kind string
 	choiceFlag(cmd, cmd.Flags(), &kind, "kind", "only problems of this `KIND`, such as broken_link or frontmatter", "all",
-		"frontmatter", "encoding", "too_large", "unreadable", "symlink", "duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", "late_save", "overwritten_edit")
+		"frontmatter", "encoding", "too_large", "unreadable", "symlink", "duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", "late_save", "overwritten_edit", "schema")
 	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
 		if kind == "all" {
 			kind = ""

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/wire"
 )
 
@@ -62,6 +63,7 @@ type Entry struct {
 	Aliases  []string
 
 	key, wantedKey, titleKey, nameKey string
+	slugKey                           string // the permalink that its path gives, if it declares another
 }
 
 // Key returns the folded path.
@@ -108,7 +110,12 @@ func (e *Entry) ConflictCopy() bool { return e.conflict }
 // Path, OwnTitle and Wanted are set, and before the entry is shared.
 func (e *Entry) Seal() *Entry {
 	e.key, e.wantedKey, e.titleKey = name.Fold(e.Path), name.Fold(e.Wanted), name.Fold(e.OwnTitle)
-	e.nameKey = stem(e.key)
+	e.nameKey, e.slugKey = stem(e.key), ""
+	if e.Declared {
+		if slug := note.Slug(e.Path); slug != e.wantedKey {
+			e.slugKey = slug
+		}
+	}
 	_, e.conflict = name.ConflictOriginal(e.Path)
 	return e
 }

@@ -22,6 +22,7 @@ const (
 	byID
 	byName
 	byPermalink
+	bySlug
 	byTitle
 	byHash
 	orderCount
@@ -47,6 +48,11 @@ var orders = [orderCount]order{
 		func(e *Entry) bool { return e.Kind == Note },
 		compareClaims,
 		func(e *Entry, n int) uint64 { return digitOf(e.wantedKey, n) },
+	},
+	bySlug: {
+		func(e *Entry) bool { return e.slugKey != "" && e.Kind == Note && !e.conflict },
+		func(a, b *Entry) int { return thenPath(strings.Compare(a.slugKey, b.slugKey), a, b) },
+		func(e *Entry, n int) uint64 { return digitOf(e.slugKey, n) },
 	},
 	byTitle: {
 		func(e *Entry) bool { return e.titleKey != "" },

@@ -138,6 +138,13 @@ func (c *Catalog) ByPermalink(permalink string) *Entry {
 	return claimant(n - skipped)
 }
 
+// BySlug yields the notes whose path gives this permalink, but which declare another.
+// Basic Memory writes "main/people/ada", and also links to it as "people/ada".
+func (c *Catalog) BySlug(permalink string) iter.Seq[*Entry] {
+	key := name.Fold(permalink)
+	return c.from(bySlug, &Entry{slugKey: key}, func(e *Entry) bool { return e.slugKey == key })
+}
+
 // Contested reports whether another note wants the permalink that e wants.
 // A conflict copy contests nothing, since it can never win.
 func (c *Catalog) Contested(e *Entry) bool {

@@ -39,6 +39,9 @@ func (c *Catalog) LinkKeys(e *Entry) []string {
 	if e.Kind == Note {
 		keys = append(keys, LinkKey(c.Permalink(e)), LinkKey(e.Title()))
 	}
+	if e.slugKey != "" {
+		keys = append(keys, stem(e.slugKey))
+	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
@@ -82,6 +85,15 @@ func (c *Catalog) resolve(from *Entry, target string, form note.LinkForm) (*Entr
 		return e, byPermalinkOrTitle
 	}
 	for e := range c.ByTitle(name.TrimNote(target)) {
+		if best != nil {
+			return nil, nowhere
+		}
+		best, bestRule = e, byPermalinkOrTitle
+	}
+	if best != nil || c.trees[bySlug].Len() == 0 {
+		return best, bestRule
+	}
+	for e := range c.BySlug(name.TrimNote(strings.TrimLeft(target, "/"))) {
 		if best != nil {
 			return nil, nowhere
 		}

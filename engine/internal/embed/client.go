@@ -5,23 +5,25 @@
 package embed
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
 	maxReply      = 64 << 20
 	maxRetryAfter = time.Hour
+	minQuote      = 3 // a shorter input is in most messages by chance
 )
 
 // Client talks to one endpoint. It is safe for concurrent use.
@@ -32,6 +34,11 @@ type Client struct {
 
 	mu        sync.Mutex
 	notBefore time.Time // from a Retry-After
+
+	open      context.Context // ends at Close
+	close     context.CancelFunc
+	exchanges sync.WaitGroup
+	runningOn atomic.Bool // a request that nobody waits for is still under way
 }
 
 // NewEmbedder returns a client of the OpenAI-compatible /embeddings under base.
@@ -55,14 +62,21 @@ func newClient(base, endpoint, model, key string) (*Client, error) {
 		return nil, errors.New("it must be an http or https address, such as http://127.0.0.1:11434/v1")
 	}
 	u.Path, u.RawPath = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/"+endpoint)+"/"+endpoint, ""
-	return &Client{url: u, model: model, key: key, http: &http.Client{
+	open, stop := context.WithCancel(context.Background())
+	return &Client{open: open, close: stop, url: u, model: model, key: key, http: &http.Client{
 		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
 
-// Close closes idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+// Close ends every request and connection.
+func (c *Client) Close() {
+	c.mu.Lock() // so that no exchange starts after the wait has
+	c.close()
+	c.mu.Unlock()
+	c.exchanges.Wait()
+	c.http.CloseIdleConnections()
+}
 
 // Wait returns how much longer the server has asked to be left alone. Until then
 // calls fail without reaching it.
@@ -72,8 +86,8 @@ func (c *Client) Wait() time.Duration {
 	return max(0, time.Until(c.notBefore))
 }
 
-// A replyError is a reply that is a refusal, or makes no sense. It never holds
-// the server's own words, which can quote a note.
+// A replyError is a reply that is a refusal, or makes no sense. It holds the
+// server's own words only if they quote no input, which is a note's text.
 type replyError struct {
 	reason string
 	// ofInput says that other input might fare better: servers refuse one that is
@@ -99,7 +113,7 @@ func (c *Client) describe(err error) error {
 	return fmt.Errorf("%s://%s%s: %w", c.url.Scheme, c.url.Host, c.url.Path, err)
 }
 
-func (c *Client) post(ctx context.Context, request, reply any) error {
+func (c *Client) post(ctx context.Context, inputs []string, request, reply any) error {
 	if wait := c.Wait(); wait > 0 {
 		return &replyError{reason: fmt.Sprintf("it has asked for a pause, of %v more", wait.Round(time.Second))}
 	}
@@ -107,29 +121,50 @@ func (c *Client) post(ctx context.Context, request, reply any) error {
 	if err != nil {
 		return err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(body))
+	resp, body, err := c.exchange(ctx, body)
 	if err != nil {
-		return err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	if c.key != "" {
-		req.Header.Set("Authorization", "Bearer "+c.key)
-	}
-	resp, err := c.http.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply)); err != nil {
 		return err
 	}
 	if resp.StatusCode != http.StatusOK {
 		return c.refused(resp)
 	}
+	if said, failed := errorIn(body); failed {
+		if quotes(said, inputs) {
+			said = "(left out, since it quotes the text that was sent)"
+		}
+		return &replyError{fmt.Sprintf("it answered with the error %.300q", said), true}
+	}
 	if json.Unmarshal(body, reply) != nil {
 		return &replyError{"its reply is not the JSON expected", true}
 	}
 	return nil
+}
+
+// errorIn reads the error that some servers put in a reply of 200: as text, or as
+// an object with a message.
+func errorIn(body []byte) (message string, found bool) {
+	var reply struct{ Error json.RawMessage }
+	var object struct{ Message string }
+	switch {
+	case json.Unmarshal(body, &reply) != nil:
+	case json.Unmarshal(reply.Error, &message) == nil:
+	case json.Unmarshal(reply.Error, &object) == nil:
+		message = cmp.Or(object.Message, string(reply.Error))
+	}
+	return Clip(message, 300), message != ""
+}
+
+// quotes reports whether a message holds one of the inputs, or a few words of one.
+func quotes(message string, inputs []string) bool {
+	const run = 20 // bytes
+	return slices.ContainsFunc(inputs, func(input string) bool {
+		for i := 0; i+run <= len(message); i++ {
+			if strings.Contains(input, message[i:i+run]) {
+				return true
+			}
+		}
+		return len(input) >= minQuote && strings.Contains(message, input)
+	})
 }
 
 func (c *Client) refused(resp *http.Response) error {

@@ -97,7 +97,7 @@ func (e *embedding) request(texts []string) ([][]float32, error) {
 			Embedding []*float32 `json:"embedding"` // llama.cpp writes NaN as null
 		} `json:"data"`
 	}
-	if err := e.c.post(e.ctx, request, &reply); err != nil {
+	if err := e.c.post(e.ctx, texts, request, &reply); err != nil {
 		return nil, err
 	}
 	at, err := places(len(texts), len(reply.Data), func(i int) *int { return reply.Data[i].Index })

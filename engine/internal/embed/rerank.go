@@ -29,7 +29,7 @@ func (c *Client) rerank(ctx context.Context, query string, documents []string, l
 			Score *float64 `json:"relevance_score"`
 		} `json:"results"`
 	}
-	if err := c.post(ctx, request, &reply); err != nil {
+	if err := c.post(ctx, append([]string{request.Query}, request.Documents...), request, &reply); err != nil {
 		return nil, err
 	}
 	at, err := places(len(documents), len(reply.Results), func(i int) *int { return reply.Results[i].Index })

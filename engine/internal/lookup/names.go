@@ -34,7 +34,8 @@ func (f Finder) Anchor(id string) string {
 }
 
 // TryNames is for an id that [Finder.Try] found nothing for. It reads the id as a
-// wikilink, then as a note's file name or the end of its path, then as an alias.
+// wikilink, then as a note's file name or the end of its path, then as an alias,
+// and last as the permalink that a note's path gives.
 // It looks at every note, and returns nil if none has the name.
 func (f Finder) TryNames(id string) (*catalog.Entry, error) {
 	if target, _, ok := wikiParts(id); ok {
@@ -60,7 +61,10 @@ func (f Finder) TryNames(id string) (*catalog.Entry, error) {
 	if e, err := f.only(named, "file name", id); e != nil || err != nil {
 		return e, err
 	}
-	return f.only(aliased, "alias", id)
+	if e, err := f.only(aliased, "alias", id); e != nil || err != nil {
+		return e, err
+	}
+	return f.only(slices.Collect(f.cat.BySlug(id)), "permalink", id)
 }
 
 // wasPath reports whether a note that is gone had id as its path. The id still

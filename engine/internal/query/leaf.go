@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/analyze"
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // maxRegexSize bounds a query's regexes with their repeats written out, and so
@@ -38,6 +39,8 @@ func (p *parser) leaf(s setting) (*Node, error) {
 	switch {
 	case strings.TrimSpace(n.Text) == "":
 		return nil, nil
+	case s.field == Tag && n.Op != Prefix:
+		return n.eachTag(), nil
 	case !s.field.HasWords() || len(analyze.Words(n.Text)) > 0:
 		return n, nil
 	case n.Op != Phrase:
@@ -46,6 +49,20 @@ func (p *parser) leaf(s setting) (*Node, error) {
 	// Quoted punctuation has no words to match, so it is looked for as it stands.
 	n.Op, n.Text = Regex, regexp.QuoteMeta(strings.ToValidUTF8(n.Text, "\uFFFD"))
 	return n, p.compile(n)
+}
+
+// eachTag reads tag:a,b and tag:"a b" as a tags property is read: as two tags.
+func (n *Node) eachTag() *Node {
+	all := &Node{Op: And}
+	for _, tag := range note.SplitTags(n.Text) {
+		one := *n
+		one.Text = tag
+		all.Children = append(all.Children, &one)
+	}
+	if len(all.Children) < 2 {
+		return n
+	}
+	return all
 }
 
 // bare reads up to a space, or a ")" that it has not opened itself.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -112,17 +113,19 @@ type FolderRequest struct {
 	Depth  int    // how many levels; 0 is 1
 	Glob   string // keeps only the names that match it
 	Only   string // "folders", or "attachments" for the files that are not notes; "" for all
+	Sort   string // "" for each folder before what is in it; else folders by path, then files as [ListRequest.Sort] says
 }
 
 // Node is a file, or a folder that has files below it.
 //
 //syncd:public
 type Node struct {
-	Name      string `json:"name"`
-	Type      string `json:"type" enum:"file,directory"`
-	Path      string `json:"path"`
-	Title     string `json:"title,omitempty"`
-	Permalink string `json:"permalink,omitempty"`
+	Name      string    `json:"name"`
+	Type      string    `json:"type" enum:"file,directory"`
+	Path      string    `json:"path"`
+	Title     string    `json:"title,omitempty"`
+	Permalink string    `json:"permalink,omitempty"`
+	Modified  time.Time `json:"modified,omitzero" doc:"Of a file"`
 }
 
 // FolderList is a page of a folder's contents.
@@ -171,13 +174,33 @@ func (vw *View) Folder(ctx context.Context, req FolderRequest) (FolderList, erro
 			}
 		}
 	}
+	if req.Sort != "" {
+		if paths, err = r.sortNodes(paths, req.Sort); err != nil {
+			return FolderList{}, err
+		}
+	}
 	return FolderList{r.paged(len(paths)), slice.Map(pageOf(r, paths), r.node)}, nil
+}
+
+// sortNodes puts the folders first, as they are, and then the files in an order.
+func (r *reading) sortNodes(paths []string, order string) (sorted []string, err error) {
+	var files []*catalog.Entry
+	for _, path := range paths {
+		if e := r.Catalog.Get(path); e != nil {
+			files = append(files, e)
+		} else {
+			sorted = append(sorted, path)
+		}
+	}
+	err = sortEntries(files, order)
+	return append(sorted, slice.Map(files, func(e *catalog.Entry) string { return e.Path })...), err
 }
 
 func (r *reading) node(path string) Node {
 	n := Node{Name: name.Base(path), Type: "directory", Path: path}
 	if e := r.Catalog.Get(path); e != nil {
-		if n.Type = "file"; e.Kind == catalog.Note {
+		n.Type, n.Modified = "file", e.Modified()
+		if e.Kind == catalog.Note {
 			n.Title, n.Permalink = e.Title(), r.Catalog.Permalink(e)
 		}
 	}

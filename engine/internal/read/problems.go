@@ -16,7 +16,7 @@ import (
 
 var problemKinds = []string{
 	"frontmatter", "encoding", "too_large", "unreadable", "symlink",
-	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", kindLateSave, kindOverwritten,
+	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", kindLateSave, kindOverwritten, kindSchema,
 }
 
 // ProblemsRequest asks for problems.
@@ -59,15 +59,21 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 		}
 	}
 
+	var breaches map[*catalog.Entry][]Problem
+	if wanted(kindSchema) {
+		if breaches, err = r.schemaProblems(ctx); err != nil {
+			return ProblemList{}, vw.q.searchFailed(err)
+		}
+	}
 	var suspects []*catalog.Entry
 	for entry := range r.Catalog.All() {
-		if r.scope.Sees(entry) && (wanted("broken_link") && entry.Is(catalog.HasLinks) || r.mayHaveProblems(entry)) {
+		if r.scope.Sees(entry) && (wanted("broken_link") && entry.Is(catalog.HasLinks) || r.mayHaveProblems(entry) || breaches[entry] != nil) {
 			suspects = append(suspects, entry)
 		}
 	}
 	links := linkChecker{reading: r, anchors: map[*catalog.Entry]*note.Anchors{}}
 	err = r.eachNote(ctx, suspects, func(entry *catalog.Entry, n *note.Note) error {
-		found := r.fileProblems(entry, n)
+		found := append(r.fileProblems(entry, n), breaches[entry]...)
 		if wanted("broken_link") {
 			broken, err := links.broken(entry, n)
 			if err != nil {

@@ -49,7 +49,7 @@ func (vw *View) beginRead(ctx context.Context, page Page, what string, request .
 		return nil, fault.Errorf(fault.CodeInvalidRequest, "limit must be from 1 to %d, and offset not negative; follow next_cursor for more", MaxLimit)
 	}
 	r := &reading{Queries: vw.q, scope: scope.Of(vw.caller), offset: page.Offset, limit: cmp.Or(page.Limit, defaultLimit)}
-	r.list = append([]any{what, vw.caller.Allow, vw.caller.Deny}, request...)
+	r.list = append([]any{what, vw.caller.Allow, vw.caller.Deny, vw.caller.Ignore}, request...)
 	var err error
 	if page.Cursor == "" {
 		r.View, r.stale, err = vw.take(ctx, reconcile.QueryWait)

@@ -11,6 +11,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/ignore"
 	"github.com/syncd/syncd/engine/internal/name"
 )
 
@@ -29,13 +30,15 @@ type Caller struct {
 	// Allow and Deny are globs, compared without case; a folder covers what is
 	// in it. A path is in scope if no Deny matches, and Allow is empty or matches.
 	Allow, Deny []string
+	// Ignore is text in gitignore syntax. What it names is out of scope too.
+	Ignore string `json:",omitzero"`
 }
 
 // Sees reports whether a path is in the caller's scope.
 func (c Caller) Sees(path string) bool { return Of(c).Has(path) }
 
 // Scoped reports whether any path is hidden from the caller.
-func (c Caller) Scoped() bool { return len(c.Allow)+len(c.Deny) > 0 }
+func (c Caller) Scoped() bool { return len(c.Allow)+len(c.Deny)+len(c.Ignore) > 0 }
 
 // Writer returns the name that history gives to what a caller writes.
 func Writer(c Caller) string { return cmp.Or(c.Name, "owner") }
@@ -61,14 +64,21 @@ func errNeedsFullAccess(what string) error {
 }
 
 // A Scope is a caller's globs, folded. The nil scope has everything.
-type Scope struct{ allow, deny []string }
+type Scope struct {
+	allow, deny []string
+	ignored     *ignore.Rules // nil if there are none
+}
 
 // Of returns a caller's scope.
 func Of(c Caller) *Scope {
 	if !c.Scoped() {
 		return nil
 	}
-	return &Scope{foldGlobs(c.Allow), foldGlobs(c.Deny)}
+	s := &Scope{allow: foldGlobs(c.Allow), deny: foldGlobs(c.Deny)}
+	if c.Ignore != "" {
+		s.ignored = ignore.Parse(c.Ignore)
+	}
+	return s
 }
 
 func foldGlobs(globs []string) (folded []string) {
@@ -87,6 +97,9 @@ func (s *Scope) Sees(e *catalog.Entry) bool { return s == nil || s.hasKey(e.Key(
 
 // hasKey fails closed: a broken glob denies everything and allows nothing.
 func (s *Scope) hasKey(key string) bool {
+	if s.ignored != nil && s.ignores(key) {
+		return false
+	}
 	for _, glob := range s.deny {
 		if matched, err := doublestar.Match(glob, key); matched || err != nil {
 			return false
@@ -98,6 +111,16 @@ func (s *Scope) hasKey(key string) bool {
 		}
 	}
 	return len(s.allow) == 0
+}
+
+// ignores reports whether the rules name a file, or a folder that it is in.
+func (s *Scope) ignores(key string) bool {
+	for dir := name.Dir(key); dir != ""; dir = name.Dir(dir) {
+		if s.ignored.Match(dir, true) {
+			return true
+		}
+	}
+	return s.ignored.Match(key, false)
 }
 
 // HasChange reports whether a change touches the scope.

@@ -69,7 +69,7 @@ func (w Create) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	old, err := p.placeFor(folder, title)
+	old, err := p.placeFor(folder, title, note.FileName(title))
 	if err != nil {
 		return Result{}, err
 	}
@@ -105,9 +105,11 @@ func (w Create) permalink(p *plan, old *file) string {
 }
 
 // placeFor returns the note in a folder that has a title, or else a free name for it.
-func (p *plan) placeFor(folder, title string) (*file, error) {
-	stem := note.FileName(title)
+func (p *plan) placeFor(folder, title, stem string) (*file, error) {
 	path := name.Join(folder, stem)
+	if f, err := p.titled(folder, title, path+".md"); f != nil || err != nil {
+		return f, err
+	}
 	for n := 1; n <= maxNamesakes; n++ {
 		candidate := path + ".md"
 		if n > 1 {
@@ -117,10 +119,7 @@ func (p *plan) placeFor(folder, title string) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !f.exists() { // its note may have gone since a later one was numbered
-			if numbered := p.numbered(path, title); numbered != "" {
-				return p.open(numbered)
-			}
+		if !f.exists() {
 			return f, nil
 		}
 		// A file that is named exactly so is that note, unless its own title is
@@ -133,14 +132,29 @@ func (p *plan) placeFor(folder, title string) (*file, error) {
 	return nil, fault.Errorf(fault.CodeNoteExists, "%d other titles in this folder already make the file name %q; choose another title or folder", maxNamesakes, stem)
 }
 
-// numbered returns the path of a note with this title that placeFor could have
-// made by adding a number to stem, or "".
-func (p *plan) numbered(stem, title string) string {
+// titled returns the note in a folder that has a title, whatever its file is called,
+// or nil. Of several it takes only the one at the usual path.
+func (p *plan) titled(folder, title, usual string) (*file, error) {
+	var paths []string
 	for e := range p.cat.ByTitle(title) {
-		number, ok := strings.CutPrefix(name.TrimNote(e.Key()), name.Fold(stem)+" ")
-		if n, _ := strconv.Atoi(number); ok && n > 1 && n <= maxNamesakes && number == strconv.Itoa(n) && p.scope.Sees(e) {
-			return e.Path
+		if name.Dir(e.Key()) == name.Fold(folder) && p.scope.Sees(e) {
+			if e.Key() == name.Fold(usual) {
+				return nil, nil // placeFor comes to it first
+			}
+			paths = append(paths, e.Path)
 		}
 	}
-	return ""
+	if len(paths) > 1 {
+		err := fault.Errorf(fault.CodeAmbiguous, "%d notes in this folder have the title %q; write to one by its path", len(paths), title)
+		err.Candidates = paths[:min(len(paths), lookup.MaxCandidates)]
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	f, err := p.open(paths[0])
+	if err != nil || !f.exists() || name.Fold(f.entry().Title()) != name.Fold(title) {
+		return nil, err // it has changed since it was indexed
+	}
+	return f, nil
 }
