@@ -19,6 +19,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/overwrite"
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/reconcile"
+	"github.com/syncd/syncd/engine/internal/settings"
 	"github.com/syncd/syncd/engine/internal/upkeep"
 	"github.com/syncd/syncd/engine/internal/vault"
 	"github.com/syncd/syncd/engine/internal/write"
@@ -79,6 +80,7 @@ func open(opts Options, s seams) (*Engine, error) {
 	}
 	lifetime, beginClosing := context.WithCancel(context.Background())
 	e.env = &env.Env{Open: lifetime, Log: log, Now: s.now, OnIntercept: opts.Intercept, OnObserve: opts.Observe}
+	e.env.Settings = settings.Vault{Dir: e.vault.Dir(), DefaultDaily: opts.Daily, DefaultTemplates: opts.Templates}
 	if err := e.start(opts, models); err != nil {
 		beginClosing()
 		return nil, stateError(errors.Join(err, e.history.Close()))

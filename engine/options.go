@@ -18,6 +18,10 @@ type Options struct {
 	// read or written. It suits a program that runs one command and exits.
 	NoWatch bool
 
+	// These hold where the vault's .obsidian folder has no such settings.
+	Daily     DailySettings
+	Templates TemplateSettings
+
 	Retention    Retention
 	Embedding    Embedding
 	Reservations Reservations // nil reserves nothing

@@ -109,7 +109,7 @@ func (e *Engine) Tags(ctx context.Context, c Caller, page Page) (TagList, error)
 	return e.queries.Latest(c).Tags(ctx, page)
 }
 
-// Tasks lists tasks by path and line.
+// Tasks lists tasks, by path and line unless another order is asked for.
 func (e *Engine) Tasks(ctx context.Context, c Caller, req TasksRequest) (TaskList, error) {
 	return e.queries.Latest(c).Tasks(ctx, req)
 }

@@ -30,7 +30,7 @@ func TestTasksAreFiltered(t *testing.T) {
 		list, err := v.Tasks(t.Context(), c.caller, c.req)
 		wantList(t, list.Tasks, err, describeTask, c.want)
 	}
-	_, err := v.Tasks(t.Context(), Caller{}, TasksRequest{Status: "open"})
+	_, err := v.Tasks(t.Context(), Caller{}, TasksRequest{Status: "later"})
 	wantRefusal(t, err, CodeInvalidRequest)
 	_, err = v.Tasks(t.Context(), Caller{}, TasksRequest{Query: "/(/"})
 	wantRefusal(t, err, CodeInvalidQuery)

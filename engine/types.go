@@ -8,6 +8,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/scope"
+	"github.com/syncd/syncd/engine/internal/settings"
 	"github.com/syncd/syncd/engine/internal/upkeep"
 	"github.com/syncd/syncd/engine/internal/write"
 )
@@ -23,7 +24,7 @@ type FailedCell = bases.FailedCell
 //
 // Fields:
 //
-//	Op          string          // append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_item, remove_item, add_tag, remove_tag, rename_tag or set_task
+//	Op          string          // append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_item, remove_item, add_tag, remove_tag, rename_tag, set_task or complete_task
 //	Content     string
 //	Section     string          // Heading, ## Heading, Parent#Child or ^block-id
 //	Occurrence  int             // Picks among repeated sections, from 1
@@ -298,6 +299,22 @@ type ChangesRequest = read.ChangesRequest
 //	Paged
 //	Changes []Change
 type ChangeList = read.ChangeList
+
+// Template is a note in the templates' folder.
+//
+// Fields:
+//
+//	Name string // What to give as a new note's template
+//	Path string
+type Template = read.Template
+
+// TemplateList is a page of templates.
+//
+// Fields:
+//
+//	Paged
+//	Templates []Template
+type TemplateList = read.TemplateList
 
 // File is an attachment.
 //
@@ -676,16 +693,6 @@ type Note = read.Note
 //	Resolved *string // The path that it leads to, or null
 type Link = read.Link
 
-// Task is a list item with a checkbox.
-//
-// Fields:
-//
-//	Path   string
-//	Line   int
-//	Status string // The character between the brackets
-//	Text   string
-type Task = read.Task
-
 // Observation is a list item of the form "[category] text #tag (context)".
 //
 // Fields:
@@ -827,12 +834,6 @@ type TableRequest = read.TableRequest
 //	Rows      []TableRow     // Those of one group are together
 //	Summaries map[string]any // By column name, over all the view's rows
 //	Warnings  []string       // What went wrong that no cell shows, such as a filter that fails for some files
-//
-// Methods:
-//
-//	Grid() (labels []string, rows [][]any)
-//	SummaryLines() (lines []string)
-//	Markdown() string
 type Table = read.Table
 
 // TableColumn is a property that a view shows.
@@ -872,13 +873,39 @@ type TagList = read.TagList
 //	Count int    // The notes that have exactly this tag
 type TagCount = read.TagCount
 
+// Task is a list item with a checkbox.
+//
+// Fields:
+//
+//	Path       string
+//	Line       int
+//	Status     string    // The character between the brackets
+//	Text       string
+//	State      string    // todo,in_progress,done,cancelled
+//	Priority   string    // highest,high,medium,normal,low,lowest
+//	Due        TaskField // YYYY-MM-DD
+//	Scheduled  TaskField // YYYY-MM-DD
+//	Start      TaskField // YYYY-MM-DD
+//	Done       TaskField // YYYY-MM-DD
+//	Recurrence TaskField // As typed, such as: every week
+//	Problem    string    // Why one of its fields cannot be read
+type Task = read.Task
+
+// TaskField is a date or a rule of a task. "" is none.
+//
+// Methods:
+//
+//	MarshalJSON() ([]byte, error)
+type TaskField = read.TaskField
+
 // TasksRequest asks for tasks.
 //
 // Fields:
 //
 //	Page
-//	Status string // "todo", "done", or "" for both
-//	Query  string // Query is a search. Its words and task operators pick tasks, by their text or their note's name; the rest of it picks notes.
+//	Status string // Status is "open" for to do or in progress, "todo" for an empty box, "done" for any other box, or "" for all.
+//	Query  string // Query is a search. Its words, task operators, dates and priorities pick tasks, the words by their text or their note's name; the rest of it picks notes.
+//	Sort   string // Sort is "path" (the default), "priority" (highest first), or a date (earliest first): "due", "scheduled", "start" or "done". "key:desc" and "-key" reverse it.
 type TasksRequest = read.TasksRequest
 
 // TaskList is a page of tasks.
@@ -929,6 +956,8 @@ type TimelineEntry = read.TimelineEntry
 //	Parse(ctx context.Context, path, text string) (Buffer, error)
 //	Call(ctx context.Context, req CallRequest) (CallChanges, error)
 //	Changes(ctx context.Context, req ChangesRequest) (ChangeList, error)
+//	DailyPath(ctx context.Context, date string) (string, error)
+//	Templates(ctx context.Context, page Page) (TemplateList, error)
 //	OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, File, error)
 //	Files(ctx context.Context, req FilesRequest) (FileList, error)
 //	Graph(ctx context.Context, req GraphRequest) (Graph, error)
@@ -976,6 +1005,28 @@ const (
 //	Sees(path string) bool
 //	Scoped() bool
 type Caller = scope.Caller
+
+// DailySettings say where daily notes are, and how a new one starts.
+//
+// Fields:
+//
+//	Folder   string // "" is the top of the vault
+//	Format   string // of a note's name, in Moment.js's tokens; "" is "YYYY-MM-DD"
+//	Template string // a note's path; "" starts empty
+//
+// Methods:
+//
+//	Path(day time.Time) string
+type DailySettings = settings.DailySettings
+
+// TemplateSettings say where templates are, and how they write dates.
+//
+// Fields:
+//
+//	Folder     string // "" is "Templates"
+//	DateFormat string // of {{date}}; "" is "YYYY-MM-DD"
+//	TimeFormat string // of {{time}}; "" is "HH:mm"
+type TemplateSettings = settings.TemplateSettings
 
 // Forgotten is what a call of Forget dropped.
 //
@@ -1062,6 +1113,16 @@ type PatchWhere = write.PatchWhere
 //	Overwrite  bool                       // replace a note of this title, which keeps its permalink
 //	IfMatch    string
 type Create = write.Create
+
+// PatchDaily applies ops, if there are any, to a day's note. If there is none, it
+// first makes one from the vault's template. Many at once make one note.
+//
+// Fields:
+//
+//	Date    string // "today", "yesterday", "2026-01-31" or the like; "" is today
+//	Ops     []Op
+//	IfMatch string
+type PatchDaily = write.PatchDaily
 
 // Delete removes a note, or every file that syncd knows of in a folder. The
 // bytes stay in history.

@@ -43,6 +43,7 @@ func TestEveryVerbComesBackFromItsStoredForm(t *testing.T) {
 		engine.Put{Path: "a.md", Content: []byte("na\xefve"), IfAbsent: true},
 		engine.Put{Path: "a.md", Content: []byte{}},
 		engine.Patch{ID: "a", Ops: ops, Create: true, IfMatch: "ab"},
+		engine.PatchDaily{Date: "yesterday", Ops: ops, IfMatch: "ab"},
 		engine.Delete{ID: "a", Folder: true, IfMatch: "ab"},
 		engine.Move{From: "a", To: "b", KeepLinks: true, FileFirst: true, IfMatch: "ab"},
 		engine.Move{From: "a", To: "b"},

@@ -21,7 +21,7 @@ import (
 //
 //syncd:public
 type Op struct {
-	Op          string          `json:"op" doc:"append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_item, remove_item, add_tag, remove_tag, rename_tag or set_task"`
+	Op          string          `json:"op" doc:"append, prepend, replace, replace_section, insert_before, insert_after, insert_under, delete_section, set_property, remove_property, add_item, remove_item, add_tag, remove_tag, rename_tag, set_task or complete_task"`
 	Content     string          `json:"content" required:"false"`
 	Section     string          `json:"section,omitempty" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
 	Occurrence  int             `json:"occurrence,omitempty" doc:"Picks among repeated sections, from 1"`
@@ -60,12 +60,12 @@ func tooLarge() *Error {
 }
 
 // Apply returns data with all of ops applied, each to the result of the one
-// before, or an *Error.
+// before, or an *Error. It has no [Circumstances], so it is not for complete_task.
 func Apply(data []byte, ops []Op) ([]byte, error) {
 	if len(data) > note.MaxSize {
 		return nil, tooLarge()
 	}
-	return new(Budget).Apply(data, note.Parse(data), ops)
+	return new(Budget).Apply(data, note.Parse(data), ops, Circumstances{})
 }
 
 // A Budget bounds the work of some patches, each op of which reads its whole note.
@@ -74,7 +74,7 @@ type Budget struct{ read int64 }
 const maxRead = 16 * note.MaxSize
 
 // Apply is [Apply] within the budget, for a caller that has parsed data as n.
-func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
+func (b *Budget) Apply(data []byte, n *note.Note, ops []Op, c Circumstances) ([]byte, error) {
 	wasSound := n.Frontmatter.End > 0 && frontmatterProblem(n) == nil
 	var unmended *note.Note // the note before a run of replaces that has broken the rule
 	for i, op := range ops {
@@ -82,7 +82,7 @@ func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 			return nil, refuse("too_large", "each op reads its whole note, and one call's may read %d MiB in all; send fewer ops at once", maxRead>>20)
 		}
 		b.read += int64(len(data))
-		text, err := op.apply(n)
+		text, err := op.apply(n, c)
 		// One replace may open a comment or a fence and the next close it, so
 		// such a run is judged as a whole.
 		if op.Op == "replace" && (text != "" || err == nil) && (err != nil || unmended != nil) {
@@ -113,7 +113,7 @@ func (b *Budget) Apply(data []byte, n *note.Note, ops []Op) ([]byte, error) {
 
 // apply returns n's text after op, held to the rule in rule.go. If a replace
 // breaks the rule, the text comes with the error, since the next may mend it.
-func (op Op) apply(n *note.Note) (string, error) {
+func (op Op) apply(n *note.Note, c Circumstances) (string, error) {
 	for _, field := range []string{op.Content, op.Find, op.Key, op.Tag, op.NewTag, op.Status, string(op.Value)} {
 		if !utf8.ValidString(field) {
 			return "", invalid("the op holds bytes that are not UTF-8; send text as UTF-8, whatever the note's encoding")
@@ -137,7 +137,11 @@ func (op Op) apply(n *note.Note) (string, error) {
 		}
 		return r.text, r.keeps(n)
 	default:
-		text, err := kind.apply(n, op)
+		apply := kind.apply
+		if kind.applyIn != nil {
+			apply = func(n *note.Note, op Op) (string, error) { return kind.applyIn(n, op, c) }
+		}
+		text, err := apply(n, op)
 		if err != nil {
 			return "", err
 		}

@@ -21,6 +21,8 @@ type opKind struct {
 	moot func(op Op, field string) string
 	// apply returns the note's text after the op.
 	apply func(n *note.Note, op Op) (string, error)
+	// applyIn stands in for apply in an op that depends on the day or the vault's settings.
+	applyIn func(n *note.Note, op Op, c Circumstances) (string, error)
 	// revise stands in for apply in an op that can say which stretches it changed.
 	revise func(n *note.Note, op Op) (revision, error)
 	// place stands in for apply in an op that adds or removes whole lines.
@@ -50,6 +52,7 @@ var opKinds = []opKind{
 	{name: "remove_tag", takes: []string{"tag"}, apply: func(n *note.Note, op Op) (string, error) { return removeTag(n, op.Tag) }},
 	{name: "rename_tag", takes: []string{"tag", "new_tag"}, apply: func(n *note.Note, op Op) (string, error) { return renameTag(n, op.Tag, op.NewTag) }},
 	{name: "set_task", takes: []string{"line", "text", "status", "occurrence"}, needs: []string{"line|text", "status"}, apply: setTask},
+	{name: CompleteTask, takes: []string{"line", "text", "status", "occurrence"}, needs: []string{"line|text"}, applyIn: completeTask},
 }
 
 func kindOf(name string) (opKind, bool) {

@@ -104,7 +104,7 @@ type opTally struct{ notes, tried, refused int }
 func (c *opTally) try(t *testing.T, label string, n *note.Note, old []fact, op Op, gone note.Span, kinds string) {
 	t.Helper()
 	c.tried++
-	data, err := new(Budget).Apply(n.Bytes(), n, []Op{op})
+	data, err := new(Budget).Apply(n.Bytes(), n, []Op{op}, Circumstances{})
 	if _, refused := errors.AsType[*Error](err); refused {
 		c.refused++
 		t.Logf("refused: %s: %s %q %q: %v", label, op.Op, op.Section, op.Content, err)

@@ -1,5 +1,6 @@
 // Package env is what every part of one open vault shares: its lifetime, its
-// log and its clock. Every wait that goes through it ends when the vault closes.
+// log, its clock and its settings. Every wait that goes through it ends when the
+// vault closes.
 package env
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 
 	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/settings"
 )
 
 // Env surrounds the parts of an engine. It holds none of them.
@@ -17,6 +19,8 @@ type Env struct {
 	Open context.Context // ends when the vault starts to close
 	Log  *slog.Logger
 	Now  func() time.Time
+
+	Settings settings.Vault
 
 	// These are engine.Options' Intercept and Observe. Either may be nil.
 	OnIntercept func(point string) error

@@ -2,7 +2,6 @@ package merge
 
 import (
 	"testing"
-
 )
 
 func TestWhatAProgramGoesOnWritingFindsItsPlace(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/task"
 )
 
 // Parse reads a query. Now gives "modified:7d" its meaning, and dates their
@@ -41,6 +43,7 @@ type parser struct {
 // setting is what a part of the query inherits from the operators around it.
 type setting struct {
 	field   Field
+	taskKey task.Key // if field is OfTask
 	cased   bool
 	depth   int
 	grouped bool // a ")" ends it
@@ -120,6 +123,8 @@ func (p *parser) term(s setting) (*Node, error) {
 			return nil, err
 		}
 		return &Node{Op: Not, Children: []*Node{n}}, nil
+	case s.field == OfTask:
+		return p.taskValue(s.taskKey)
 	case s.field == Value:
 		if n, ok, err := p.comparison(); ok {
 			return n, err
@@ -138,8 +143,10 @@ func (p *parser) term(s setting) (*Node, error) {
 	return p.leaf(s)
 }
 
-// isNegativeValue tells [balance:-5] from a negation.
-func isNegativeValue(rest string, s setting) bool { return s.field == Value && rest[1]-'0' < 10 }
+// isNegativeValue tells [balance:-5] and done:-1d from a negation.
+func isNegativeValue(rest string, s setting) bool {
+	return (s.field == Value || s.field == OfTask) && rest[1]-'0' < 10
+}
 
 var (
 	fields = map[string]Field{"content": Content, "title": Title, "file": File, "path": Path, "tag": Tag,
@@ -174,14 +181,19 @@ func (p *parser) operator(s setting) (n *Node, ok bool, err error) {
 	name, value := p.operatorName()
 	field, isField := fields[name]
 	op, isPart := parts[name]
+	_, isOfTask := taskKeys[name]
 	anyTask := op >= TaskTodo || op == Task && (value == "" || value[0] == ')')
-	if !isField && !isPart && name != "modified" || endsTerm(value) && !anyTask || strings.HasPrefix(value, "//") {
+	if !isField && !isPart && !isOfTask && name != "modified" || endsTerm(value) && !anyTask || strings.HasPrefix(value, "//") {
 		return nil, false, nil
 	}
 	p.pos = p.end - len(value)
 	start := p.pos
 	if name == "modified" {
 		n, err = p.modified()
+		return n, true, err
+	}
+	if isOfTask {
+		n, err = p.taskOperator(name, s)
 		return n, true, err
 	}
 	if s.field = field; isPart {

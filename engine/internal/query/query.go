@@ -45,6 +45,7 @@ const (
 	Null        // the property has no value
 	Compare     // the property's value stands in Relation to Text, or to the time that it names
 	Modified    // the file changed in the half-open range From to To
+	TaskField   // a task passes Test; it is always below a Task
 )
 
 // Field is where text is looked for.
@@ -61,7 +62,8 @@ const (
 	Category
 	LinksTo
 	LinkedFrom
-	Value // of the enclosing Property or InlineField
+	Value  // of the enclosing Property or InlineField
+	OfTask // a date or the priority of the enclosing Task
 )
 
 // Node is a query, or a part of one.
@@ -81,6 +83,7 @@ type Node struct {
 	Dated    bool
 	Relation string // "<", "<=", "=", ">=" or ">"
 	From, To time.Time
+	Test     TaskTest
 }
 
 // Error says what is wrong with a query, and where.

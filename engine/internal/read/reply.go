@@ -93,16 +93,6 @@ type Link struct {
 	Resolved *string `json:"resolved" doc:"The path that it leads to, or null"`
 }
 
-// Task is a list item with a checkbox.
-//
-//syncd:public
-type Task struct {
-	Path   string `json:"path,omitempty"`
-	Line   int    `json:"line"`
-	Status string `json:"status" doc:"The character between the brackets"`
-	Text   string `json:"text"`
-}
-
 // Observation is a list item of the form "[category] text #tag (context)".
 //
 //syncd:public

@@ -1,25 +1,66 @@
 package read
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
+	"github.com/syncd/syncd/engine/internal/task"
 )
+
+// Task is a list item with a checkbox.
+//
+//syncd:public
+type Task struct {
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line"`
+	Status string `json:"status" doc:"The character between the brackets"`
+	Text   string `json:"text"`
+
+	State      string    `json:"state" enum:"todo,in_progress,done,cancelled" doc:"What the status means"`
+	Priority   string    `json:"priority" enum:"highest,high,medium,normal,low,lowest"`
+	Due        TaskField `json:"due" nullable:"true" doc:"YYYY-MM-DD"`
+	Scheduled  TaskField `json:"scheduled" nullable:"true" doc:"YYYY-MM-DD"`
+	Start      TaskField `json:"start" nullable:"true" doc:"YYYY-MM-DD"`
+	Done       TaskField `json:"done" nullable:"true" doc:"YYYY-MM-DD"`
+	Recurrence TaskField `json:"recurrence" nullable:"true" doc:"As typed, such as: every week"`
+	Problem    string    `json:"problem,omitempty" doc:"Why one of its fields cannot be read"`
+}
+
+// TaskField is a date or a rule of a task. "" is none.
+//
+//syncd:public
+type TaskField string
+
+// MarshalJSON writes none as null.
+func (f TaskField) MarshalJSON() ([]byte, error) {
+	if f == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(f))
+}
 
 // TasksRequest asks for tasks.
 //
 //syncd:public
 type TasksRequest struct {
 	Page
-	Status string // "todo", "done", or "" for both
-	// Query is a search. Its words and task operators pick tasks, by their text
-	// or their note's name; the rest of it picks notes.
+	// Status is "open" for to do or in progress, "todo" for an empty box, "done"
+	// for any other box, or "" for all.
+	Status string
+	// Query is a search. Its words, task operators, dates and priorities pick
+	// tasks, the words by their text or their note's name; the rest of it picks notes.
 	Query string
+	// Sort is "path" (the default), "priority" (highest first), or a date (earliest
+	// first): "due", "scheduled", "start" or "done". "key:desc" and "-key" reverse it.
+	Sort string
 }
 
 // TaskList is a page of tasks.
@@ -30,32 +71,36 @@ type TaskList struct {
 	Tasks []Task `json:"tasks"`
 }
 
-// Tasks lists tasks by path and line.
+// Tasks lists tasks, by path and line unless another order is asked for.
 func (vw *View) Tasks(ctx context.Context, req TasksRequest) (TaskList, error) {
-	if req.Status != "" && req.Status != "todo" && req.Status != "done" {
-		return TaskList{}, fault.Errorf(fault.CodeInvalidRequest, "status is %q; give todo or done, or none for both", req.Status)
+	if !slices.Contains([]string{"", "open", "todo", "done"}, req.Status) {
+		return TaskList{}, fault.Errorf(fault.CodeInvalidRequest, "status is %q; give open, todo or done, or none for all", req.Status)
 	}
-	r, err := vw.beginRead(ctx, req.Page, "tasks", req.Status, req.Query)
+	order, err := taskOrder(req.Sort)
+	if err != nil {
+		return TaskList{}, err
+	}
+	r, err := vw.beginRead(ctx, req.Page, "tasks", req)
 	if err != nil {
 		return TaskList{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
-	var entries []*catalog.Entry
-	var picked map[*catalog.Entry][]bool
-	if strings.TrimSpace(req.Query) == "" {
-		entries = r.entriesWith(catalog.HasTasks)
-	} else if entries, picked, err = r.matchingTasks(ctx, req.Query); err != nil {
+	entries, picked, err := r.notesWithTasks(ctx, req.Query)
+	if err != nil {
 		return TaskList{}, vw.q.searchFailed(err)
 	}
 
-	tasks, total := []Task{}, 0
+	tasks, total, reader := []Task{}, 0, r.taskReader()
 	err = r.eachNote(ctx, entries, func(entry *catalog.Entry, n *note.Note) error {
-		for i, task := range n.Tasks {
-			if req.Status != "" && (task.Status == " ") != (req.Status == "todo") || picked != nil && !picked[entry][i] {
+		for i, t := range n.Tasks {
+			if !reader.hasStatus(t, req.Status) || picked != nil && !picked[entry][i] {
 				continue
 			}
-			if total++; total > r.offset && len(tasks) < r.limit {
-				tasks = append(tasks, Task{Path: entry.Path, Line: task.Line, Status: strings.Clone(task.Status), Text: strings.Clone(task.Text)})
+			// In the order of paths, only the page need be kept.
+			if total++; order != nil || total > r.offset && len(tasks) < r.limit {
+				t.Status, t.Text = strings.Clone(t.Status), strings.Clone(t.Text)
+				tasks = append(tasks, reader.read(t))
+				tasks[len(tasks)-1].Path = entry.Path
 			}
 		}
 		return nil
@@ -63,21 +108,93 @@ func (vw *View) Tasks(ctx context.Context, req TasksRequest) (TaskList, error) {
 	if err != nil {
 		return TaskList{}, vw.q.committer.Failed(err)
 	}
+	if order != nil {
+		slices.SortStableFunc(tasks, order)
+		tasks = slices.Clone(pageOf(r, tasks))
+	}
 	return TaskList{Paged: r.paged(total), Tasks: tasks}, nil
 }
 
-// matchingTasks returns the notes with tasks that a query finds, and which of
+// notesWithTasks returns the notes with tasks that a query finds, and which of
 // their tasks it picks; nil picks them all.
-func (r *reading) matchingTasks(ctx context.Context, query string) ([]*catalog.Entry, map[*catalog.Entry][]bool, error) {
+func (r *reading) notesWithTasks(ctx context.Context, query string) ([]*catalog.Entry, map[*catalog.Entry][]bool, error) {
+	if strings.TrimSpace(query) == "" {
+		return r.entriesWith(catalog.HasTasks), nil, nil
+	}
 	s, err := search.New(r.View, r.searchRequest(search.Request{Query: query}))
 	if err != nil {
 		return nil, nil, err
 	}
-	entries, err := s.Matching(ctx)
-	if err != nil {
-		return nil, nil, err
+	return s.Tasks(ctx)
+}
+
+// taskOrder returns how a sort compares two tasks, or nil for the order of paths.
+// Tasks without the date come last in either direction.
+func taskOrder(sort string) (func(a, b Task) int, error) {
+	key, reversed := search.SortKey(sort)
+	if key == "priority" { // it runs from the highest, as sizes do
+		reversed = strings.HasSuffix(sort, ":asc")
 	}
-	entries = slices.DeleteFunc(entries, func(entry *catalog.Entry) bool { return !entry.Is(catalog.HasTasks) })
-	picked, err := s.Tasks(ctx, entries)
-	return entries, picked, err
+	sign := 1
+	if reversed {
+		sign = -1
+	}
+	byPriority := func(a, b Task) int { return task.Rank(b.Priority) - task.Rank(a.Priority) }
+	byDate := func(a, b TaskField, sign int) int {
+		if a == "" || b == "" {
+			return len(b) - len(a)
+		}
+		return sign * cmp.Compare(a, b)
+	}
+	date := map[string]func(Task) TaskField{
+		"due": func(t Task) TaskField { return t.Due }, "scheduled": func(t Task) TaskField { return t.Scheduled },
+		"start": func(t Task) TaskField { return t.Start }, "done": func(t Task) TaskField { return t.Done },
+	}[key]
+	switch {
+	case (key == "" || key == "path") && !reversed:
+		return nil, nil
+	case key == "priority":
+		return func(a, b Task) int { return cmp.Or(sign*byPriority(a, b), byDate(a.Due, b.Due, 1)) }, nil
+	case date != nil:
+		return func(a, b Task) int { return cmp.Or(byDate(date(a), date(b), sign), byPriority(a, b)) }, nil
+	}
+	return nil, fault.Errorf(fault.CodeInvalidRequest, "cannot sort tasks by %q; use path, priority, due, scheduled, start or done, and for a direction add :asc or :desc to any but path", sort)
+}
+
+// A taskReader gives tasks their fields. It reads the vault's settings at most
+// once, and only for a mark whose meaning they can change.
+type taskReader struct{ settings func() (task.Settings, error) }
+
+func (q *Queries) taskReader() taskReader { return taskReader{sync.OnceValues(q.env.Settings.Tasks)} }
+
+// state returns the usual meaning of a mark along with an error.
+func (r taskReader) state(mark string) (_ task.State, err error) {
+	var settings task.Settings
+	if !task.IsCore(mark) {
+		settings, err = r.settings()
+	}
+	return settings.StateOf(mark), err
+}
+
+func (r taskReader) hasStatus(t note.Task, status string) bool {
+	if status == "open" {
+		state, _ := r.state(t.Status) // read reports the error
+		return state.IsOpen()
+	}
+	return status == "" || (t.Status == " ") == (status == "todo")
+}
+
+func (r taskReader) read(t note.Task) Task {
+	fields := task.Parse(t.Text)
+	state, err := r.state(t.Status)
+	out := Task{
+		Line: t.Line, Status: t.Status, Text: t.Text, State: string(state), Priority: fields.Priority(),
+		Due: TaskField(fields.Date(task.Due)), Scheduled: TaskField(fields.Date(task.Scheduled)),
+		Start: TaskField(fields.Date(task.Start)), Done: TaskField(fields.Date(task.Done)),
+		Recurrence: TaskField(fields.Recurrence()),
+	}
+	if err = cmp.Or(fields.Problem(), err); err != nil {
+		out.Problem = err.Error()
+	}
+	return out
 }

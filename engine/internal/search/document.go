@@ -168,6 +168,7 @@ func (b *builder) addFacts(n *note.Note) {
 		b.addKey(categoryKind, name.Fold(strings.TrimSpace(o.Category)))
 	}
 	for _, task := range n.Tasks {
+		b.addTaskFields(task.Text)
 		if task.Status == " " {
 			b.addKey(todoTerm, "")
 		} else {

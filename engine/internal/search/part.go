@@ -35,7 +35,7 @@ func (r *reader) parts(op query.Op, in note.Span) iter.Seq[note.Span] {
 				each(start, len(r.raw))
 			}
 		default:
-			for _, task := range r.note().Tasks {
+			for _, task := range r.tasksIn(in) {
 				wanted := op == query.Task || (op == query.TaskTodo) == (task.Status == " ")
 				if wanted && !each(task.Span.Start, task.Span.End) {
 					return

@@ -59,6 +59,10 @@ func (s *Search) compile(ctx context.Context, q *query.Node, partial bool) (n *n
 		keys = exactTerms(todoTerm)
 	case query.TaskDone:
 		keys = exactTerms(doneTerm)
+	case query.TaskField:
+		if q.Test.Present {
+			keys = exactTerms(taskFieldTerm(q.Test.Key))
+		}
 	case query.InlineField:
 		for _, c := range n.children {
 			c.forgetLists() // they are of the words in properties

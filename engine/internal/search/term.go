@@ -7,22 +7,23 @@ import (
 )
 
 // Version changes with the terms of a document, and so with the analyzer.
-const Version = 2
+const Version = 3
 
 // A word's term is the folded word. In an English word, rootMark follows the
 // root, so that all its forms are neighbours in the dictionary and a note
 // needs no second term for the stem. Other terms start with their kind.
 const (
-	rootMark     = "\x01"
-	runKind      = "\x02" // a character of a run, and the next one if there is one
-	tagKind      = "\x03"
-	linkKind     = "\x04"
-	propertyKind = "\x05"
-	categoryKind = "\x06"
-	fieldKind    = "\x08"
-	baseTerm     = "\x07base" // a base is there for its links, and is never a hit
-	todoTerm     = "\x07todo"
-	doneTerm     = "\x07done"
+	rootMark      = "\x01"
+	runKind       = "\x02" // a character of a run, and the next one if there is one
+	tagKind       = "\x03"
+	linkKind      = "\x04"
+	propertyKind  = "\x05"
+	categoryKind  = "\x06"
+	fieldKind     = "\x08"
+	taskFieldKind = "\x07task "
+	baseTerm      = "\x07base" // a base is there for its links, and is never a hit
+	todoTerm      = "\x07todo"
+	doneTerm      = "\x07done"
 )
 
 // maxKey cuts the name in a tag's, link's or property's term. A term that is

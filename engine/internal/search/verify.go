@@ -62,6 +62,8 @@ func (r *reader) holds(n *node, in note.Span, values []note.Value) bool {
 			values = append(values, f.Typed())
 		}
 		return len(values) > 0 && (len(n.children) == 0 || r.holds(n.children[0], in, values))
+	case query.TaskField:
+		return r.taskFieldHolds(n, in)
 	case query.Line, query.Block, query.Section, query.Task, query.TaskTodo, query.TaskDone:
 		for part := range r.parts(n.Op, in) {
 			if r.holds(n.children[0], part, nil) {

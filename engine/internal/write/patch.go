@@ -64,13 +64,23 @@ func errNoOps() error {
 
 // patch applies ops to a note. If it is repeatable, they may be applied to a later save instead.
 func (p *plan) patch(f *file, ops []edit.Op, repeatable bool) (Result, error) {
-	result, err := p.storeBy(f, func(old *file) (*file, error) {
-		if old.exists() && old.data == nil {
-			return nil, fault.NoteTooLarge(old.path)
-		}
-		data, err := p.edits.Apply(old.data, cmp.Or(old.note(), &note.Note{}), ops)
-		return newFile(old.path, data), err
-	}, repeatable)
+	result, err := p.storeBy(f, func(old *file) (*file, error) { return p.applyOps(old, ops) }, repeatable)
 	result.wantsDiff = true
+	if result.Action == actionUpdated {
+		result.Warnings = endedSeries(ops, f, p.files[f.path])
+	}
 	return result, err
+}
+
+// applyOps returns what ops make of a note.
+func (p *plan) applyOps(old *file, ops []edit.Op) (*file, error) {
+	if old.exists() && old.data == nil {
+		return nil, fault.NoteTooLarge(old.path)
+	}
+	circumstances, err := p.circumstances(ops)
+	if err != nil {
+		return nil, err
+	}
+	data, err := p.edits.Apply(old.data, cmp.Or(old.note(), &note.Note{}), ops, circumstances)
+	return newFile(old.path, data), err
 }

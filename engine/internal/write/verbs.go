@@ -11,6 +11,7 @@ var verbs = []verb{
 	row[Create](Verb{Name: "create", Route: "/v1/notes", OperationID: "createNote", Summary: "Make a note from a title"}),
 	row[Put](Verb{Name: "put", OperationID: "putNote", Summary: "Store a note's exact bytes"}),
 	row[Patch](Verb{Name: "patch", OperationID: "patchNote", Summary: "Apply ops to a note, all or none"}),
+	row[PatchDaily](Verb{Name: "daily", OperationID: "patchDaily", Summary: "Make a day's note from its template if it is missing, and apply ops to it"}),
 	row[Delete](Verb{Name: "delete", OperationID: "deleteNote", Summary: "Delete a note or a folder; the bytes stay in history"}),
 	row[Move](Verb{Name: "move", Route: "/v1/move", OperationID: "move", Summary: "Move a note, attachment or folder, and repair links"}),
 	row[Restore](Verb{Name: "restore", Route: "/v1/restore", OperationID: "restore", Summary: "Write a past version back"}),
