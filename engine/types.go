@@ -834,6 +834,12 @@ type TableRequest = read.TableRequest
 //	Rows      []TableRow     // Those of one group are together
 //	Summaries map[string]any // By column name, over all the view's rows
 //	Warnings  []string       // What went wrong that no cell shows, such as a filter that fails for some files
+//
+// Methods:
+//
+//	Grid() (labels []string, rows [][]any)
+//	SummaryLines() (lines []string)
+//	Markdown() string
 type Table = read.Table
 
 // TableColumn is a property that a view shows.

@@ -76,7 +76,7 @@ func (r *reading) present(ctx context.Context, entry *catalog.Entry, n *note.Not
 		Body: n.Text[min(span.End, max(span.Start, n.Frontmatter.End)):span.End], BodyLine: note.LineAt(n.Text, n.Frontmatter.End),
 		Tags: slice.OrEmpty(n.Tags), Aliases: slice.OrEmpty(n.Aliases), Headings: fault.Headings(n.Headings), Problems: slice.OrEmpty(r.fileProblems(entry, n)),
 		Links: slice.Map(n.Links, func(l note.Link) Link { return r.link(entry, l) }),
-		Tasks: slice.Map(n.Tasks, func(t note.Task) Task { return Task{Line: t.Line, Status: t.Status, Text: t.Text} }),
+		Tasks: slice.Map(n.Tasks, r.taskReader().read),
 		Observations: slice.Map(n.Observations, func(o note.Observation) Observation {
 			return Observation{o.Category, o.Text, slice.OrEmpty(o.Tags), o.Context, o.Line}
 		}),

@@ -16,6 +16,11 @@ const markdownType = "text/markdown"
 
 type readInput struct {
 	OfNote
+	Reading
+}
+
+// Reading is what a read of a note takes, however the note is named.
+type Reading struct {
 	Section     string `query:"section" doc:"Heading, ## Heading, Parent#Child or ^block-id"`
 	Occurrence  int    `query:"occurrence" doc:"Which of several such sections, from 1"`
 	Lines       string `query:"lines" doc:"10-40, 10 or 10-"`
@@ -46,12 +51,18 @@ type deleteInput struct {
 	Folder bool   `query:"folder" doc:"The id is a folder: delete every file in it"`
 }
 
-func (s *Server) noteRoutes() {
-	read := query("GET /v1/notes/{id}", "readNote", "Read a note", http.StatusPreconditionFailed)
+// readOperation declares a route that answers with [readNote].
+func (s *Server) readOperation(route, id, summary string) huma.Operation {
+	read := query(route, id, summary, http.StatusPreconditionFailed)
 	respond(&read, http.StatusOK, jsonType, schemaOf[engine.Note](s))
 	respond(&read, http.StatusOK, markdownType, bytesSchema())
 	respond(&read, http.StatusNotModified, "", nil)
-	rawVault(s, read, readNote)
+	return read
+}
+
+func (s *Server) noteRoutes() {
+	rawVault(s, s.readOperation("GET /v1/notes/{id}", "readNote", "Read a note"), readNote)
+	s.dailyRoutes()
 
 	put := verbOperation("PUT /v1/notes/{path}", "put")
 	put.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{markdownType: {Schema: bytesSchema()}}}

@@ -71,8 +71,9 @@ type graphInput struct {
 type tasksInput struct {
 	InVault
 	Paging
-	Status string `query:"status" doc:"todo or done"`
-	Query  string `query:"q"`
+	Status string `query:"status" doc:"open (to do or in progress), todo (an empty box) or done (any other box)"`
+	Query  string `query:"q" doc:"A search, which also takes due:, scheduled:, start:, done: and priority:"`
+	Sort   string `query:"sort" doc:"path, priority, due, scheduled, start or done; add :asc or :desc"`
 }
 
 type problemsInput struct {
@@ -126,7 +127,7 @@ func (s *Server) readRoutes() {
 		})
 	answer(s, query("GET /v1/tasks", "tasks", "List tasks"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *tasksInput) (engine.TaskList, error) {
-			return e.Tasks(ctx, c, engine.TasksRequest{Page: in.page(), Status: in.Status, Query: in.Query})
+			return e.Tasks(ctx, c, engine.TasksRequest{Page: in.page(), Status: in.Status, Query: in.Query, Sort: in.Sort})
 		})
 	answer(s, query("GET /v1/problems", "problems", "List what a person may want to mend"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *problemsInput) (engine.ProblemList, error) {

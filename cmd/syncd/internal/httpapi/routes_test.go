@@ -28,8 +28,9 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 		"POST /v1/headings/rename": `{"path":"shut/n.md","section":"A","to":"B"}`, "POST /v1/properties/rename": `{"from":"zebrakey","to":"k"}`,
 		"POST /v1/merge": `{"from":"shut/n.md","into":"open/a.md"}`, "POST /v1/extract": `{"path":"shut/n.md","section":"A","to":"open/x"}`,
 		"POST /v1/reapply": `{"revision":2}`, "POST /v1/dismiss": `{"revision":2}`,
-		"POST /v1/query":  `{"base":"views: [{order: [file.name, file.tags, file.properties, file.links, file.backlinks]}]"}`,
-		"POST /v1/tokens": `{"name":"wider"}`, "POST /v1/vaults": `{"path":"relative"}`,
+		"POST /v1/query":         `{"base":"views: [{order: [file.name, file.tags, file.properties, file.links, file.backlinks]}]"}`,
+		"PATCH /v1/daily/{date}": "{" + ops + "}",
+		"POST /v1/tokens":        `{"name":"wider"}`, "POST /v1/vaults": `{"path":"relative"}`,
 	}
 	type operation struct {
 		Security    *[]struct{}
@@ -51,7 +52,7 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 				t.Errorf("%s needs a body in this test", route)
 			}
 			for _, id := range []string{"shut/n.md", "shut/zebr", "open/a.md"} {
-				filled := strings.NewReplacer("{id}", id, "{path}", id, "{name}", "vault").Replace(route)
+				filled := strings.NewReplacer("{id}", id, "{path}", id, "{date}", "today", "{name}", "vault").Replace(route)
 				if method == "get" {
 					filled += "?q=word&depth=3"
 				} else if id == "open/a.md" {

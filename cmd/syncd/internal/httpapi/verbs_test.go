@@ -20,6 +20,7 @@ func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 		"create":      `"title":"New"`,
 		"put":         `"path":"a.md","content":"elm"`,
 		"patch":       `"path":"a",` + appendX,
+		"daily":       `"date":"today",` + appendX,
 		"delete":      `"path":"a"`,
 		"move":        `"from":"a","to":"b"`,
 		"restore":     `"path":"gone.md"`,
