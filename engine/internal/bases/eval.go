@@ -27,6 +27,7 @@ type run struct {
 	results   map[formulaOf]result // of formulas, until the row changes
 	current   *expression
 	variables variables
+	draws     uint64 // of random(), by the current expression
 	probe     *probe // set while the row is narrow.go's stand-in
 
 	// What has been spent of the limits.
@@ -122,10 +123,10 @@ func (r *run) evaluate(x *expression, row *file) result {
 
 // within is evaluate from inside another expression.
 func (r *run) within(x *expression, row *file, v variables) (out result) {
-	outer, outerRow, outerVariables := r.current, r.row, r.variables
-	defer func() { r.current, r.row, r.variables = outer, outerRow, outerVariables }()
+	outer, outerRow, outerVariables, outerDraws := r.current, r.row, r.variables, r.draws
+	defer func() { r.current, r.row, r.variables, r.draws = outer, outerRow, outerVariables, outerDraws }()
 	defer catch(&out.err)
-	r.current, r.row, r.variables = x, row, v
+	r.current, r.row, r.variables, r.draws = x, row, v, 0
 	return result{value: r.eval(x.root)}
 }
 

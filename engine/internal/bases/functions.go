@@ -58,7 +58,7 @@ func init() {
 		"not":        global(1, 1, func(_ *run, args list) value { return !isTruthy(args[0]) }),
 		"now":        global(0, 0, func(r *run, _ list) value { return r.instant(r.now.UnixNano()) }),
 		"today":      global(0, 0, func(r *run, _ list) value { return startOfDay(r.now, r.now.Location()) }),
-		"random":     global(0, 0, func(*run, list) value { return rand.Float64() }),
+		"random":     global(0, 0, func(r *run, _ list) value { return r.random() }),
 		"list":       global(1, 1, func(r *run, args list) value { return r.list(args[0]) }),
 		"max":        global(1, many, func(r *run, args list) value { return extreme(r.flat(args), 1) }),
 		"min":        global(1, many, func(r *run, args list) value { return extreme(r.flat(args), -1) }),
@@ -130,6 +130,18 @@ func init() {
 }
 
 var htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#39;")
+
+// random depends only on the run's time, the row, the expression and how many that has
+// drawn. So a cell shows the number that its row was sorted by, on whichever page.
+func (r *run) random() float64 {
+	r.draws++
+	which := uint64(r.current.source.Line)<<48 ^ uint64(r.current.source.Column)<<32 ^ r.draws
+	seed := rand.NewPCG(uint64(r.now.UnixMilli()), which).Uint64()
+	if r.row != nil {
+		which = uint64(r.row.Doc)
+	}
+	return rand.New(rand.NewPCG(seed, rand.NewPCG(which, seed).Uint64())).Float64()
+}
 
 func ifElse(r *run, _ value, args []*node) value {
 	if isTruthy(r.eval(args[0])) {
