@@ -5,8 +5,8 @@
 // that names its place.
 //
 //   - [Parse] reads the YAML (base.go) and the expressions in it (expression.go).
-//   - [Base.Run] asks the index which files could pass the filters (narrow.go), tests
-//     those (eval.go), and sorts and fills in no more rows than are shown (table.go).
+//   - [Base.Run] asks the index which files could pass the filters (narrow.go, sift.go),
+//     tests those (eval.go), and sorts and fills in no more rows than are shown (table.go).
 //   - [Base.Refs] and [Rewrite] let a base follow a rename.
 package bases
 

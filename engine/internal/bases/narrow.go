@@ -75,21 +75,23 @@ func (r *run) candidatesOf(x *expression, n *node) (set, bool) {
 		b, bNarrows := r.candidatesOf(x, n.args[1])
 		return both(a, aNarrows, b, bNarrows)
 	}
-	p := &probe{run: r, standIn: &file{}, asked: map[question]bool{}}
+	p, statement := &probe{run: r, asked: map[question]questionSet{}}, &expression{n, x.source}
 	r.probe = p
-	out, unknown := p.try(&expression{n, x.source})
-	r.probe = nil
-	if bool(unknown) || out.err != "" || isTruthy(out.value) {
+	defer func() { r.probe = nil }()
+	if !p.fails(statement) {
 		return nil, false
 	}
-	return newSet(p.exceptions), true
+	return p.sift(statement), true
 }
 
 type probe struct {
 	*run
 	standIn    *file
-	asked      map[question]bool
-	exceptions []*catalog.Entry
+	asked      map[question]questionSet
+	exceptions []exception
+
+	guesses *guesses // set once the exceptions are known; see sift.go
+	inDoubt bool     // the node that is being answered has asked a question that may be yes
 }
 
 type question struct{ kind, subject, text string }
@@ -97,19 +99,31 @@ type question struct{ kind, subject, text string }
 // unanswerable ends a probe that asks what the index cannot tell.
 type unanswerable bool
 
-func (p *probe) try(x *expression) (out result, unknown unanswerable) {
-	defer catch(&unknown)
-	return p.evaluate(x, p.standIn), false
+// fails reports whether a statement is known to be false for a new stand-in.
+func (p *probe) fails(x *expression) bool {
+	defer catch(new(unanswerable))
+	p.standIn, p.inDoubt = &file{}, false
+	out := p.evaluate(x, p.standIn)
+	return out.err == "" && !isTruthy(out.value)
 }
 
 // except adds the files for which the answer to q may be yes.
 func (p *probe) except(q question, files func() []*catalog.Entry) {
-	if p.asked[q] {
+	bit, asked := p.asked[q]
+	if p.guesses != nil {
+		p.inDoubt = p.inDoubt || !asked || p.guesses.maybe&bit != 0
 		return
 	}
-	p.asked[q] = true
+	if asked {
+		return
+	}
+	bit = 1 << (len(p.asked) % 64)
+	p.asked[q] = bit
 	p.checkLimits()
-	if p.exceptions = append(p.exceptions, files()...); len(p.asked) > 2000 || len(p.exceptions) > 4<<20 {
+	for _, e := range files() {
+		p.exceptions = append(p.exceptions, exception{doc: e.Doc, maybe: bit, entry: e})
+	}
+	if len(p.asked) > 2000 || len(p.exceptions) > 1<<20 {
 		panic(unanswerable(true)) // a scan is cheaper
 	}
 }
@@ -124,22 +138,36 @@ func (p *probe) answer(n *node) (v value, answered bool) {
 	case n.op == opFile:
 		panic(unanswerable(true))
 	case isOwnProperty(n):
-		p.exceptProperty(n.name, "")
+		if p.exceptProperty(n.name, ""); p.inDoubt {
+			panic(unanswerable(true)) // it could be any value
+		}
 		return nil, true
+	case !p.asksYesOrNo(n):
+		return nil, false
+	case p.inDoubt:
+		p.inDoubt = false
+		return p.guesses.next(), true
+	}
+	return false, true
+}
+
+// asksYesOrNo reports whether a node is false for all but the exceptions that it has just added.
+func (p *probe) asksYesOrNo(n *node) bool {
+	switch {
 	case n.op == opBinary && n.name == "==":
-		return false, p.isNotEqual(n.args[0], n.args[1]) || p.isNotEqual(n.args[1], n.args[0])
+		return p.isNotEqual(n.args[0], n.args[1]) || p.isNotEqual(n.args[1], n.args[0])
 	case isContains(n):
-		return false, p.doesNotContain(unlisted(n.args[0]), n.args[1:])
+		return p.doesNotContain(unlisted(n.args[0]), n.args[1:])
 	case n.op == opMethod && n.args[0].op == opFile:
-		return false, p.isNotTrueOfFile(n.name, n.args[1:])
+		return p.isNotTrueOfFile(n.name, n.args[1:])
 	case n.op == opMethod && n.name == "hasLink" && n.args[1].op == opFile:
 		from, ok := p.eval(n.args[0]).(*file)
 		if ok {
 			p.exceptLinkedFrom(from)
 		}
-		return false, ok
+		return ok
 	}
-	return nil, false
+	return false
 }
 
 func isOwnProperty(n *node) bool { return n.op == opProperty && len(n.args) == 0 }

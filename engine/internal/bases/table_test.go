@@ -2,6 +2,8 @@ package bases
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -98,6 +100,18 @@ func TestOnlyWhatCouldMatchIsLoaded(t *testing.T) {
 	}
 }
 
+func TestFilesWithTooFewOfTheLinksAreNotLoaded(t *testing.T) {
+	files := map[string]string{"People/Thoreau.md": "[[a]] [[b]] [[c]]", "a.md": "", "b.md": "", "c.md": "", "all.md": "[[c]] [[b]] [[a]]"}
+	for i := range 60 {
+		files[fmt.Sprint(i, ".md")] = []string{"[[a]]", "[[a]] [[b]]", "[[b]] [[c]]"}[i%3]
+	}
+	v := newVault(files)
+	table := v.mustRun(t, "filters: this.file.links.filter(file.links.contains(value)).length > 2")
+	if names(table) != "all, Thoreau" || v.loads > 4 { // and b and c, which may link to themselves
+		t.Errorf("%d loads gave %s", v.loads, names(table))
+	}
+}
+
 func TestNarrowingLosesNoRow(t *testing.T) {
 	atoms := strings.Split(`rating > 5; rating.isEmpty(); status == "Done"; "Reading" == status; status != "Done"; rating == "7"; tags == "BOOK"; done == false; `+
 		`author == this; author == "[[Austen]]"; author.contains(link("Austen")); author.contains("x"); author.containsAll([]); list(author).containsAny(this, link("Austen")); `+
@@ -109,11 +123,17 @@ func TestNarrowingLosesNoRow(t *testing.T) {
 		if depth == 0 {
 			return atoms[random.IntN(len(atoms))]
 		}
-		forms := []string{"(A) && (B)", "(A) || (B)", "!(A)", "if(A, B)", "(A) == (B)", "A"}
+		forms := []string{"(A) && (B)", "(A) || (B)", "!(A)", "if(A, B)", "(A) == (B)", "(A) != (B)", "[A, B, formula.shared].filter(value).length > 1", "A"}
 		return strings.NewReplacer("A", draw(depth-1), "B", draw(depth-1)).Replace(forms[random.IntN(len(forms))])
 	}
 	const formulas = "formulas: {shared: this.file.links.filter(list(file.links).containsAny(value)).length}\n"
-	v := newVault(shelf)
+	files := maps.Clone(shelf) // and copies, since a small group of files is never sifted
+	for path, text := range shelf {
+		for i := range 5 {
+			files[fmt.Sprintf("%s %d.md", path, i)] = text
+		}
+	}
+	v := newVault(files)
 	for i := range 600 {
 		filter := `{or: [` + asJSON(draw(i%3)) + `, {and: [` + asJSON(draw(0)) + `, ` + asJSON(draw(1)) + `]}]}`
 		narrowed := names(v.mustRun(t, formulas+"filters: "+filter))
