@@ -19,6 +19,7 @@ type Vault interface {
 	// Files yields every file.
 	Files() iter.Seq[*catalog.Entry]
 	Properties(*catalog.Entry) (note.Properties, error)
+	// Links returns a slice that the next call may overwrite.
 	Links(*catalog.Entry) ([]note.Link, error)
 	// Resolve returns where a link leads, or nil.
 	Resolve(from *catalog.Entry, link note.Link) *catalog.Entry
@@ -111,13 +112,14 @@ func (r *run) linksOf(f *file) list {
 	if f.links == nil && f.Is(catalog.HasLinks) {
 		found, err := r.vault.Links(f.Entry)
 		r.stopIf(err)
-		r.cache(int(f.Stat.Size) + 160*len(found)) // their strings hold the note's text
-		links, items := make([]link, len(found)), make(list, len(found))
+		links, items, size := make([]link, len(found)), make(list, len(found)), 0
 		for i := range found {
 			l := &found[i]
 			links[i] = link{Target: l.Target, Anchor: l.Anchor, Text: l.Text, form: l.Form, embed: l.Embed, from: f}
 			items[i] = &links[i]
+			size += 128 + 2*len(l.Target) + len(l.Anchor) + len(l.Text)
 		}
+		r.cache(size)
 		f.links = items
 	}
 	return f.links
@@ -128,15 +130,14 @@ func (r *run) backlinksOf(f *file) list {
 	if f.backlinks != nil {
 		return f.backlinks
 	}
-	sources := r.linking(r.keysOf(f)...)
-	slices.SortFunc(sources, catalog.ComparePaths)
 	backlinks := list{}
-	for _, e := range sources {
+	for _, e := range r.linking(r.keysOf(f)...) { // in the order of docs, in which they load fastest
 		if source := r.file(e); source != f && r.hasLink(source, f) {
 			backlinks = append(backlinks, source)
 		}
 		r.steps = min(r.steps, maxSteps/2) // a note may have any number; the clock bounds this
 	}
+	slices.SortFunc(backlinks, func(a, b value) int { return catalog.ComparePaths(a.(*file).Entry, b.(*file).Entry) })
 	r.cache(16 * len(backlinks))
 	f.backlinks = backlinks
 	return backlinks

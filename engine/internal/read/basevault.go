@@ -18,11 +18,12 @@ type baseVault struct {
 	ctx     context.Context
 	reading *reading
 	records *kv.Cursor
+	links   []note.Link // reused by each call of Links
 }
 
-func (v baseVault) hides(e *catalog.Entry) bool { return !e.IsFile() || !v.reading.scope.Sees(e) }
+func (v *baseVault) hides(e *catalog.Entry) bool { return !e.IsFile() || !v.reading.scope.Sees(e) }
 
-func (v baseVault) Files() iter.Seq[*catalog.Entry] {
+func (v *baseVault) Files() iter.Seq[*catalog.Entry] {
 	return func(yield func(*catalog.Entry) bool) {
 		for e := range v.reading.Catalog.All() {
 			if !v.hides(e) && !yield(e) {
@@ -32,7 +33,7 @@ func (v baseVault) Files() iter.Seq[*catalog.Entry] {
 	}
 }
 
-func (v baseVault) Properties(e *catalog.Entry) (properties note.Properties, err error) {
+func (v *baseVault) Properties(e *catalog.Entry) (properties note.Properties, err error) {
 	err = v.decode(e, func(record []byte) (err error) {
 		properties, err = note.RecordProperties(record)
 		return err
@@ -42,21 +43,19 @@ func (v baseVault) Properties(e *catalog.Entry) (properties note.Properties, err
 
 // Links gives none for a base. The files that a base names are its links so that
 // they follow a rename, but in Obsidian it is nobody's backlink.
-func (v baseVault) Links(e *catalog.Entry) (links []note.Link, err error) {
+func (v *baseVault) Links(e *catalog.Entry) (links []note.Link, err error) {
 	if e.Kind == catalog.Base {
 		return nil, nil
 	}
-	err = v.decode(e, func(record []byte) error {
-		n, err := note.FromRecord(record)
-		if err == nil {
-			links = n.Links
-		}
+	err = v.decode(e, func(record []byte) (err error) {
+		links, err = note.RecordLinks(record, v.links[:0])
+		v.links = links
 		return err
 	})
 	return links, err
 }
 
-func (v baseVault) decode(e *catalog.Entry, use func(record []byte) error) error {
+func (v *baseVault) decode(e *catalog.Entry, use func(record []byte) error) error {
 	if !e.HasRecord() {
 		return nil
 	}
@@ -70,18 +69,18 @@ func (v baseVault) decode(e *catalog.Entry, use func(record []byte) error) error
 	})
 }
 
-func (v baseVault) Resolve(from *catalog.Entry, link note.Link) *catalog.Entry {
+func (v *baseVault) Resolve(from *catalog.Entry, link note.Link) *catalog.Entry {
 	return v.reading.leadsTo(from, link)
 }
 
-func (v baseVault) LinkKeys(e *catalog.Entry) []string { return v.reading.Catalog.LinkKeys(e) }
+func (v *baseVault) LinkKeys(e *catalog.Entry) []string { return v.reading.Catalog.LinkKeys(e) }
 
-func (v baseVault) Linking(key string) ([]*catalog.Entry, error) {
+func (v *baseVault) Linking(key string) ([]*catalog.Entry, error) {
 	found, err := search.Linking(v.reading.View, key)
 	return slices.DeleteFunc(found, v.hides), err
 }
 
-func (v baseVault) WithProperty(key, text string) ([]*catalog.Entry, error) {
+func (v *baseVault) WithProperty(key, text string) ([]*catalog.Entry, error) {
 	found, err := search.WithProperty(v.reading.View, key, text)
 	return slices.DeleteFunc(found, v.hides), err
 }

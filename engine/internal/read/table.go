@@ -162,7 +162,7 @@ func (r *reading) runBase(ctx context.Context, run baseRun) (_ Table, err error)
 	records := r.Store.Cursor()
 	defer records.Close()
 	worked, err := b.Run(ctx, v, bases.Request{
-		Vault: baseVault{ctx: ctx, reading: r, records: records},
+		Vault: &baseVault{ctx: ctx, reading: r, records: records},
 		This:  run.this, Now: run.now, Types: types, Offset: run.offset, Limit: run.limit,
 	})
 	if err != nil {
