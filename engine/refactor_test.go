@@ -59,6 +59,24 @@ func TestRefactoringsWriteExactlyThis(t *testing.T) {
 			after:  files{"b.md": "## Jobs #next\n", "a.md": "[[b#Jobs next]]"},
 		},
 		{
+			name: "a tag, in templates and amid faults", write: RenameTag{From: "a", To: "b"}, says: "cannot",
+			before: files{
+				"t.md": "---\ncreated: {{date}}\ntags: [a]\n---\n", "bad.md": "---\r\nwith: [[x]], [[y]]\r\ntags:\r\n- a/z # why\r\n- c\r\nk: [\r\n---\r\n#a",
+				"shared.md": "---\ntags: &t [a]\nalso: *t\n---\n",
+			},
+			after: files{"t.md": "---\ncreated: {{date}}\ntags: [b]\n---\n", "bad.md": "---\r\nwith: [[x]], [[y]]\r\ntags:\r\n- b/z # why\r\n- c\r\nk: [\r\n---\r\n#b"},
+		},
+		{
+			name: "a property that has a type", write: RenameProperty{From: "k", To: "j"}, says: `types.json gives "k" the type date`,
+			before: files{"a.md": "---\nk:\n---\n", ".obsidian/types.json": `{"types":{"k":"date"}}`},
+			after:  files{"a.md": "---\nj:\n---\n"},
+		},
+		{
+			name: "a folder that a plugin names", write: Move{From: "T", To: "U"}, says: `templater-obsidian/data.json still has "T"`,
+			before: files{"T/a.md": "", ".obsidian/plugins/templater-obsidian/data.json": `{"templates_folder":"T"}`},
+			after:  files{"T/a.md": gone, "U/a.md": ""},
+		},
+		{
 			name: "a template that a setting names", write: Move{From: "T", To: "Templates"}, says: `daily-notes.json still has "T/Day" as its template`,
 			before: files{"T/Day.md": "", ".obsidian/daily-notes.json": `{"template":"T/Day","format":"T"}`},
 			after:  files{"T/Day.md": gone, "Templates/Day.md": ""},

@@ -20,6 +20,7 @@ const (
 	RefFolder                  // file.inFolder("a"), file.folder == "a"
 	RefTag                     // file.hasTag("a"), tags.contains("a"); without any "#"
 	RefProperty                // a note's property, in a formula or in a view
+	RefPathPart                // file.path.contains("a"), which may mean any number of files and folders
 )
 
 // Ref is a place where a base names something in the vault.
@@ -123,8 +124,11 @@ func argumentKind(n *node) (RefKind, bool) {
 	if isContains(n) && owner.name == "tags" && (owner.op == opProperty || owner.op == opField) {
 		return RefTag, true
 	}
-	if n.name == "startsWith" && isField(owner, "folder") && isFile(owner.args[0]) {
-		return RefFolder, true
+	if (isField(owner, "folder") || isField(owner, "path")) && isFile(owner.args[0]) {
+		if n.name == "startsWith" {
+			return RefFolder, true
+		}
+		return RefPathPart, isContains(n) || n.name == "endsWith"
 	}
 	kind, ok := methodKinds[n.name]
 	return kind, ok

@@ -10,7 +10,7 @@ import (
 )
 
 // Version changes with the encoding of an entry.
-const Version = 3
+const Version = 4
 
 // Kind is what a path holds.
 type Kind uint8
@@ -36,6 +36,7 @@ const (
 	HasProblems
 	TooLarge // there is no record
 	Racy     // read within the clock's grain of its last change, so Stat proves nothing
+	HasBases // it is a base, or a note with one in a code block
 )
 
 // Stat is what must match for a file to be taken as unchanged.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,12 +26,15 @@ type Retarget struct {
 // anchors of the given links changed, each escaped for its form and place. It
 // refuses one that a link cannot spell, such as a target with "#" in a [[wikilink]].
 func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
+	splices, err := relinkBases(n, changes)
+	if err != nil {
+		return nil, err
+	}
 	if n.Base {
-		return relinkBase(n, changes)
+		return encode(spliced(n.Text, splices...), n.Encoding)
 	}
 	wanted := make(map[note.Span]Retarget, len(changes))
 	front := readScalars(n)
-	var splices []splice
 	size := 0
 	for _, c := range changes {
 		l := c.Link
@@ -38,7 +42,7 @@ func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 		// Reference links can share one definition.
 		if other, seen := wanted[l.TargetSpan]; seen && (other.Target != c.Target || other.Anchor != c.Anchor) {
 			return nil, invalid("the link at line %d is given two targets, %q and %q", l.Line, other.address(), c.address())
-		} else if seen || c.Target == l.Target && c.Anchor == l.Anchor {
+		} else if seen || l.OfBase || c.Target == l.Target && c.Anchor == l.Anchor {
 			continue
 		}
 		wanted[l.TargetSpan] = c
@@ -112,7 +116,8 @@ func checkLinks(n *note.Note, data []byte, wanted map[note.Span]Retarget) error 
 		parse = note.ParseCanvas
 	}
 	after := parse(data)
-	for i, was := range n.Links {
+	links := slices.DeleteFunc(slices.Clone(n.Links), func(l note.Link) bool { return l.OfBase }) // a base checks its own
+	for i, was := range links {
 		want, changed := wanted[was.TargetSpan]
 		if !changed {
 			want = Retarget{Target: was.Target, Anchor: was.Anchor}
@@ -127,7 +132,7 @@ func checkLinks(n *note.Note, data []byte, wanted map[note.Span]Retarget) error 
 		}
 		return invalid("the link at line %d would not be read as leading to %q; choose a name with less punctuation, or edit the link by hand", was.Line, want.address())
 	}
-	if len(after.Links) != len(n.Links) || len(after.Properties) != len(n.Properties) || frontmatterProblem(n) == nil && frontmatterProblem(after) != nil {
+	if len(after.Links) != len(links) || len(after.Properties) != len(n.Properties) || frontmatterProblem(n) == nil && frontmatterProblem(after) != nil {
 		return invalid("a new link target would change how the text around it is read; choose a name with less punctuation, or edit the link by hand")
 	}
 	return nil

@@ -19,8 +19,11 @@ func isTagsKey(key string) bool {
 
 func partsTags(r rune) bool { return r == ',' || unicode.IsSpace(r) }
 
+// BareTag returns a tag as a person typed it, without its "#".
+func BareTag(tag string) string { return strings.TrimLeft(strings.TrimSpace(tag), "#") }
+
 func cleanTag(tag string) (string, error) {
-	clean := strings.TrimLeft(strings.TrimSpace(tag), "#")
+	clean := BareTag(tag)
 	if clean == "" || strings.ContainsFunc(clean, partsTags) || strings.ContainsFunc(clean, unicode.IsControl) {
 		return "", invalid("%.100q is not one tag; give a name with no spaces or commas, such as \"home/garden\"", tag)
 	}
@@ -163,6 +166,34 @@ func changeTags(n *note.Note, change func(tag string) string) (string, error) {
 	return n.Text, nil
 }
 
+// changeTagsAmidFaults is changeTags for YAML that does not parse as a whole. Each
+// tags property that is sound is edited as if it stood alone, which is how it was read.
+func changeTagsAmidFaults(n *note.Note, change func(tag string) string) (string, error) {
+	_, markup := note.ParseMarkup(n.Text)
+	inner, fence := betweenFences(n.Text[:n.Frontmatter.End]), "---"+note.LineEnd(n.Text)
+	var splices []splice
+	for i, p := range n.Properties {
+		if !isTagsKey(p.Key) {
+			continue
+		}
+		start := max(inner.Start, lineStart(n.Text, markup.Keys[i].Span.Start))
+		end := nextLine(n.Text, start)
+		for end < inner.End && strings.IndexByte(" \t\r\n-#]", n.Text[end]) >= 0 {
+			end = nextLine(n.Text, end)
+		}
+		alone := note.Parse([]byte(fence + n.Text[start:end] + fence))
+		if !sameProperties(alone.Properties, n.Properties[i:i+1]) {
+			return changeTags(n, change) // which names the fault
+		}
+		text, err := changeTags(alone, change)
+		if err != nil {
+			return "", err
+		}
+		splices = append(splices, splice{start, end, strings.TrimSuffix(strings.TrimPrefix(text, fence), fence)})
+	}
+	return spliced(n.Text, splices...), nil
+}
+
 func inBrackets(n *note.Note, key string) bool {
 	inner := betweenFences(n.Text[:n.Frontmatter.End])
 	y, err := parseYAML(n.Text[inner.Start:inner.End], "")
@@ -198,13 +229,7 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 	if read := note.Parse([]byte("#" + to)).BodyTags; len(read) != 1 || read[0].Name != to {
 		return "", invalid(`%.100q would not be read as a tag; use letters, digits, "_", "-" and "/", and not digits alone`, to)
 	}
-	depth, folded := strings.Count(from, "/")+1, name.Fold(from)
-	rename := func(tag string) string {
-		if parts := strings.Split(tag, "/"); len(parts) >= depth && name.Fold(strings.Join(parts[:depth], "/")) == folded {
-			return strings.Join(append([]string{to}, parts[depth:]...), "/")
-		}
-		return tag
-	}
+	rename := func(tag string) string { return renameUnder(tag, from, to) }
 	var splices []splice
 	size := 0
 	for _, t := range n.BodyTags {
@@ -219,7 +244,11 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 		n = note.Parse([]byte(spliced(n.Text, splices...)))
 	}
 	has, size := propertyTags(n), 0
-	text, err := changeTags(n, func(tag string) string {
+	changeAll := changeTags
+	if frontmatterProblem(n) != nil && !n.FrontmatterTooLarge() && n.Text[0] == '-' {
+		changeAll = changeTagsAmidFaults
+	}
+	text, err := changeAll(n, func(tag string) string {
 		if size > note.MaxFrontmatter {
 			return tag
 		}

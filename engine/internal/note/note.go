@@ -100,8 +100,10 @@ type Link struct {
 	// Loose says that it lies in a part of the frontmatter that does not parse,
 	// where nothing is escaped.
 	Loose bool
-	Line  int
-	Span  Span // the whole link
+	// OfBase says that a base names the file: a .base, or a note's code block.
+	OfBase bool
+	Line   int
+	Span   Span // the whole link
 	// TargetSpan is the target as typed, without the anchor or angle brackets:
 	// the bytes that a move replaces.
 	TargetSpan Span

@@ -134,18 +134,19 @@ func flag(b bool) byte {
 	return 0
 }
 
-// The bits of a link's first byte, above its form.
+// The bits of a link's first number, above its form.
 const (
 	linkEmbed = 1 << (iota + 3)
 	linkTyped
 	linkCommented
 	linkLoose
+	linkOfBase
 )
 
 func (w *recordWriter) link(l *Link) {
 	typed := l.Type != LinksTo
 	w.int(int(l.Form) | int(flag(l.Embed))*linkEmbed | int(flag(typed))*linkTyped |
-		int(flag(l.Commented))*linkCommented | int(flag(l.Loose))*linkLoose)
+		int(flag(l.Commented))*linkCommented | int(flag(l.Loose))*linkLoose | int(flag(l.OfBase))*linkOfBase)
 	w.place(l.Line, l.Span)
 	w.span(l.TargetSpan)
 	w.strings(l.Target, l.Anchor, l.Text)

@@ -223,7 +223,7 @@ func (r *recordReader) link(l *Link) {
 	l.Form, l.Embed, l.Type = LinkForm(bits&(linkEmbed-1)), bits&linkEmbed != 0, LinksTo
 	l.Line, l.Span, l.TargetSpan = r.int(), r.span(), r.span()
 	l.Target, l.Anchor, l.Text = r.string(), r.string(), r.string()
-	l.Commented, l.Loose = bits&linkCommented != 0, bits&linkLoose != 0
+	l.Commented, l.Loose, l.OfBase = bits&linkCommented != 0, bits&linkLoose != 0, bits&linkOfBase != 0
 	if l.AnchorSpan = (Span{l.TargetSpan.End, l.TargetSpan.End}); l.Anchor != "" {
 		l.AnchorSpan = r.span()
 	}

@@ -18,18 +18,28 @@ type Path struct {
 
 var pathKey = regexp.MustCompile(`(?i)template|folder|path|file`)
 
-// Paths returns the paths that the settings in .obsidian/*.json name. The workspace's
+// pluginsWithPaths say where templates and periodic notes are. Other plugins' data may be
+// caches, which name every file.
+var pluginsWithPaths = []string{"plugins/periodic-notes/data.json", "plugins/templater-obsidian/data.json"}
+
+// Paths returns the paths that .obsidian/*.json and those plugins name. The workspace's
 // open and recent files are not settings. A file that does not parse names nothing,
 // to Obsidian either.
 func Paths(dir string) (paths []Path) {
 	files, _ := os.ReadDir(filepath.Join(dir, ".obsidian")) // most folders have none
+	if len(files) == 0 {
+		return nil
+	}
+	names := slices.Clone(pluginsWithPaths)
 	for _, f := range files {
-		var settings any
-		if !strings.HasSuffix(f.Name(), ".json") || strings.HasPrefix(f.Name(), "workspace") {
-			continue
+		if strings.HasSuffix(f.Name(), ".json") && !strings.HasPrefix(f.Name(), "workspace") && f.Name() != "types.json" {
+			names = append(names, f.Name())
 		}
-		if _, err := Read(dir, f.Name(), &settings); err == nil {
-			paths = appendPaths(paths, Path{File: ".obsidian/" + f.Name()}, settings)
+	}
+	for _, name := range names {
+		var settings any
+		if _, err := Read(dir, name, &settings); err == nil {
+			paths = appendPaths(paths, Path{File: ".obsidian/" + name}, settings)
 		}
 	}
 	return paths

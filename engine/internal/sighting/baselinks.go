@@ -1,6 +1,8 @@
 package sighting
 
 import (
+	"slices"
+
 	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -8,26 +10,30 @@ import (
 // baseForms says how each way in which a base names a file is read as a link.
 var baseForms = map[bases.RefKind]note.LinkForm{bases.RefLink: note.Wiki, bases.RefPath: note.CanvasFile, bases.RefName: note.InBase}
 
-// parseBase reads a base, whose links are the files that it names. One that does
-// not parse has none; asking for its table says what is wrong.
-func parseBase(data []byte) *note.Note {
-	n := note.ParseBase(data)
-	b, err := bases.Parse(n.Text)
-	if err != nil {
-		return n
-	}
-	line, counted := 1, 0
-	for _, ref := range b.Refs() {
-		span := note.Span{Start: ref.Start, End: ref.End}
-		if form, names := baseForms[ref.Kind]; names {
-			line, counted = line+note.LineAt(n.Text[counted:], ref.Start-counted)-1, ref.Start
-			n.Links = append(n.Links, note.Link{
-				Form: form, Target: ref.Name, Type: note.LinksTo, Line: line,
-				Span: span, TargetSpan: span, AnchorSpan: note.Span{Start: ref.End, End: ref.End},
-			})
-		} else if last := len(n.Links) - 1; ref.Kind == bases.RefAnchor && ref.Target != "" && last >= 0 {
-			n.Links[last].Anchor, n.Links[last].AnchorSpan, n.Links[last].Span.End = ref.Name, span, ref.End
+// withBaseLinks adds to a file that was just parsed the files that its bases name. A
+// base that does not parse names none; asking for its table says what is wrong.
+func withBaseLinks(n *note.Note) *note.Note {
+	own, line, counted := len(n.Links), 1, 0
+	for _, text := range n.Bases() {
+		b, err := bases.Parse(text.YAML)
+		if err != nil {
+			continue
 		}
+		for _, ref := range b.Refs() {
+			span := note.Span{Start: text.Offset(ref.Start), End: text.Offset(ref.End)}
+			if form, names := baseForms[ref.Kind]; names {
+				line, counted = line+note.LineAt(n.Text[counted:], span.Start-counted)-1, span.Start
+				n.Links = append(n.Links, note.Link{
+					Form: form, Target: ref.Name, Type: note.LinksTo, OfBase: true, Line: line,
+					Span: span, TargetSpan: span, AnchorSpan: note.Span{Start: span.End, End: span.End},
+				})
+			} else if last := len(n.Links) - 1; ref.Kind == bases.RefAnchor && ref.Target != "" && last >= own {
+				n.Links[last].Anchor, n.Links[last].AnchorSpan, n.Links[last].Span.End = ref.Name, span, span.End
+			}
+		}
+	}
+	if len(n.Links) > own {
+		slices.SortStableFunc(n.Links, func(a, b note.Link) int { return a.Span.Start - b.Span.Start })
 	}
 	return n
 }

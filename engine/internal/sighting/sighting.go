@@ -86,9 +86,9 @@ func Parse(path string, data []byte) *note.Note {
 	case name.IsCanvas(path):
 		return note.ParseCanvas(data)
 	case name.IsBase(path):
-		return parseBase(data)
+		return withBaseLinks(note.ParseBase(data))
 	}
-	return note.Parse(data)
+	return withBaseLinks(note.Parse(data))
 }
 
 // Describe returns the entry for a file. n is nil if the file was not parsed.
@@ -107,6 +107,9 @@ func Describe(path string, hash history.Hash, n *note.Note) *catalog.Entry {
 		if count > 0 {
 			e.Flags |= catalog.Flags(flag)
 		}
+	}
+	if n.Bases() != nil {
+		e.Flags |= catalog.HasBases
 	}
 	// The copies keep the catalog from holding on to the note's whole text.
 	e.Tags = slices.Grow(e.Tags, len(n.Tags))

@@ -3,6 +3,7 @@ package write
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -59,7 +60,8 @@ func (p *plan) matching(query string) ([]*catalog.Entry, error) {
 	return p.match(p.ctx, p.view, p.scope, query)
 }
 
-func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op) (Result, error) {
+// patchEach refuses all if one note refuses, unless that is with a code to skip it for.
+func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op, skipFor ...fault.Code) (Result, error) {
 	all := Result{Action: actionUnchanged, wantsDiff: true}
 	for _, e := range entries {
 		if e.Kind != catalog.Note {
@@ -76,6 +78,10 @@ func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op) (Result, error
 		}
 		var refusal *fault.Error
 		if errors.As(fault.From(err), &refusal) {
+			if slices.Contains(skipFor, refusal.Code) {
+				all.Skipped = append(all.Skipped, Skipped{Path: e.Path, Revision: e.Revision, Reason: refusal.Detail})
+				continue
+			}
 			refusal.Detail = fmt.Sprintf("%s: %s (no note was changed)", e.Path, refusal.Detail)
 			return Result{}, fault.At(e.Path, refusal)
 		} else if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -70,7 +71,10 @@ func (w Move) plan(p *plan) (Result, error) {
 			shift.Moved[s.source(f)] = f.path
 		}
 		if err = p.sparePermalinks(shift, s.carried); err == nil && !w.KeepLinks {
-			if err = p.repairLinks(shift, nil); err == nil {
+			if err = p.repairLinks(shift, nil); err == nil && isFolder {
+				err = p.renameInBases(edit.BaseRenaming{Kind: bases.RefFolder, From: from, To: to}, &result)
+			}
+			if err == nil {
 				err = p.followHeadings(nil)
 			}
 		}

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/settings"
 )
 
 // RenameProperty renames a frontmatter key in notes, templates and bases. A note
@@ -75,10 +77,25 @@ func (w RenameProperty) plan(p *plan) (Result, error) {
 			return Result{}, err
 		}
 	}
+	if w.Query == "" {
+		if err := p.renameInBases(edit.BaseRenaming{Kind: bases.RefProperty, From: w.From, To: w.To}, &result); err != nil {
+			return Result{}, err
+		}
+	}
 	if len(p.steps) > first {
 		result.Action = actionUpdated
+		result.Warnings = append(result.Warnings, w.typeLeft(p)...)
 	}
 	return result, p.followHeadings(nil)
+}
+
+// typeLeft warns if Obsidian knows the property's type by its old name only.
+func (w RenameProperty) typeLeft(p *plan) []string {
+	types, _ := settings.PropertyTypes(p.vault.Dir()) // what does not parse gives no type, to Obsidian either
+	if types[w.From] == "" || types[w.To] == types[w.From] {
+		return nil
+	}
+	return []string{fmt.Sprintf(".obsidian/types.json gives %q the type %s; syncd never writes in .obsidian, so give %q that type in Obsidian", w.From, types[w.From], w.To)}
 }
 
 // renameIn plans one note's step, or says why the note is left alone.

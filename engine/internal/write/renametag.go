@@ -2,14 +2,16 @@ package write
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/name"
 )
 
-// RenameTag renames a tag, and those nested under it, in bodies and frontmatter.
+// RenameTag renames a tag, and those nested under it, in bodies, frontmatter and bases.
+// A note whose frontmatter cannot take that is left alone, and listed in [Result.Skipped].
 //
 //syncd:public
 type RenameTag struct {
@@ -34,14 +36,17 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 	if err := p.needSeveral(); err != nil {
 		return Result{}, err
 	}
-	from := name.Fold(strings.TrimPrefix(w.From, "#"))
+	from := name.Fold(edit.BareTag(w.From))
 	var tagged []*catalog.Entry
 	for e := range p.cat.All() {
 		if p.scope.Sees(e) && slices.ContainsFunc(e.Tags, func(tag string) bool { return name.Fold(tag) == from || name.Under(name.Fold(tag), from) }) {
 			tagged = append(tagged, e)
 		}
 	}
-	result, err := p.patchEach(tagged, ops)
+	result, err := p.patchEach(tagged, ops, fault.CodeBadFrontmatter)
+	if err == nil {
+		err = p.renameInBases(edit.BaseRenaming{Kind: bases.RefTag, From: edit.BareTag(w.From), To: edit.BareTag(w.To)}, &result)
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -171,10 +172,12 @@ func (p *plan) notFound(id string, anyFile bool) error {
 	return p.lookup.In(p.cat, p.scope, anyFile).NotFound(id)
 }
 
-// checkMatch checks a precondition against what was just read from the disk.
+// checkMatch checks a precondition against what was just read from the disk. It is
+// "*", or hashes with commas between them.
 func checkMatch(f *file, ifMatch string) error {
 	current := history.HashText(f.hash)
-	if ifMatch == "" || f.exists() && (ifMatch == "*" || strings.EqualFold(ifMatch, current)) {
+	listed := slices.ContainsFunc(strings.Split(ifMatch, ","), func(hash string) bool { return strings.EqualFold(hash, current) })
+	if ifMatch == "" || f.exists() && (ifMatch == "*" || listed) {
 		return nil
 	}
 	if !f.exists() {

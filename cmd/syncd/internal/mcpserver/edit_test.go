@@ -17,7 +17,7 @@ func TestAnEditKeepsToWhatNarrowsIt(t *testing.T) {
 		{args: args{"operation": "find_replace", "find_text": "x", "content": "y", "section": "C", "occurrence": 2}, want: "# A\nx\n## B\n- [ ] t\n# C\nx\n# C\ny\n- [ ] t\n"},
 		{args: args{"operation": "set_task", "find_text": "t", "content": "x", "occurrence": 2}, want: "# A\nx\n## B\n- [ ] t\n# C\nx\n# C\nx\n- [x] t\n"},
 		// Some models fill in every argument.
-		{args: args{"operation": "append", "content": "y", "section": " ", "find_text": "", "expected_replacements": 1, "occurrence": 1, "replace_subsections": false}, want: before + "y\n"},
+		{args: args{"operation": "append", "content": "y", "section": " ", "find_text": "", "expected_replacements": 1, "occurrence": 1, "replace_subsections": false}, want: before + "\ny\n"},
 		{args: args{"operation": "delete_section", "section": "A", "content": "", "expected_replacements": 0, "replace_subsections": true}, want: before[19:]},
 
 		{args: args{"operation": "replace_section", "section": "A", "find_text": "x", "content": "y"}, refusal: "find_text"},
