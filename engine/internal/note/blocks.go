@@ -50,6 +50,8 @@ type blockScanner struct {
 	containers []container
 	leaf       leaf
 	lastMath   int // offset of the text's last "$$"; 0 until it is needed
+	// The "%%" marks are counted up to an offset, when that matters.
+	marks, marksEnd int
 }
 
 func (p *parser) scanBlocks(first int) {
@@ -109,7 +111,7 @@ func (b *blockScanner) scanLine() {
 		if !b.wholeLineBlank() {
 			b.lastFilled = b.line
 		}
-	case b.leaf.kind == paragraph: // perhaps lazily, without its containers' markers
+	case b.leaf.kind == paragraph && !b.closesCommentAfterID(): // perhaps lazily, without its containers' markers
 		b.extendLeaf()
 	case b.leaf.kind == table && depth == len(b.containers):
 		b.extendLeaf()
@@ -117,6 +119,17 @@ func (b *blockScanner) scanLine() {
 	default:
 		b.openLeaf(depth, paragraph)
 	}
+}
+
+// closesCommentAfterID reports whether the line only closes a comment whose last
+// paragraph has an ID. It is then no part of that paragraph, so the ID still ends it.
+func (b *blockScanner) closesCommentAfterID() bool {
+	if rest := b.rest(); !strings.HasPrefix(rest, "%%") || skipBlanks(rest, 2) < len(rest) || blockID(b.text, b.leaf.text) == "" {
+		return false
+	}
+	b.marks += strings.Count(b.text[b.marksEnd:b.next], "%%")
+	b.marksEnd = b.next
+	return b.marks%2 == 1
 }
 
 func (b *blockScanner) wholeLineBlank() bool {
