@@ -139,6 +139,36 @@ func TestRefactoringsWriteExactlyThis(t *testing.T) {
 			after:  files{"a.md": "x[^1] [[d/n]]\n\n![[n]]\n\n[^1]: one\n", "n.md": "# B\nb\n"},
 		},
 		{
+			name: "a nested item", write: Extract{ID: "a", Section: "^k", To: "n"},
+			before: files{"a.md": "- a\n\t- b ^k\n\t\t- [ ] c\n\t- [ ] d\n", "b.md": "[[a#^k]]"},
+			after:  files{"a.md": "- a\n\t- [[n]]\n\t- [ ] d\n", "n.md": "- b ^k\n\t- [ ] c\n", "b.md": "[[n#^k]]"},
+		},
+		{
+			name: "a section of a callout", write: Extract{ID: "a", Section: "F", To: "n", Leave: "embed"},
+			before: files{"a.md": "> [!tip]\r\n> ## F\r\n> x\r\n>\r\n> y\r\n> ## G\r\n"},
+			after:  files{"a.md": "> [!tip]\r\n> ![[n]]\r\n> ## G\r\n", "n.md": "## F\r\nx\r\n\r\ny\r\n"},
+		},
+		{
+			name: "a section with a base in it", write: Extract{ID: "a", Section: "H", To: "n", Leave: "none"},
+			before: files{"a.md": "# H\n```base\nfilters: file.hasLink(\"a#H\")\n```\n"},
+			after:  files{"a.md": "", "n.md": "# H\n```base\nfilters: file.hasLink(\"n#H\")\n```\n"},
+		},
+		{
+			name: "a note with a base in it, into a board", write: Merge{From: "b", Into: "a"},
+			before: files{"a.md": "x ^k\n\n%% kanban:settings\n%%", "b.md": "y ^k\n```base\nfilters: file.hasLink(\"b\")\n```\n"},
+			after:  files{"b.md": gone, "a.md": "x ^k\n\ny ^k-2\n```base\nfilters: file.hasLink(\"a\")\n```\n\n%% kanban:settings\n%%"},
+		},
+		{
+			name: "a tag with a Turkish capital, and in a canvas", write: RenameTag{From: "iş", To: "work"},
+			before: files{"a.md": "#İş/ev #is", "k.canvas": `{"nodes":[{"text":"a\n#i\u015f\/ev ` + "`#iş`" + `","label":"#iş"}]}`},
+			after:  files{"a.md": "#work/ev #is", "k.canvas": `{"nodes":[{"text":"a\n#work/ev ` + "`#iş`" + `","label":"#iş"}]}`},
+		},
+		{
+			name: "text, everywhere", write: PatchWhere{Query: "foo", Ops: []Op{{Op: "replace", Find: "foo", Content: "bar", All: true}}}, says: "this canvas",
+			before: files{"x.md": "foo", "y.md": "foo foo", "z.md": "Foo", "k.canvas": `{"nodes":[{"text":"foo"}]}`},
+			after:  files{"x.md": "bar", "y.md": "bar bar"},
+		},
+		{
 			name: "a section that leaves nothing", write: Extract{ID: "a", Section: "B", To: "n.md", Leave: "none"},
 			before: files{"a.md": "text\r\n# B\r\n\r\nC\r\n===\r\n"},
 			after:  files{"a.md": "text\r\n\r\nC\r\n===\r\n", "n.md": "# B\r\n"},

@@ -12,4 +12,6 @@ func TestTagsAreCountedWithoutCase(t *testing.T) {
 	wantList(t, list.Tags, err, describe, "{water 2}; {secret 1}; {wild 1}")
 	list, err = v.Tags(t.Context(), outsider, Page{})
 	wantList(t, list.Tags, err, describe, "{water 2}; {wild 1}")
+	list, err = newVault(t, map[string]string{"a.md": "#İş #iş", "b.md": "#iş"}).Tags(t.Context(), Caller{}, Page{})
+	wantList(t, list.Tags, err, describe, "{İş 2}")
 }

@@ -834,6 +834,12 @@ type TableRequest = read.TableRequest
 //	Rows      []TableRow     // Those of one group are together
 //	Summaries map[string]any // By column name, over all the view's rows
 //	Warnings  []string       // What went wrong that no cell shows, such as a filter that fails for some files
+//
+// Methods:
+//
+//	Grid() (labels []string, rows [][]any)
+//	SummaryLines() (lines []string)
+//	Markdown() string
 type Table = read.Table
 
 // TableColumn is a property that a view shows.
@@ -1256,7 +1262,7 @@ type RenameHeading = write.RenameHeading
 //	Query    string // Query, if set, picks the notes. Others may keep the old key, so no base is changed. In a batch, a renaming with a query must come first.
 type RenameProperty = write.RenameProperty
 
-// RenameTag renames a tag, and those nested under it, in bodies, frontmatter and bases.
+// RenameTag renames a tag, and those nested under it, in bodies, frontmatter, canvases and bases.
 // A note whose frontmatter cannot take that is left alone, and listed in [Result.Skipped].
 //
 // Fields:

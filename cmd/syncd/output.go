@@ -105,13 +105,20 @@ func (a *app) footer(total int, limit uint, things string) {
 	if total == 0 {
 		a.hint("No %s.", things)
 	} else if limit > 0 && uint(total) > limit {
-		a.hint("%d of %d %s; -n 0 shows all.", limit, total, things)
+		a.remark("%d of %d %s are shown; -n 0 shows all.", limit, total, things)
 	}
 }
 
 // hint says something that only a person needs, and so only on a terminal.
 func (a *app) hint(format string, args ...any) {
-	if a.err.Terminal && !a.flags.json {
+	if a.err.Terminal {
+		a.remark(format, args...)
+	}
+}
+
+// remark says what a script's reader needs too. A JSON reply has it among its fields.
+func (a *app) remark(format string, args ...any) {
+	if !a.flags.json {
 		_ = a.out.Flush()
 		a.err.Printf("%s\n", terminal.Dim.Of(fmt.Sprintf(format, args...)))
 		_ = a.err.Flush()

@@ -102,7 +102,7 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 		}
 		a.footer(total, *limit, "matching notes")
 		if last.Suggestion != "" {
-			a.hint("Did you mean: %s", last.Suggestion)
+			a.remark("Did you mean: %s", last.Suggestion)
 		}
 		return nil
 	})

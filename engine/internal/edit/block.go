@@ -134,9 +134,26 @@ func (r *drafter) replaceBlock(p place, b block) {
 	for _, d.content = range forms {
 		r.offer(d)
 	}
+	if b.isItem && b.end > b.next {
+		r.offerWithSubItems(d, outdented(forms[0]), top, note.Span{Start: p.text.End, End: p.end})
+	}
 	if b.isItem { // text that is no item may still have to be the parent of some
 		d.content, d.margin = outdented(forms[0]), marginOf(r.n.Text[top.Start:top.Text])
 		d.content, d.margin = marginOf(d.margin.first[len(r.margin.first):]).around(d.content), r.margin
+		r.drafts = append(r.drafts, d)
+	}
+}
+
+// offerWithSubItems offers an item whose marker is wider than the old one, as "1." is
+// than "-", with the old one's sub-items indented to match.
+func (r *drafter) offerWithSubItems(d draft, item string, old note.Line, subItems note.Span) {
+	lines := shapeAlone(item)
+	if len(lines) == 0 || !lines[0].Item {
+		return
+	}
+	if wider := int(lines[0].Text-lines[0].Start) - (int(old.Text-old.Start) - len(r.margin.first)); wider > 0 {
+		indented := marginOf(strings.Repeat(" ", wider)).around(without(r.margin.rest, r.n.Text[subItems.Start:subItems.End]))
+		d.at.End, d.content = subItems.End, strings.TrimRight(item, "\n")+"\n"+indented
 		r.drafts = append(r.drafts, d)
 	}
 }

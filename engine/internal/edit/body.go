@@ -57,16 +57,27 @@ func (r *drafter) putLast(text note.Span) {
 	at := text.Start
 	if last := r.shape.From(text.End) - 1; last >= 0 && int(r.shape.Lines[last].Start) >= at {
 		at = nextLine(r.n.Text, len(strings.TrimRight(r.n.Text[:text.End], " \t\r\n")))
-		if r.isLoneID(last) && r.shape.Lines[last-1].Kind == note.TableLine && strings.HasPrefix(strings.TrimSpace(r.content), "|") {
+		if r.isLoneID(last) && r.shape.Lines[last-1].Kind == note.TableLine && startsWithRow(r.content) {
 			r.putAboveID(last)
+		} else if l := r.shape.Lines[last]; l.Kind == note.TableLine && startsWithRow(r.content) {
+			r.offer(draft{at: point(at), content: r.content, margin: marginOf(r.n.Text[l.Start:l.Text]), within: nestingOf(l, l.Depth), tight: true})
 		}
 	}
 	r.put(point(at))
 }
 
+func startsWithRow(content string) bool {
+	return strings.HasPrefix(strings.TrimLeft(content, "> \t\r\n"), "|")
+}
+
 // putAboveID offers the content as more of the block that a lone id names.
 func (r *drafter) putAboveID(id int) {
-	r.offer(draft{at: point(int(r.shape.Lines[id-1].End)), content: r.content, margin: r.margin.later(), within: r.within, tight: true})
+	above := r.shape.Lines[id-1]
+	d := draft{at: point(int(above.End)), content: r.content, margin: r.margin.later(), within: r.within, tight: true}
+	if above.Kind == note.TableLine && startsWithRow(r.content) { // wherever the table is
+		d.margin, d.within = marginOf(r.n.Text[above.Start:above.Text]), nestingOf(above, above.Depth)
+	}
+	r.offer(d)
 }
 
 func addText(n *note.Note, op Op) (placement, error) {

@@ -29,7 +29,7 @@ func contentsIn(n *note.Note, has func(offset int) bool) (c contents) {
 		}
 	}
 	for _, l := range n.Links {
-		if has(l.Span.Start) {
+		if has(l.Span.Start) && !l.OfBase { // contentsOf does not read bases
 			c.links = append(c.links, l.Target+"#"+l.Anchor)
 		}
 	}

@@ -17,6 +17,11 @@ type Extraction struct {
 	starts         []int // of the body's lines
 	section        note.Span
 	leaving, stays side
+
+	// A section in a list or a quote leaves its margin behind, and its link takes its
+	// first line's markers.
+	margin  margin
+	markers string
 }
 
 // A side is what one of the two notes gets.
@@ -32,6 +37,7 @@ func Extract(n *note.Note, section string, occurrence int) (*Extraction, error) 
 		return nil, err
 	}
 	x := &Extraction{n: n, starts: bodyLines(n), section: note.Span{Start: p.heading.Span.Start, End: p.end}}
+	x.findMargin(p)
 	lines := len(x.starts) - 1
 	x.leaving, x.stays = side{make([]bool, lines), make([]bool, lines)}, side{make([]bool, lines), make([]bool, lines)}
 	for i := range lines {
@@ -39,6 +45,18 @@ func Extract(n *note.Note, section string, occurrence int) (*Extraction, error) 
 		x.stays.own[i] = !x.leaving.own[i]
 	}
 	return x, x.shareDefinitions()
+}
+
+func (x *Extraction) findMargin(p place) {
+	r := newDrafter(x.n, x.section, "")
+	top := r.shape.Lines[r.shape.From(x.section.Start)]
+	if top.Depth == 0 || p.blockID != "" && r.findBlock(p.text, p.blockID).isWhole {
+		return
+	}
+	x.markers = x.n.Text[top.Start:top.Text]
+	if x.margin = marginOf(x.markers); p.blockID != "" {
+		x.margin = r.outerMargin(top)
+	}
 }
 
 // bodyLines returns where each line of the body starts, and then where the text ends.
@@ -151,7 +169,15 @@ func (x *Extraction) assemble(version *note.Note, s *side, front, link string) (
 	gap, cut := x.line(x.section.Start), false
 	for i, own := range s.own {
 		line := version.Text[starts[i]:starts[i+1]]
+		if s == &x.leaving && own && i == gap {
+			line = strings.TrimPrefix(line, x.margin.first)
+		} else if s == &x.leaving && own && x.margin.rest != "" {
+			line = withLineEnd(without(x.margin.rest, line), b.eol)
+		}
 		switch {
+		case i == gap && link != "" && x.markers != "":
+			b.add(x.markers + link + b.eol)
+		case !own && x.markers != "" && s == &x.stays && holds(x.section, x.starts[i]):
 		case i == gap && link != "":
 			b.separate()
 			b.add(link + b.eol)
@@ -186,7 +212,7 @@ func (x *Extraction) assemble(version *note.Note, s *side, front, link string) (
 	}).plus(contentsOf(link))
 	got := contentsOf(text)
 	if got.comments = 0; !want.equal(got) {
-		return "", invalid("the section cannot be parted from the text around it, as when it lies in a list, a quote or a comment; extract a section that holds all of that")
+		return "", invalid("the section cannot be parted from the text around it, as when it lies in a comment; extract a section that holds all of that")
 	}
 	return text, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -35,7 +36,7 @@ func Distinguish(from, into *note.Note, shadowed []int, title string) (_ *note.N
 	if len(splices) == 0 {
 		return from, ids, nil
 	}
-	distinct := note.Parse([]byte(spliced(from.Text, splices...)))
+	distinct := bases.WithLinks(note.Parse([]byte(spliced(from.Text, splices...))))
 	if len(distinct.Headings) != len(from.Headings) || len(distinct.Links) != len(from.Links) {
 		return nil, nil, invalid("both notes have a heading, a block ID or a footnote of the same name, and it cannot be renamed where it stands; rename one first")
 	}
@@ -120,14 +121,17 @@ func Join(into, from *note.Note) (data []byte, dropped []string, err error) {
 		if !strings.ContainsAny(text, "\r\n") {
 			eol = note.LineEnd(body)
 		}
-		own := into.Text[into.Frontmatter.End:]
+		own, settings := into.Text[into.Frontmatter.End:into.BodyEnd()], into.Text[into.BodyEnd():]
+		text = strings.TrimSuffix(text, settings) // a board's stay last
 		if text != "" && !endsLine(text) {
 			text, own = text+eol, own+eol
 		}
 		if tail := own[len(strings.TrimRight(own, " \t\r\n")):]; !blank(own) && strings.Count(withLineEnd(tail, "\n"), "\n") < 2 {
 			text += eol
 		}
-		text += withLineEnd(body, eol)
+		if text += withLineEnd(body, eol); settings != "" {
+			text = strings.TrimRight(text, "\r\n") + eol + eol + settings
+		}
 	}
 	if !contentsOf(into.Text).plus(contentsOf(from.Text)).equal(contentsOf(text)) {
 		return nil, nil, invalid("the two notes' texts would be read otherwise once they are joined, as when the first leaves a code block or a comment open; mend that first")

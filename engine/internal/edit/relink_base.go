@@ -76,8 +76,10 @@ func (r BaseRenaming) of(ref bases.Ref) string {
 	switch {
 	case ref.Kind != r.Kind:
 		return ref.Name
-	case r.Kind != bases.RefProperty:
-		return renameUnder(ref.Name, r.From, r.To)
+	case r.Kind == bases.RefTag:
+		return renameUnder(ref.Name, r.From, r.To, name.FoldTag)
+	case r.Kind == bases.RefFolder:
+		return renameUnder(ref.Name, r.From, r.To, name.Fold)
 	case name.Fold(ref.Name) == name.Fold(r.From):
 		return r.To
 	}
@@ -85,9 +87,9 @@ func (r BaseRenaming) of(ref bases.Ref) string {
 }
 
 // renameUnder gives a tag or a path that is from, or is under it, to as its start.
-func renameUnder(path, from, to string) string {
+func renameUnder(path, from, to string, fold func(string) string) string {
 	depth := strings.Count(from, "/") + 1
-	if parts := strings.Split(path, "/"); len(parts) >= depth && name.Fold(strings.Join(parts[:depth], "/")) == name.Fold(from) {
+	if parts := strings.Split(path, "/"); len(parts) >= depth && fold(strings.Join(parts[:depth], "/")) == fold(from) {
 		return strings.Join(append([]string{to}, parts[depth:]...), "/")
 	}
 	return path

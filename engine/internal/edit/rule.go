@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -186,7 +187,7 @@ func (t trial) differsFrom(content string, added []note.Line) string {
 	for i, want := range alone {
 		got := added[i]
 		text := t.text[got.Start:got.End]
-		isRow := want.Kind == note.ProseLine && got.Kind == note.TableLine && strings.Contains(text, "|")
+		isRow := want.Kind == note.ProseLine && got.Kind == note.TableLine && t.spellsRow(got)
 		continues := i == 0 && (got.Kind == note.ProseLine || got.Kind == note.DefinitionLine || isRow || got.Kind == note.CodeLine && blank(text[:1]))
 		if t.within.comment {
 			want.Comment, want.Task = 1, false
@@ -202,6 +203,19 @@ func (t trial) differsFrom(content string, added []note.Line) string {
 	}
 	return ""
 }
+
+// spellsRow reports whether a line in a table is written as a row, and is not a sentence
+// that happens to have a bar, as in [[Pond|the pond]].
+func (t trial) spellsRow(l note.Line) bool {
+	barred := func(l note.Line) bool { return strings.HasPrefix(t.text[l.Text:], "|") }
+	top := t.new.From(int(l.Start))
+	for !barred(l) && top > 0 && !t.new.Lines[top].Starts {
+		top--
+	}
+	return barred(l) || !barred(t.new.Lines[top]) && strings.Contains(wikilink.ReplaceAllString(t.text[l.Text:l.End], ""), "|")
+}
+
+var wikilink = regexp.MustCompile(`\[\[.*?\]\]`)
 
 // shapeAlone returns the lines of content as a note's body. Their offsets are one too high.
 func shapeAlone(content string) []note.Line {

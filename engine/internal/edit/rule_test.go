@@ -35,6 +35,11 @@ func TestABlockKeepsItsIDAndItsPlace(t *testing.T) {
 		{"a row above the id", table + "^t\n", in("append", "^t", "| 2 |"), table + "| 2 |\n^t\n"},
 		{"a row above a parted id", table + "\n^t\n", in("append", "^t", "| 2 |"), table + "| 2 |\n\n^t\n"},
 		{"a row for the section", "# A\n" + table + "^t\n", in("append", "A", "| 2 |"), "# A\n" + table + "| 2 |\n^t\n"},
+		{"a row in a quote", "> | a |\n> |---|\n> ^t\n", in("append", "^t", "| 2 |"), "> | a |\n> |---|\n> | 2 |\n> ^t\n"},
+		{"a row for a callout's table", "> [!tip]\n> | a |\n> |---|\n", in("append", "", "| 2 |"), "> [!tip]\n> | a |\n> |---|\n> | 2 |\n"},
+		{"a row in a list", "- x\n\n  | a |\n  |---|\n  ^t\n", in("append", "^t", "| 2 |"), "- x\n\n  | a |\n  |---|\n  | 2 |\n  ^t\n"},
+		{"a wider marker", "> - a ^p\n>   - [ ] kid\n", in("replace_section", "^p", "1. c"), "> 1. c ^p\n>    - [ ] kid\n"},
+		{"at a comment's end", "%%\n\na ^k\n%%\n", in("replace_section", "^k", "n"), "%%\n\nn ^k\n%%\n"},
 		{"a sentence below the id", table + "^t\n", in("append", "^t", "n"), table + "^t\n\nn\n"},
 		{"a table replaced", table + "^t\n", in("replace_section", "^t", "| b |\n|---|"), "| b |\n|---|\n^t\n"},
 		{"more of a quote", "> q\n\n^q\n", in("append", "^q", "> n"), "> q\n> n\n\n^q\n"},
@@ -52,7 +57,9 @@ func TestNewTextIsPartedFromWhatWouldTakeItIn(t *testing.T) {
 		{table, "n", "\nn"}, {"- a\n", "n", "\nn"}, {"> a\n", "n", "\nn"}, {"> [!tip]\n> a\n", "n", "\nn"}, {"[^1]: a b\n", "n", "\nn"},
 		{"<div>\n", "- [ ] n", "\n- [ ] n"}, {"a\n", "---", "\n---"}, {"a\n", "2. n", "\n2. n"}, {"a\n", "[r]: b.md", "\n[r]: b.md"},
 		{"> a\n", "> [!tip]", "\n> [!tip]"}, {table, table, "\n" + table}, {"a `\n", "[[n]] `", "\n[[n]] `"},
+		{table, "see [[a|b]]", "\nsee [[a|b]]"}, {"a | b\n-|-\n", "see [[a|b]]", "\nsee [[a|b]]"},
 		// These continue what they follow.
+		{"a | b\n-|-\n", "1 | 2", "1 | 2"},
 		{"a\n", "n", "n"}, {"- a\n", "- n", "- n"}, {"- a\n", "\t- n", "\t- n"}, {"- a\n", "  n", "  n"}, {"1. a\n", "2. n", "2. n"}, {"> a\n", "> n", "> n"}, {table, "| 2 |", "| 2 |"},
 	} {
 		want := "## T\n" + c[0] + strings.TrimSuffix(c[2], "\n") + "\n"

@@ -46,7 +46,7 @@ func propertyTags(n *note.Note) map[string]bool {
 	has := map[string]bool{}
 	for _, p := range n.Properties {
 		if isTagsKey(p.Key) {
-			mapTags(p.Value, func(tag string) string { has[name.Fold(tag)] = true; return tag })
+			mapTags(p.Value, func(tag string) string { has[name.FoldTag(tag)] = true; return tag })
 		}
 	}
 	return has
@@ -102,8 +102,8 @@ func addTags(n *note.Note, tags ...string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if !has[name.Fold(tag)] {
-			has[name.Fold(tag)], added = true, append(added, tag)
+		if !has[name.FoldTag(tag)] {
+			has[name.FoldTag(tag)], added = true, append(added, tag)
 		}
 	}
 	return setProperties(n, note.Property{Key: p.Key, Value: withTags(p.Value, added)})
@@ -208,9 +208,9 @@ func removeTag(n *note.Note, tag string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folded := name.Fold(tag)
+	folded := name.FoldTag(tag)
 	return changeTags(n, func(t string) string {
-		if name.Fold(t) == folded {
+		if name.FoldTag(t) == folded {
 			return ""
 		}
 		return t
@@ -229,7 +229,7 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 	if read := note.Parse([]byte("#" + to)).BodyTags; len(read) != 1 || read[0].Name != to {
 		return "", invalid(`%.100q would not be read as a tag; use letters, digits, "_", "-" and "/", and not digits alone`, to)
 	}
-	rename := func(tag string) string { return renameUnder(tag, from, to) }
+	rename := func(tag string) string { return renameUnder(tag, from, to, name.FoldTag) }
 	var splices []splice
 	size := 0
 	for _, t := range n.BodyTags {
@@ -253,7 +253,7 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 			return tag
 		}
 		renamed := rename(tag)
-		if f := name.Fold(renamed); has[f] && f != name.Fold(tag) && name.Fold(rename(renamed)) == f {
+		if f := name.FoldTag(renamed); has[f] && f != name.FoldTag(tag) && name.FoldTag(rename(renamed)) == f {
 			return "" // the note has the new name already
 		}
 		if renamed != tag {
@@ -265,4 +265,23 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 		return "", frontmatterTooLarge()
 	}
 	return text, err
+}
+
+// RenameCardTags returns a canvas's bytes with a tag renamed in its text cards, or nil
+// if none has it. The names have been checked, and are without "#".
+func RenameCardTags(canvas *note.Note, from, to string) ([]byte, error) {
+	var splices []splice
+	size := 0
+	for _, t := range note.CardTags(canvas) {
+		if renamed := renameUnder(t.Name, from, to, name.FoldTag); renamed != t.Name {
+			if size += len(renamed); size > maxText {
+				return nil, tooLarge()
+			}
+			splices = append(splices, splice{t.Span.Start, t.Span.End, jsonEscaped(renamed)})
+		}
+	}
+	if splices == nil {
+		return nil, nil
+	}
+	return encode(spliced(canvas.Text, splices...), canvas.Encoding)
 }

@@ -21,6 +21,9 @@ func Fold(s string) string {
 	return strings.ToLower(s)
 }
 
+// FoldTag is [Fold] for a tag. Turkish "İ" is the capital of "i" there, as it is in a search.
+func FoldTag(tag string) string { return strings.ReplaceAll(Fold(tag), "i\u0307", "i") }
+
 // Base returns the last part of a path.
 func Base(path string) string {
 	return path[strings.LastIndexByte(path, '/')+1:]

@@ -30,6 +30,25 @@ func ParseCanvas(data []byte) *Note {
 	return p.note
 }
 
+// CardTags returns the #tags in a canvas's text cards. They are not among its Tags, as
+// a canvas has none, but a renaming should reach them.
+func CardTags(canvas *Note) (tags []Tag) {
+	p := textParser(&Note{Text: canvas.Text})
+	c := canvasReader{parser: p, decoder: json.NewDecoder(strings.NewReader(p.text)), visible: []byte(p.text)}
+	c.onCard = func(q quoted) {
+		inner := textParser(&Note{Text: q.value})
+		inner.body(1)
+		place := q.align(p.text)
+		for _, tag := range inner.note.BodyTags {
+			if place != nil {
+				tags = append(tags, Tag{Name: tag.Name, Line: p.lines.at(q.start), Span: place(tag.Span)})
+			}
+		}
+	}
+	_ = c.read() // the cards before a fault count, as their links do
+	return tags
+}
+
 // SearchText returns the text to search. For a canvas it is as long as Text and
 // has the same lines, but is blank apart from what its nodes and edges say.
 func (n *Note) SearchText() string {
@@ -44,6 +63,7 @@ type canvasReader struct {
 	decoder *json.Decoder
 	base    int // where the decoder's input starts in the text
 	visible []byte
+	onCard  func(text quoted) // or nil
 }
 
 func (c *canvasReader) offset() int { return c.base + int(c.decoder.InputOffset()) }
@@ -123,6 +143,9 @@ func (c *canvasReader) node() error {
 		case "text":
 			c.show(span)
 			c.addLinksIn(q, "", func(inner *parser) { inner.body(1) })
+			if c.onCard != nil {
+				c.onCard(q)
+			}
 		case "file":
 			c.show(span)
 			file.target, file.span = q.value, span

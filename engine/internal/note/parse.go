@@ -145,7 +145,7 @@ func (p *parser) collectTags() {
 	most := len(n.Tags) + len(n.BodyTags)
 	tags, seen := make([]string, 0, most), make(map[string]bool, most)
 	keep := func(tag string) {
-		if key := name.Fold(tag); !seen[key] {
+		if key := name.FoldTag(tag); !seen[key] {
 			seen[key] = true
 			tags = append(tags, strings.Clone(tag))
 		}

@@ -39,7 +39,7 @@ func (vw *View) Tags(ctx context.Context, page Page) (TagList, error) {
 			continue
 		}
 		for _, tag := range entry.Tags {
-			count := tags.of(tag)
+			count := tags.of(name.FoldTag(tag))
 			count.Tag = cmp.Or(count.Tag, tag)
 			count.Count++
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/name"
@@ -86,9 +87,9 @@ func Parse(path string, data []byte) *note.Note {
 	case name.IsCanvas(path):
 		return note.ParseCanvas(data)
 	case name.IsBase(path):
-		return withBaseLinks(note.ParseBase(data))
+		return bases.WithLinks(note.ParseBase(data))
 	}
-	return withBaseLinks(note.Parse(data))
+	return bases.WithLinks(note.Parse(data))
 }
 
 // Describe returns the entry for a file. n is nil if the file was not parsed.

@@ -64,6 +64,9 @@ func (p *plan) matching(query string) ([]*catalog.Entry, error) {
 func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op, skipFor ...fault.Code) (Result, error) {
 	all := Result{Action: actionUnchanged, wantsDiff: true}
 	for _, e := range entries {
+		if e.Kind == catalog.Canvas && slices.ContainsFunc(ops, func(op edit.Op) bool { return op.Op == "replace" }) {
+			all.Skipped = append(all.Skipped, Skipped{Path: e.Path, Revision: e.Revision, Reason: "the query matches this canvas, but text is only replaced in notes; edit its cards in Obsidian"})
+		}
 		if e.Kind != catalog.Note {
 			continue
 		}

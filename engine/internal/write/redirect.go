@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -103,7 +104,7 @@ func (p *plan) redirectedNote(r redirect, from, source *catalog.Entry, n *note.N
 	if data == nil {
 		return n, err
 	}
-	return note.Parse(data), nil
+	return bases.WithLinks(note.Parse(data)), nil
 }
 
 // redirectWithin is redirectLinks for notes whose text all stayed where it was.

@@ -8,9 +8,10 @@ import (
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
 )
 
-// RenameTag renames a tag, and those nested under it, in bodies, frontmatter and bases.
+// RenameTag renames a tag, and those nested under it, in bodies, frontmatter, canvases and bases.
 // A note whose frontmatter cannot take that is left alone, and listed in [Result.Skipped].
 //
 //syncd:public
@@ -36,14 +37,17 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 	if err := p.needSeveral(); err != nil {
 		return Result{}, err
 	}
-	from := name.Fold(edit.BareTag(w.From))
+	from := name.FoldTag(edit.BareTag(w.From))
 	var tagged []*catalog.Entry
 	for e := range p.cat.All() {
-		if p.scope.Sees(e) && slices.ContainsFunc(e.Tags, func(tag string) bool { return name.Fold(tag) == from || name.Under(name.Fold(tag), from) }) {
+		if p.scope.Sees(e) && slices.ContainsFunc(e.Tags, func(tag string) bool { return name.FoldTag(tag) == from || name.Under(name.FoldTag(tag), from) }) {
 			tagged = append(tagged, e)
 		}
 	}
 	result, err := p.patchEach(tagged, ops, fault.CodeBadFrontmatter)
+	if err == nil {
+		err = w.renameInCanvases(p, &result)
+	}
 	if err == nil {
 		err = p.renameInBases(edit.BaseRenaming{Kind: bases.RefTag, From: edit.BareTag(w.From), To: edit.BareTag(w.To)}, &result)
 	}
@@ -51,4 +55,41 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	return result, p.followHeadings(nil)
+}
+
+// renameInCanvases asks the index for each canvas's text, since no entry lists its tags.
+func (w RenameTag) renameInCanvases(p *plan, result *Result) error {
+	rename := func(n *note.Note) ([]byte, error) {
+		if n == nil {
+			return nil, nil
+		}
+		return edit.RenameCardTags(n, edit.BareTag(w.From), edit.BareTag(w.To))
+	}
+	var canvases []*catalog.Entry
+	for e := range p.cat.All() {
+		if e.Kind == catalog.Canvas && e.HasRecord() && p.scope.Sees(e) {
+			canvases = append(canvases, e)
+		}
+	}
+	for _, e := range canvases {
+		n, err := p.peekIn(p.view, e.Path)
+		if err != nil {
+			return err
+		}
+		if data, err := rename(n); data == nil && err == nil {
+			continue
+		}
+		f, err := p.load(e.Path)
+		if err != nil {
+			return err
+		}
+		s, err := p.rewrite(f, func(f *file) ([]byte, error) { return rename(f.note()) })
+		if err != nil {
+			return err
+		}
+		if s != nil {
+			result.Action = actionUpdated
+		}
+	}
+	return nil
 }
