@@ -42,7 +42,7 @@ func TestEveryReferenceIsABacklinkAndFollowsAMove(t *testing.T) {
 
 func TestOnlyWhatIsBrokenIsAProblem(t *testing.T) {
 	files := inEveryPlace("[a](Doc.md#seed-list) [[Doc#Acme]] ![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^frame=Plan]] [b](beds/) [c](./empty) [d](/)\n" +
-		"<a href=\"Doc.md#old\">e</a> [f](Doc.md#L2-L3) %% ![[Gone]] %%\n\n[unused]: Gone.md")
+		"<a href=\"Doc.md#old\">e</a> [f](Doc.md#L2-L3) %% ![[Gone]] %%\n\n[unused]: Gone.md\n\n```base\nfilters: file.hasLink(\"Gone\")\n```")
 	const template = "---\npermalink: \"{{title}}\"\nup: \"[[{{date}}]]\"\nwith: [[{{a}}]], [[Doc]]\n---\n[[<% tp.date.now() %>]] <%* x = `[[${y}]]` %>\n"
 	maps.Copy(files, map[string]string{
 		"Doc.md":          "[go](#seed-list) [[#Acme]] [up](#top)\n## Seed list\n## [Acme](https://acme.example)\n<a name=old></a>\n",

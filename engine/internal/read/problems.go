@@ -132,7 +132,7 @@ func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error
 // fault says what is wrong with a link, or returns "".
 func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) {
 	// No reader sees these, and a base may well ask for a note that is yet to be written.
-	if link.Commented || link.Form == note.Definition || from.Kind == catalog.Base {
+	if link.Commented || link.Form == note.Definition || link.OfBase {
 		return "", nil
 	}
 	to := c.leadsTo(from, link)
