@@ -18,11 +18,11 @@ import (
 )
 
 // Each refactoring is made on the same vault, judged, and undone. With
-// SYNCD_REFACTOR_VAULT set to a folder, 200 of each kind are made on a copy of it.
+// SYNCD_TEST_VAULT set to a folder, 200 of each kind are made on a copy of it.
 func TestRandomRefactoringsKeepEveryLinkAndUndoWhole(t *testing.T) {
 	random, each := rand.New(rand.NewPCG(14, 0)), 12
 	var v *testVault
-	if dir := os.Getenv("SYNCD_REFACTOR_VAULT"); dir != "" {
+	if dir := os.Getenv("SYNCD_TEST_VAULT"); dir != "" {
 		v, each = layVault(t, nil, func(o *Options) { o.NoWatch = true }), 200
 		v.must(os.CopyFS(v.dir, os.DirFS(dir)))
 		v.open()
