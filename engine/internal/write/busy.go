@@ -26,16 +26,24 @@ func (p *plan) awaitWriters() error {
 	return nil
 }
 
-// hasJustShrunk reports whether the last outside changes made a file shorter,
-// which is how a save in place looks until it is finished.
+// savesCompared is how far back in a run of quick saves hasJustShrunk looks.
+const savesCompared = 8
+
+// hasJustShrunk reports whether the last outside changes made a file shorter, which
+// is how a save in place looks until it is finished. In a run of quick saves the log
+// may have only each one's first half, so the comparison goes back through the run.
 func (p *plan) hasJustShrunk(f *file) (shrunk bool) {
-	since := p.env.Now().Add(-vault.SaveTime)
 	_ = p.history.View(func(t *history.Tx) error { // if history cannot be read, a later step refuses the write
 		head, known := t.Head(f.origin)
 		shrunk = known && f.size < head.Size // the change is not logged yet
-		for c, ok := t.Change(head.Revision); ok && !shrunk && c.Marks&history.Outside != 0; c, ok = t.Change(c.Prev) {
-			shrunk = f.size < c.Old.Size
-			if c.Old.Time.Before(since) {
+		revision := head.Revision
+		for range savesCompared {
+			c, ok := t.Change(revision)
+			if shrunk || !ok || c.Marks&history.Outside == 0 {
+				break
+			}
+			shrunk, revision = f.size < c.Old.Size, c.Prev
+			if c.Time.Sub(c.Old.Time) > vault.SaveTime {
 				break
 			}
 		}

@@ -43,7 +43,7 @@ var outsideWriters = []outsideWriter{
 	{"sed", "sed", "sed", `sed -i "\$a $2" "$1" && echo "$2"`, true},
 	{"append", "sh", "dash", `for i in 1 2 3 4 5; do echo "$2-$i" >>"$1" && echo "$2-$i"; done`, false},
 	{"held-open", "sh", "dash", `exec 3>>"$1"; for i in 1 2 3 4; do sleep 0.2; echo "$2-$i" >&3 && echo "$2-$i"; done`, false},
-	{"slow-save", "sh", "dash", `text=$(cat "$1"; echo "$2"); half=$((${#text} / 2))
+	{"slow-save", "sh", "dash", `text=$(echo "$(cat "$1")"; echo "$2"); half=$((${#text} / 2))
 		{ echo "$text" | head -c $half; sleep 1; echo "$text" | tail -c +$((half + 1)); } >"$1" && echo "$2"`, true},
 }
 
