@@ -11,8 +11,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 )
 
 // A fixture is a watched folder, with a mirror that looks only where events say.
@@ -35,10 +33,6 @@ func newFixture(t *testing.T, initial ...string) *fixture {
 		f.write(path, "first")
 	}
 	return f
-}
-
-func realSystem() system {
-	return system{fsnotify.NewWatcher, (*fsnotify.Watcher).Add, inspect, descriptorBudget()}
 }
 
 func skipped(p string) bool { return strings.HasPrefix(path.Base(p), ".") || strings.HasSuffix(p, "~") }
@@ -155,3 +149,62 @@ func (f *fixture) await(done func(Event) bool) {
 }
 
 func is(want Event) func(Event) bool { return func(ev Event) bool { return ev == want } }
+
+func (f *fixture) wantPolling(dir string, words ...string) {
+	f.t.Helper()
+	dirs, reason := f.Polling()
+	if !slices.Equal(dirs, []string{dir}) || slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(reason, w) }) {
+		f.t.Errorf("polling %q because %q", dirs, reason)
+	}
+	for range 2 {
+		f.await(is(Event{dir, true}))
+	}
+	f.must(f.Flush(f.t.Context()))
+}
+
+func (f *fixture) wantRecovery(path string) {
+	f.t.Helper()
+	f.await(func(Event) bool {
+		f.must(f.Flush(f.t.Context()))
+		dirs, _ := f.Polling()
+		return len(dirs) == 0
+	})
+	f.take()
+	f.write(path, "later")
+	if got := f.settle(); !slices.Contains(got, Event{Path: path}) {
+		f.t.Errorf("emitted %v", got)
+	}
+}
+
+// hooked is a notifier whose Add first asks a test.
+type hooked struct {
+	notifier
+	before func(path string) error
+}
+
+func (h hooked) Add(path string) error {
+	if err := h.before(path); err != nil {
+		return err
+	}
+	return h.notifier.Add(path)
+}
+
+// altered returns the real system, with a say in each feed that it opens.
+func altered(alter func(*feed)) system {
+	sys := realSystem()
+	sys.open = func(root, scratch string) (feed, error) {
+		f, err := realSystem().open(root, scratch)
+		if err == nil {
+			alter(&f)
+		}
+		return f, err
+	}
+	return sys
+}
+
+func skipUnderWine(t *testing.T, reason string) {
+	t.Helper()
+	if os.Getenv("SYNCD_TEST_WINE") != "" {
+		t.Skip("under Wine: " + reason)
+	}
+}

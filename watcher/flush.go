@@ -13,15 +13,14 @@ import (
 
 const (
 	cookiePrefix = "flush-cookie-"
-	// cookiePatience is how long a cookie may take before events count as lost.
-	cookiePatience = 5 * time.Second
 	// everyCookie ends all flushes, once a look at the root stands in for their events.
 	everyCookie = math.MaxUint64
 )
 
 // A cookie is an empty file that is renamed for each Flush. Its event goes
 // through the same queue as all others, so when it arrives they have. A rename
-// works on a full disk.
+// works on a full disk. Windows has a queue for each watch, and a treeNotifier
+// puts them in that order.
 type cookie struct {
 	dir     string
 	ownDir  bool
@@ -38,7 +37,7 @@ type waiter struct {
 
 func newCookie(dir string) cookie {
 	id := rand.Uint64()
-	c := cookie{prefix: fmt.Sprintf("%s%x-", cookiePrefix, id), overdue: time.NewTimer(cookiePatience)}
+	c := cookie{prefix: fmt.Sprintf("%s%x-", cookiePrefix, id), overdue: time.NewTimer(time.Hour)}
 	c.overdue.Stop()
 	if c.ownDir = dir == ""; c.ownDir {
 		dir = filepath.Join(os.TempDir(), fmt.Sprintf("syncd-watcher-%x", id))
@@ -62,11 +61,11 @@ func (c *cookie) watch(s *source) error {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
-	return s.Add(c.dir)
+	return s.add(c.dir)
 }
 
 func (c *cookie) send(s *source) error {
-	if err := s.Add(c.dir); err != nil { // again, in case the folder was replaced
+	if err := s.add(c.dir); err != nil { // again, in case the folder was replaced
 		if err := c.watch(s); err != nil {
 			return err
 		}
@@ -99,6 +98,14 @@ func (c *cookie) remove() {
 // beginFlush has done closed by the next cookie. One that is already on its way
 // may be ahead of the caller's changes, so all who come meanwhile share another.
 func (w *Watcher) beginFlush(done chan struct{}) {
+	if w.health.stopped != "" { // everything is polled, so there is nothing to wait for
+		close(done)
+		return
+	}
+	w.awaitCookie(done)
+}
+
+func (w *Watcher) awaitCookie(done chan struct{}) {
 	c := &w.cookie
 	c.waiting = append(c.waiting, waiter{c.serial + 1, done})
 	if len(c.waiting) == 1 {
@@ -108,7 +115,8 @@ func (w *Watcher) beginFlush(done chan struct{}) {
 
 func (w *Watcher) sendCookie() {
 	w.tripwire.reset()
-	w.cookie.overdue.Reset(cookiePatience)
+	w.cookie.overdue.Reset(w.opts.patience)
+	w.health.heard = false
 	if w.source != nil && w.cookie.send(w.source) == nil {
 		return
 	}

@@ -14,16 +14,22 @@ import (
 
 // folderSet is the tree of known folders.
 type folderSet struct {
-	byPath  map[string]*folder
-	byID    map[folderID]string
-	entries int // names in all watched folders, where those were counted
+	byPath map[string]*folder
+	byID   map[folderID]string
+
+	// These are for kqueue.
+	descriptors int             // taken from the pool
+	blockers    map[string]bool // the paths that fsnotify cannot open
 }
 
 type folder struct {
 	info     fs.FileInfo
 	watched  bool
-	entries  int
 	children map[string]struct{}
+
+	// These are for kqueue.
+	names       map[string]bool // all that is in it, skipped or not
+	descriptors int             // taken from the pool
 }
 
 // folderID is a device and an inode; zero where the system has none.
@@ -34,9 +40,11 @@ func (w *Watcher) abs(path string) string { return filepath.Join(w.dir, filepath
 // handle turns one of fsnotify's events into ours, and keeps the watches in step.
 func (w *Watcher) handle(ev fsnotify.Event) {
 	if serial, ok := w.cookie.serialOf(ev.Name); ok {
+		w.sourceWorks()
 		if w.source.hasLost() {
 			w.startOver()
 		}
+		w.relistBlocked()
 		w.endFlush(serial)
 		return
 	}
@@ -45,6 +53,12 @@ func (w *Watcher) handle(ev fsnotify.Event) {
 		return
 	}
 	rel = strings.TrimPrefix(filepath.ToSlash(rel), "/")
+	if w.sys.descriptors != nil && !w.account(rel, ev) {
+		return
+	}
+	if w.sys.recursive && w.handleInTree(rel, ev) {
+		return
+	}
 	if known := w.folders.byPath[rel]; known != nil {
 		if ev.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) || ev.Has(fsnotify.Chmod) && w.accessChanged(rel, known) {
 			w.rewatch(rel)
@@ -96,11 +110,14 @@ func (w *Watcher) watch(rel string) {
 		w.poll(rel, "its file system ("+system.silent+") does not report changes made elsewhere", "")
 		return
 	}
-	if system.pinsParents && parent(rel) != "" {
-		w.poll(rel, "on this system a watch keeps the folders above it from being renamed", "")
+	if w.sys.descriptors != nil && !w.admit(rel, f) {
 		return
 	}
 	if err := w.addWatch(abs); err != nil {
+		if w.sys.descriptors != nil {
+			w.source.remove(abs) // kqueue keeps a half-made watch, and would never finish it
+			w.charge(f, 0)
+		}
 		w.cannotWatch(rel, err)
 		return
 	}
@@ -115,10 +132,8 @@ func (w *Watcher) watch(rel string) {
 		w.cannotWatch(rel, err)
 		return
 	}
-	f.entries = len(entries)
-	if w.folders.entries += f.entries; w.sys.descriptors > 0 && w.folders.entries > w.sys.descriptors {
-		w.pollForDescriptors()
-		return
+	if w.sys.descriptors != nil {
+		w.noteNames(rel, f, entries)
 	}
 	for _, entry := range entries {
 		if !entry.IsDir() {
@@ -133,9 +148,9 @@ func (w *Watcher) watch(rel string) {
 // addWatch gives the tripwire's watches up before it does without one of its own.
 func (w *Watcher) addWatch(abs string) error {
 	w.tripwire.add(abs)
-	err := w.sys.add(w.source.Watcher, abs)
+	err := w.source.add(abs)
 	if errors.Is(err, syscall.ENOSPC) && w.tripwire.stop() {
-		err = w.sys.add(w.source.Watcher, abs)
+		err = w.source.add(abs)
 	}
 	return err
 }
@@ -159,6 +174,9 @@ func (w *Watcher) remember(rel string, info fs.FileInfo) *folder {
 		}
 		w.folders.byID[id] = rel
 	}
+	if rel == "" {
+		os.SameFile(info, info) // Windows reads a folder's identity only when first asked
+	}
 	f := &folder{info: info}
 	w.folders.byPath[rel] = f
 	if above := w.folders.byPath[parent(rel)]; rel != "" && above != nil {
@@ -180,7 +198,13 @@ func (w *Watcher) unwatch(rel string) {
 		w.unwatch(child)
 	}
 	if f.watched {
-		_ = w.source.Remove(w.abs(rel)) // fails if the watch went with its folder
+		// When a folder is renamed, kqueue lets go of it but not of its files. They would
+		// leak, and pass for the watches of any files that later take their paths.
+		paths := []string{w.abs(rel)}
+		for name := range f.names {
+			paths = append(paths, filepath.Join(paths[0], name))
+		}
+		w.source.remove(paths...)
 	}
 	if above := w.folders.byPath[parent(rel)]; above != nil {
 		delete(above.children, rel)
@@ -189,17 +213,19 @@ func (w *Watcher) unwatch(rel string) {
 		delete(w.folders.byID, id)
 	}
 	delete(w.folders.byPath, rel)
-	w.folders.entries -= f.entries
+	w.charge(f, 0)
 	w.stopPolling(rel)
 }
 
 func (w *Watcher) cannotWatch(rel string, err error) {
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && w.sys.descriptors == 0:
+	case errors.Is(err, errStuck):
+		// The whole source is about to be given up.
+	case errors.Is(err, fs.ErrNotExist) && w.sys.descriptors == nil:
 		// Its parent reports where it went.
 	case errors.Is(err, fs.ErrPermission) && !canList(w.abs(rel)):
 		// There is nothing to see until its parent reports a change of mode.
-	case w.sys.descriptors > 0 && isOutOfDescriptors(err):
+	case w.sys.descriptors != nil && isOutOfDescriptors(err):
 		w.pollForDescriptors()
 	default:
 		cause, remedy := explainWatch(err)

@@ -18,15 +18,15 @@ const warnEvery = time.Hour
 
 // watchRoot sets every watch, starting from none.
 func (w *Watcher) watchRoot() {
-	w.folders = folderSet{byPath: map[string]*folder{}, byID: map[folderID]string{}}
+	w.folders = folderSet{byPath: map[string]*folder{}, byID: map[folderID]string{}, blockers: map[string]bool{}}
 	if w.source == nil {
-		fs, err := w.sys.open()
+		f, err := w.sys.open(w.dir, w.cookie.dir)
 		if err != nil {
 			cause, remedy := explainOpen(err)
 			w.poll("", cause, remedy)
 			return
 		}
-		w.source = newSource(fs)
+		w.source = newSource(f, w.opts.patience, w.stop)
 		w.stopPolling("")
 		_ = w.cookie.watch(w.source) // before watches can run out; Flush tries again
 		w.tripwire.start()
@@ -43,15 +43,17 @@ func (w *Watcher) closeSource() {
 		both.Wait()
 		w.source = nil
 	}
+	w.sys.descriptors.take(-w.folders.descriptors)
 	w.folders = folderSet{}
 }
 
 // startOver answers lost events, among which may be folders' moves and cookies.
 // A new source also drops the backlog, which the look at the root covers.
 func (w *Watcher) startOver() {
-	w.unwatch("")
 	w.closeSource()
 	if !w.settledOnPolling {
+		clear(w.polled)
+		w.polledChanged = true
 		w.watchRoot()
 	}
 	w.pending.add(Event{Tree: true})
@@ -64,12 +66,18 @@ func (w *Watcher) tick() {
 	switch {
 	case w.settledOnPolling:
 		w.pending.add(Event{Tree: true})
+	case w.health.stopped != "":
+		w.pending.add(Event{Tree: true})
+		w.retrySource()
 	case w.source == nil || w.rootChanged():
 		w.startOver()
 	default:
+		w.probe()
 		dirs := slices.Collect(maps.Keys(w.polled))
 		for _, dir := range dirs {
-			w.rewatch(dir)
+			if w.source != nil {
+				w.rewatch(dir)
+			}
 		}
 		if len(dirs) > maxPolled {
 			w.pending.add(Event{Tree: true})
@@ -86,10 +94,13 @@ func (w *Watcher) rootChanged() bool {
 		return there != (known != nil)
 	}
 	return !os.SameFile(info, known.info) || info.Mode() != known.info.Mode() ||
-		known.watched && !slices.Contains(w.source.WatchList(), w.dir)
+		known.watched && !w.source.watches(w.dir)
 }
 
-func (w *Watcher) poll(rel, cause, remedy string) {
+func (w *Watcher) poll(rel, cause, remedy string) { w.polled[rel] = w.announce(rel, cause, remedy) }
+
+// announce returns the words for why a folder is polled from now on, and logs them.
+func (w *Watcher) announce(rel, cause, remedy string) string {
 	what := "the vault"
 	if rel != "" {
 		what = fmt.Sprintf("%q", rel)
@@ -98,11 +109,12 @@ func (w *Watcher) poll(rel, cause, remedy string) {
 	if remedy != "" {
 		reason += " Raise it with: " + remedy
 	}
-	w.polled[rel], w.polledChanged = reason, true
+	w.polledChanged = true
 	if time.Since(w.warned) > warnEvery {
 		w.warned = time.Now()
 		w.opts.Log.Warn(reason)
 	}
+	return reason
 }
 
 func (w *Watcher) stopPolling(rel string) {
@@ -126,7 +138,9 @@ func (w *Watcher) publishPolling() {
 	}
 	w.polledChanged = false
 	var p polling
-	if p.dirs = slices.Sorted(maps.Keys(w.polled)); len(p.dirs) > 0 {
+	if w.health.stopped != "" {
+		p = polling{[]string{""}, w.health.stopped}
+	} else if p.dirs = slices.Sorted(maps.Keys(w.polled)); len(p.dirs) > 0 {
 		p.reason = w.polled[p.dirs[0]]
 	}
 	w.published.Store(&p)
@@ -138,7 +152,7 @@ func (w *Watcher) pollForDescriptors() {
 	w.closeSource()
 	clear(w.polled)
 	w.settledOnPolling = true
-	w.poll("", "this system takes a descriptor for each watched file, and the limit on them is too low", "ulimit -n 65536")
+	w.poll("", tooFewDescriptors, w.sys.descriptors.remedy())
 	w.pending.add(Event{Tree: true})
 	w.endFlush(everyCookie)
 }

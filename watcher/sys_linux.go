@@ -32,8 +32,7 @@ func inspect(dir string) fileSystem {
 	return fileSystem{}
 }
 
-// descriptorBudget is zero: inotify takes one descriptor in all.
-func descriptorBudget() int { return 0 }
+func realSystem() system { return system{open: openFsnotify, inspect: inspect} }
 
 func explainWatch(err error) (cause, remedy string) {
 	if errors.Is(err, unix.ENOSPC) {

@@ -6,7 +6,21 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+	"golang.org/x/sys/unix"
 )
+
+func openFsnotify(_, _ string) (feed, error) {
+	w, err := fsnotify.NewWatcher()
+	if err != nil {
+		return feed{}, err
+	}
+	return feed{w, w.Events, w.Errors}, nil
+}
+
+// canOpen follows a symlink, as kqueue's opening does.
+func canOpen(path string) bool { return unix.Access(path, unix.R_OK) == nil }
 
 // openDirectory keeps a pipe that took a folder's name from being opened.
 const openDirectory = syscall.O_DIRECTORY

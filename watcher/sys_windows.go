@@ -14,8 +14,10 @@ func inspect(dir string) fileSystem {
 	if err == nil && windows.GetDriveType(volume) == windows.DRIVE_REMOTE {
 		return fileSystem{silent: "a network drive"}
 	}
-	return fileSystem{pinsParents: true}
+	return fileSystem{}
 }
+
+func realSystem() system { return system{open: openTree, inspect: inspect, recursive: true} }
 
 // Windows lists neither inodes nor link counts, and has handles to spare.
 
@@ -23,7 +25,7 @@ func idOf(fs.FileInfo) folderID { return folderID{} }
 
 func linkCount(fs.FileInfo) uint64 { return 0 }
 
-func descriptorBudget() int { return 0 }
+func canOpen(string) bool { return true }
 
 func isOutOfDescriptors(error) bool { return false }
 

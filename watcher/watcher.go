@@ -3,9 +3,12 @@
 // or, as a tree, a folder above it. Events may be doubled or needless; they say
 // nothing of what happened.
 //
-// Where the system's notifications are not to be had, it polls: it emits a tree
-// event on every tick and leaves the comparing to its caller. It follows no
-// symlinks, and its memory is bounded by the number of folders.
+// Where the system's notifications are not to be had, or have stopped, it polls: it
+// emits a tree event on every tick and leaves the comparing to its caller. It follows
+// no symlinks, and its memory is bounded by the number of watches.
+//
+// Events come from fsnotify, but on Windows from one recursive watch (tree_windows.go).
+// What macOS and the BSDs need besides is in kqueue.go, which builds on every system.
 package watcher
 
 import (
@@ -34,7 +37,7 @@ type Options struct {
 	// Log is told when polling starts.
 	Log *slog.Logger
 
-	quiet, pollEvery time.Duration // for tests; zero is the default
+	quiet, pollEvery, patience time.Duration // for tests; zero is the default
 }
 
 const (
@@ -46,6 +49,8 @@ const (
 	// defaultPollEvery is the tick for polling, and for noticing that the root was
 	// unmounted or has come back.
 	defaultPollEvery = 5 * time.Second
+	// defaultPatience is how long a cookie, or a call to the source, may take.
+	defaultPatience = 5 * time.Second
 )
 
 // An Event says "look at this path". Path is relative, with "/", and the root is
@@ -68,6 +73,8 @@ type Watcher struct {
 	folders folderSet
 	pending *debouncer
 	cookie  cookie
+	health  health
+	relist  <-chan time.Time // fires while there are blockers; see kqueue.go
 
 	polled           map[string]string // folder to the reason why it is polled
 	polledChanged    bool
@@ -79,29 +86,31 @@ type Watcher struct {
 	stopped chan struct{}
 	once    sync.Once
 
+	emitMu sync.Mutex // held through emit; guards the next
+	closed bool
+
 	published atomic.Pointer[polling]
 	tripwire  tripwire
 }
 
 // system is where tests make the operating system run out of things.
 type system struct {
-	open        func() (*fsnotify.Watcher, error)
-	add         func(*fsnotify.Watcher, string) error
+	open        func(root, scratch string) (feed, error)
 	inspect     func(dir string) fileSystem
-	descriptors int // how many files may be watched, if each takes a descriptor; else 0
+	recursive   bool            // events come from folders that were never added, too
+	descriptors *descriptorPool // nil unless each watched file takes a descriptor
 }
 
 // fileSystem is what the watcher needs to know of a folder's file system.
 type fileSystem struct {
-	silent      string // its name, if changes made elsewhere go unreported
-	countsDirs  bool   // a folder's link count is two plus its subfolders
-	pinsParents bool   // nothing above a watched folder can be renamed
+	silent     string // its name, if changes made elsewhere go unreported
+	countsDirs bool   // a folder's link count is two plus its subfolders
 }
 
 // New watches dir, which need not exist yet, and returns once all watches are
 // set. emit is called from one goroutine, owns its argument, and must not block.
 func New(dir string, opts Options, emit func([]Event)) (*Watcher, error) {
-	return start(dir, opts, emit, system{fsnotify.NewWatcher, (*fsnotify.Watcher).Add, inspect, descriptorBudget()})
+	return start(dir, opts, emit, realSystem())
 }
 
 func start(dir string, opts Options, emit func([]Event), sys system) (*Watcher, error) {
@@ -114,19 +123,26 @@ func start(dir string, opts Options, emit func([]Event), sys system) (*Watcher, 
 	}
 	opts.quiet = cmp.Or(opts.quiet, defaultQuiet)
 	opts.pollEvery = cmp.Or(opts.pollEvery, defaultPollEvery)
+	opts.patience = cmp.Or(opts.patience, defaultPatience)
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	if opts.Skip == nil {
 		opts.Skip = func(string, bool) bool { return false }
 	}
 	w := &Watcher{
 		dir: dir, opts: opts, sys: sys,
-		pending: newDebouncer(opts.quiet, max(maxWait, opts.quiet), emit),
 		cookie:  newCookie(opts.ScratchDir),
 		flushes: make(chan chan struct{}),
 		stop:    make(chan struct{}),
 		stopped: make(chan struct{}),
 		polled:  map[string]string{}, polledChanged: true,
 	}
+	w.pending = newDebouncer(opts.quiet, max(maxWait, opts.quiet), func(events []Event) {
+		w.emitMu.Lock()
+		defer w.emitMu.Unlock()
+		if !w.closed {
+			emit(events)
+		}
+	})
 	if opts.Poll {
 		w.polled[""], w.settledOnPolling = "polling was asked for", true
 	} else {
@@ -142,15 +158,26 @@ func (w *Watcher) run() {
 	tick := time.NewTicker(w.opts.pollEvery)
 	defer tick.Stop()
 	for {
+		if w.source != nil && w.source.stuck && !w.closing() {
+			w.sourceStopped(errStuck.Error())
+		}
+		if w.relist == nil && len(w.folders.blockers) > 0 {
+			w.relist = time.After(relistEvery)
+		}
 		w.publishPolling()
 		var events <-chan fsnotify.Event
 		var lost <-chan struct{}
 		if w.source != nil {
-			events, lost = w.source.Events, w.source.lost
+			events, lost = w.source.feed.events, w.source.lost
 		}
 		select {
-		case ev := <-events:
-			w.handle(ev)
+		case ev, open := <-events:
+			if open {
+				w.health.heard = true
+				w.handle(ev)
+			} else {
+				w.sourceStopped("the system's watcher has ended")
+			}
 		case <-lost:
 			w.startOver()
 		case <-w.pending.timer.C:
@@ -158,7 +185,10 @@ func (w *Watcher) run() {
 		case done := <-w.flushes:
 			w.beginFlush(done)
 		case <-w.cookie.overdue.C:
-			w.startOver()
+			w.cookieOverdue()
+		case <-w.relist:
+			w.relist = nil
+			w.relistBlocked()
 		case <-tick.C:
 			w.tick()
 		case <-w.stop:
@@ -169,8 +199,17 @@ func (w *Watcher) run() {
 	}
 }
 
+func (w *Watcher) closing() bool {
+	select {
+	case <-w.stop:
+		return true
+	default:
+		return false
+	}
+}
+
 // Flush returns once every change made before the call has been passed to emit.
-// Changes in polled folders are not covered, and only Linux promises the order
+// Changes in polled folders are not covered, and kqueue does not promise the order
 // of events that this rests on. Calls at the same time share their work.
 func (w *Watcher) Flush(ctx context.Context) error {
 	if w.Flushed() {
@@ -183,7 +222,7 @@ func (w *Watcher) Flush(ctx context.Context) error {
 			request = nil
 		case <-done:
 			return nil
-		case <-w.stopped:
+		case <-w.stop:
 			return errClosed
 		case <-ctx.Done():
 			return ctx.Err()
@@ -206,9 +245,15 @@ func (w *Watcher) Polling() (dirs []string, reason string) {
 func (w *Watcher) Pending() int { return int(w.pending.size.Load()) }
 
 // Close stops the Watcher and drops what is pending. emit is not called after
-// Close returns.
+// Close returns. It waits a few seconds at most, even if the file system hangs.
 func (w *Watcher) Close() error {
 	w.once.Do(func() { close(w.stop) })
-	<-w.stopped
+	select {
+	case <-w.stopped:
+	case <-time.After(min(w.opts.patience, 2*closePatience)):
+	}
+	w.emitMu.Lock()
+	defer w.emitMu.Unlock()
+	w.closed = true
 	return nil
 }

@@ -1,6 +1,6 @@
-// Only inotify keeps one order across folders, which these tests lean on.
+// kqueue promises no order across folders, which these tests lean on.
 
-//go:build linux
+//go:build linux || windows
 
 package watcher
 
@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,10 @@ func TestEveryWayOfSavingNamesOnlyTheNote(t *testing.T) {
 }
 
 func TestFoldersStayWatched(t *testing.T) {
+	foldersStayWatched(t, realSystem)
+}
+
+func foldersStayWatched(t *testing.T, sys func() system) {
 	for what, change := range map[string]func(*fixture){
 		"made at once":        func(f *fixture) { f.write("a/b/c/n.md", "x") },
 		"renamed":             func(f *fixture) { f.move("y1", "y2"); f.write("y2/may/b.md", "x") },
@@ -51,6 +56,11 @@ func TestFoldersStayWatched(t *testing.T) {
 			f.write("new/n.md", "x")
 			f.move("y1", "new/y1")
 		},
+		"moved twice": func(f *fixture) {
+			f.write("new/n.md", "x")
+			f.move("y1", "new/y1")
+			f.move("new/y1", "y3")
+		},
 		"moved out, another in": func(f *fixture) {
 			f.move("y1", "../out")
 			f.write("../in/sub/n.md", "x")
@@ -58,7 +68,7 @@ func TestFoldersStayWatched(t *testing.T) {
 		},
 	} {
 		t.Run(what, func(t *testing.T) {
-			f := newFixture(t, "y1/may/a.md").start(Options{}, realSystem())
+			f := newFixture(t, "y1/may/a.md").start(Options{}, sys())
 			f.behindItsBack(func() { change(f) })
 			f.settle()
 			for path := range f.scan("") {
@@ -70,8 +80,15 @@ func TestFoldersStayWatched(t *testing.T) {
 }
 
 func TestRandomChangesAreAllReported(t *testing.T) {
-	for seed := range uint64(8) {
-		f := newFixture(t).start(Options{}, realSystem())
+	randomChangesAreAllReported(t, realSystem, 8)
+}
+
+func randomChangesAreAllReported(t *testing.T, sys func() system, seeds uint64) {
+	for seed := range seeds {
+		if seed > 0 && testing.Short() {
+			break
+		}
+		f := newFixture(t).start(Options{}, sys())
 		r := rand.New(rand.NewPCG(seed, 0))
 		folder := func() (p string) {
 			for range 1 + r.IntN(3) {
@@ -103,10 +120,14 @@ func TestRandomChangesAreAllReported(t *testing.T) {
 			}
 			f.settle()
 		}
+		f.Close() // Wine forgets a tree's folders only when no watch at all is left
 	}
 }
 
 func TestOverflowAsksForALookAtEverything(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it fills inotify's queue; see TestAFullBufferAsksForALookAtEverything")
+	}
 	text, _ := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
 	queue, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil || queue > 1<<17 {
@@ -127,6 +148,9 @@ func TestOverflowAsksForALookAtEverything(t *testing.T) {
 }
 
 func TestOnlyWhatMattersIsEmitted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it needs symlinks and Unix modes; see TestSkippedFoldersAreSilent")
+	}
 	f := newFixture(t, ".git/x", "d/n.md", "../outside/n.md").start(Options{quiet: time.Hour}, realSystem())
 	f.must(os.Symlink("../outside", f.at("link")))
 	f.must(f.Flush(t.Context()))
@@ -162,8 +186,11 @@ func TestTheRootMayLeaveAndComeBack(t *testing.T) {
 }
 
 func TestARootWhoseWatchIsDroppedInSilenceIsWatchedAgain(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows reports a watch that ends")
+	}
 	f := newFixture(t, "n.md").start(Options{pollEvery: 10 * ms}, realSystem())
-	f.behindItsBack(func() { f.must(f.source.Remove(f.Watcher.dir)) }) // what fsnotify does on an unmount
+	f.behindItsBack(func() { f.source.remove(f.Watcher.dir) }) // what fsnotify does on an unmount
 	f.await(is(Event{Tree: true}))
 	f.write("n.md", "later")
 	f.settle()
@@ -195,6 +222,7 @@ func TestFlushOutlivesItsScratchFolder(t *testing.T) {
 	f.must(os.RemoveAll(f.opts.ScratchDir))
 	f.write("a.md", "x")
 	f.settle()
+	skipUnderWine(t, "a deleted folder keeps its name for as long as it is watched")
 
 	f.must(os.RemoveAll(f.opts.ScratchDir))
 	f.must(os.WriteFile(f.opts.ScratchDir, nil, 0o666)) // now no cookie can be made

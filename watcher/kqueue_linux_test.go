@@ -1,0 +1,122 @@
+package watcher
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"time"
+)
+
+func roomyKqueue() system { return new(kqueueTally).system(&descriptorPool{limit: 1 << 20}) }
+
+func numbered(format string, n int) (paths []string) {
+	for i := range n {
+		paths = append(paths, fmt.Sprintf(format, i))
+	}
+	return paths
+}
+
+func TestKqueueFoldersStayWatched(t *testing.T) { foldersStayWatched(t, roomyKqueue) }
+
+func TestKqueueRandomChangesAreAllReported(t *testing.T) {
+	randomChangesAreAllReported(t, roomyKqueue, 4)
+}
+
+func TestKqueueSeesPastEmacsLockFile(t *testing.T) {
+	for _, lockedFirst := range []bool{true, false} {
+		t.Run(fmt.Sprint("locked before the start: ", lockedFirst), func(t *testing.T) {
+			f := newFixture(t, "d/n.md")
+			lock := func() { f.must(os.Symlink("me@host.42", f.at("d/.#n.md"))) }
+			if lockedFirst {
+				lock()
+			}
+			if f.start(Options{}, roomyKqueue()); !lockedFirst {
+				lock()
+			}
+			f.write("d/unasked.md", "x")
+			f.await(is(Event{Path: "d/unasked.md"}))
+			f.mirror = f.scan("")
+			for _, change := range []func(){
+				func() { f.write("d/new.md", "x"); f.write("d/sub/new.md", "x") },
+				func() { f.write("d/new.md", "second"); f.write("d/sub/new.md", "second") },
+				func() { f.move("d/new.md", "d/moved.md") },
+				func() { f.must(os.Remove(f.at("d/.#n.md"))); f.write("d/last.md", "x") },
+				func() { f.write("d/last.md", "second"); f.write("d/moved.md", "third") },
+			} {
+				change()
+				f.settle()
+			}
+			if dirs, reason := f.Polling(); len(dirs) > 0 {
+				t.Errorf("polling %q because %q", dirs, reason)
+			}
+		})
+	}
+}
+
+func TestKqueueWatchesANoteWhoseBackupIsKept(t *testing.T) {
+	f := newFixture(t, "n.md").start(Options{}, roomyKqueue())
+	f.behindItsBack(func() {
+		f.write(".first", "x") // holds the fake up, so that it lists the folder once all is done
+		f.move("n.md", "n.md~")
+		f.write("n.md", "second")
+	})
+	f.settle()
+	f.write("n.md", "third")
+	f.settle()
+}
+
+func TestKqueueLeaksNoDescriptorsOfARenamedFolder(t *testing.T) {
+	var tally kqueueTally
+	pool := &descriptorPool{limit: 1000}
+	f := newFixture(t, numbered("y0/may/%d.md", 20)...).start(Options{}, tally.system(pool))
+	for i := range 5 {
+		f.move(fmt.Sprint("y", i), fmt.Sprint("y", i+1))
+		f.settle()
+	}
+	const want = 20 + 3 + 2 // the notes, their folders, and the cookie in its own
+	if got := tally.descriptors.Load(); got > want {
+		t.Errorf("%d descriptors are open, want %d", got, want)
+	}
+	if f.Close(); tally.descriptors.Load() != 0 || pool.used.Load() != 0 {
+		t.Errorf("after Close, %d are open and %d are counted", tally.descriptors.Load(), pool.used.Load())
+	}
+}
+
+func TestKqueueVaultsShareOneBudget(t *testing.T) {
+	var tally kqueueTally
+	pool := &descriptorPool{limit: 30}
+	first := newFixture(t, numbered("d/%d.md", 20)...).start(Options{}, tally.system(pool))
+	second := newFixture(t, numbered("d/%d.md", 20)...).start(Options{pollEvery: 10 * ms}, tally.system(pool))
+	second.wantPolling("d", "descriptor", "kern.maxfilesperproc")
+	if got := tally.descriptors.Load(); got > 30 {
+		t.Errorf("%d descriptors are open", got)
+	}
+	first.Close()
+	second.wantRecovery("d/7.md")
+}
+
+func TestKqueueGivesUpAFolderThatOutgrowsTheBudget(t *testing.T) {
+	var tally kqueueTally
+	f := newFixture(t, "d/n.md", "e/n.md").start(Options{pollEvery: time.Hour}, tally.system(&descriptorPool{limit: 30}))
+	f.behindItsBack(func() {
+		for _, path := range numbered("d/%d.md", 100) {
+			f.write(path, "x")
+		}
+	})
+	f.settle()
+	if dirs, _ := f.Polling(); len(dirs) != 1 || dirs[0] != "d" || tally.descriptors.Load() > 30 {
+		t.Errorf("polling %q, with %d descriptors open", dirs, tally.descriptors.Load())
+	}
+	f.write("e/n.md", "still watched")
+	f.settle()
+}
+
+func TestKqueueDoesNotListALargeFolderAtEachWrite(t *testing.T) {
+	var tally kqueueTally
+	f := newFixture(t, numbered("flat/%d.md", maxNames+1)...).start(Options{pollEvery: 50 * ms}, tally.system(&descriptorPool{limit: 1 << 20}))
+	f.write("flat/new.md", "x")
+	f.wantPolling("flat", "over 2000 files")
+	if got := tally.namesListed.Load(); got > maxNames/2 {
+		t.Errorf("%d names were listed", got)
+	}
+}
