@@ -15,7 +15,7 @@ import (
 // the zeros at the ends of its sparse files.
 func crashImage(t *testing.T, dir string) string {
 	t.Helper()
-	to := t.TempDir()
+	to := leakyDir(t)
 	for _, file := range filesIn(t, dir, "*") {
 		data, err := os.ReadFile(file)
 		must(t, err)
@@ -27,6 +27,15 @@ func crashImage(t *testing.T, dir string) string {
 		must(t, os.WriteFile(filepath.Join(to, filepath.Base(file)), data, 0o600))
 	}
 	return to
+}
+
+// leakyDir is t.TempDir for a store that may be left open, whose files Windows does not remove.
+func leakyDir(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "kv")
+	must(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return dir
 }
 
 func filesIn(t *testing.T, dir, pattern string) []string {
@@ -191,7 +200,7 @@ func TestAFullDiskIsRefusedAndLosesNothing(t *testing.T) {
 		}
 		return 1 << 30, nil
 	}
-	dir := t.TempDir()
+	dir := leakyDir(t)
 	if _, err := open(dir, 1, free); !errors.Is(err, ErrDiskFull) {
 		t.Fatalf("open: got %v", err)
 	}

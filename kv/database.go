@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -111,10 +112,9 @@ func classify(err error) error {
 	switch {
 	case errors.Is(err, ErrDamaged):
 		return err
-	case is(syscall.ENOSPC), is(syscall.EDQUOT):
+	case slices.ContainsFunc(diskFullErrors, is):
 		return fmt.Errorf("%w: %w", ErrDiskFull, err)
-	case is(syscall.EMFILE), is(syscall.ENFILE), is(syscall.ENOMEM), is(syscall.EROFS), is(syscall.EACCES),
-		errors.Is(err, fs.ErrPermission):
+	case slices.ContainsFunc(machineErrors, is), errors.Is(err, fs.ErrPermission):
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrDamaged, err)

@@ -84,9 +84,8 @@ func (s *Stores) Open(load func() error) error {
 		return err
 	}
 	s.log.Warn("rebuilding the index from the files", "cause", err)
-	if err := os.RemoveAll(s.generationDir(number)); err != nil {
-		return err
-	}
+	// Badger keeps a file mapped if it fails to open, and Windows removes no such file. The next start does.
+	_ = os.RemoveAll(s.generationDir(number))
 	return try(number + 1)
 }
 
