@@ -15,6 +15,7 @@ var (
 	ErrTooLarge    = errors.New("the file is too large")
 	ErrChanged     = errors.New("the file changed meanwhile")
 	ErrBusy        = errors.New("another program has the file open for writing")
+	ErrEvicted     = errors.New("a cloud drive has evicted the file, and it cannot be downloaded now")
 	ErrDiskFull    = errors.New("the vault's disk is full")
 	ErrReadOnly    = errors.New("no permission to write")
 	// ErrNameRefused is an ErrInvalidPath that another file system might accept.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -94,6 +95,20 @@ func (f *fixture) wantFiles(want files) {
 	f.t.Helper()
 	if got := crashtest.ReadFiles(f.t, f.dir); !maps.Equal(got, want) {
 		f.t.Errorf("files are %q, want %q", got, want)
+	}
+}
+
+func skipOnWindows(t *testing.T, reason string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("on Windows: " + reason)
+	}
+}
+
+func skipUnderWine(t *testing.T, reason string) {
+	t.Helper()
+	if os.Getenv("SYNCD_TEST_WINE") != "" {
+		t.Skip("under Wine: " + reason)
 	}
 }
 

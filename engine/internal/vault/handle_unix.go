@@ -89,7 +89,7 @@ func (h handle) lstat(base string) (Info, error) {
 }
 
 func infoOf(st *unix.Stat_t) Info {
-	info := Info{Other, Stat{Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino}}
+	info := Info{Kind: Other, Stat: Stat{Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino}, Evicted: isDataless(st)}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		info.Kind = File

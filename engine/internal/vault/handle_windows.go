@@ -67,8 +67,10 @@ func (h handle) sub(base string) (handle, error) {
 	return handle{r, filepath.Join(h.abs, base)}, err
 }
 
+// lstat goes by path. os.Root would open the file, which fails while a program has it
+// to itself, and makes that program's own opening fail meanwhile.
 func (h handle) lstat(base string) (Info, error) {
-	fi, err := h.root.Lstat(base)
+	fi, err := os.Lstat(filepath.Join(h.abs, base))
 	if err != nil {
 		return Info{}, err
 	}
@@ -77,7 +79,8 @@ func (h handle) lstat(base string) (Info, error) {
 
 func infoOf(fi fs.FileInfo) Info {
 	data := fi.Sys().(*syscall.Win32FileAttributeData)
-	info := Info{File, Stat{Size: fi.Size(), Mtime: fi.ModTime().UnixNano(), Ctime: data.CreationTime.Nanoseconds()}}
+	info := Info{Kind: File, Stat: Stat{Size: fi.Size(), Mtime: fi.ModTime().UnixNano(), Ctime: data.CreationTime.Nanoseconds()}}
+	info.Evicted = data.FileAttributes&(windows.FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS|windows.FILE_ATTRIBUTE_OFFLINE) != 0
 	switch {
 	case fi.IsDir():
 		info.Kind = Dir

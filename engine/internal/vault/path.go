@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/syncd/syncd/engine/internal/name"
 )
@@ -12,6 +13,8 @@ import (
 const (
 	maxName = 255
 	maxPath = 4096
+	// countsCharacters says that maxName is in UTF-16 units, as on NTFS and APFS, and not in bytes.
+	countsCharacters = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
 )
 
 // Clean returns path if it names something inside a vault, and otherwise
@@ -40,8 +43,10 @@ func pathFault(path string) string {
 			return "it has a doubled or trailing slash"
 		case part == "." || part == "..":
 			return `it has a "." or ".." part`
-		case len(part) > maxName:
+		case len(part) > maxName && !countsCharacters:
 			return "a name in it is longer than 255 bytes"
+		case len(part) > maxName && len(utf16.Encode([]rune(part))) > maxName:
+			return "a name in it is longer than 255 characters"
 		case runtime.GOOS == "windows" && !windowsAllows(part):
 			return fmt.Sprintf("Windows does not allow the name %q", part)
 		}

@@ -38,10 +38,10 @@ func (v *Vault) Prepare(path string, content io.Reader) (*Prepared, error) {
 	if err != nil {
 		return nil, writeError("replace", path, goneIsChanged(err))
 	}
-	defer current.Close()
+	current.Close()
 	p := &Prepared{v: v, path: path}
 	p.token, p.release = v.newToken()
-	if p.draft, err = d.writeDraft(p.token, content, current); err != nil {
+	if p.draft, err = d.writeDraft(p.token, content, base); err != nil {
 		p.release()
 		return nil, writeError("replace", path, goneIsChanged(err))
 	}

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package vault_test
 
@@ -39,7 +39,9 @@ func gapSets() (sets [][]int) {
 	for a := 1; a <= 10; a++ {
 		sets = append(sets, []int{a})
 		for b := a + 1; b <= min(a+3, 10); b++ {
-			sets = append(sets, []int{a, b}, []int{a, b, b + 1})
+			if !testing.Short() {
+				sets = append(sets, []int{a, b}, []int{a, b, b + 1})
+			}
 		}
 	}
 	return sets
@@ -86,6 +88,7 @@ func TestASaveInAnyGapSurvives(t *testing.T) {
 func displaces(op vault.Op) bool { return op.Kind == vault.OpExchange || op.Path == "n.md" }
 
 func TestADisplacedSaveSurvivesEveryFault(t *testing.T) {
+	skipOnWindows(t, "the simulated power cut goes by fsyncs of folders, and Windows writes its renames through instead")
 	for writeName, write := range racedWrites {
 		for at := 1; at <= 6; at++ {
 			for _, crash := range []bool{false, true} {
@@ -118,6 +121,7 @@ func TestADisplacedSaveSurvivesEveryFault(t *testing.T) {
 }
 
 func TestASaveThatHistoryRefusesWaitsInATempFile(t *testing.T) {
+	skipOnWindows(t, "it needs an exchange of two names")
 	f := newFixture(t, files{"n.md": "old"})
 	saves := []string{"first", "second"}
 	f.intercept = func(op vault.Op) error {
@@ -163,6 +167,7 @@ func TestACreateLosesToAFileThatAppearsInTheGap(t *testing.T) {
 }
 
 func TestASymlinkThatAppearsInTheGapIsPutBack(t *testing.T) {
+	skipOnWindows(t, "making a symlink takes a privilege, and Wine makes none")
 	for writeName, write := range racedWrites {
 		f := newFixture(t, files{"n.md": "old"})
 		f.intercept = func(op vault.Op) error {

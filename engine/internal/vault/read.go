@@ -33,6 +33,9 @@ const (
 type Info struct {
 	Kind Kind
 	Stat Stat
+	// Evicted says that a cloud drive has only the file's name and stat on this disk.
+	// Reading it downloads it, or fails.
+	Evicted bool
 }
 
 // Lstat describes path. It fails with ErrSymlink if a folder above it is a
@@ -67,6 +70,11 @@ func (v *Vault) OpenFile(path string) (*os.File, Info, error) {
 func (v *Vault) open(path string) (file, Info, error) {
 	if err := v.rulesErr.Load(); err != nil && path != IgnoreFile {
 		return file{}, Info{}, *err
+	}
+	if v.cloud != nil {
+		if err := v.cloud.Open(path); err != nil {
+			return file{}, Info{}, err
+		}
 	}
 	if r := v.root.Load(); !r.folds && pathFault(path) == "" {
 		if f, info, ok := r.openDirect(path); ok {

@@ -68,11 +68,12 @@ func (s *swap) overwrite(old Hash) error {
 		if err != nil {
 			return err
 		}
+		lastCheck := s.stillHas(current.stat)
 		if !keepsDisplaced {
 			current.close()
 			current = nil
 		}
-		if err = s.renameOverOnce(s.temp, s.target, s.stillNames(current)); err != nil {
+		if err = s.renameOverOnce(s.temp, s.target, lastCheck); err != nil {
 			current.close()
 			return err
 		}
@@ -85,15 +86,12 @@ func (s *swap) overwrite(old Hash) error {
 	return goneIsChanged(err)
 }
 
-// stillNames returns the last check before a rename over the target: that no save
-// by rename has taken the name while the file was being hashed.
-func (s *swap) stillNames(current *inspected) func() error {
+// stillHas returns the last check before a rename over the target: that no save has
+// changed it, or taken its name, since it began to be hashed.
+func (s *swap) stillHas(stat Stat) func() error {
 	return func() error {
-		if current == nil {
-			return nil
-		}
 		now, err := s.lstat(s.target)
-		if err == nil && now.Stat != current.stat {
+		if err == nil && now.Stat != stat {
 			return ErrChanged
 		}
 		return err

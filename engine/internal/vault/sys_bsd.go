@@ -18,6 +18,8 @@ func fsync(fd int) error { return unix.Fsync(fd) }
 
 func copyAttributes(_, _ int, _ *unix.Stat_t) error { return nil }
 
+func isDataless(*unix.Stat_t) bool { return false }
+
 func (file) writers(handle, string) writers { return unknownWriters }
 
 func (handle) mayFold() bool { return true }

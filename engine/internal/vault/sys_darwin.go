@@ -58,6 +58,9 @@ func pathOf(fd int) (string, error) {
 	return unix.ByteSliceToString(buf[:]), err
 }
 
+// isDataless reports a file whose content iCloud, or another file provider, has evicted.
+func isDataless(st *unix.Stat_t) bool { return st.Flags&unix.SF_DATALESS != 0 }
+
 // writers cannot tell, since macOS has no cheap way to.
 func (file) writers(handle, string) writers { return unknownWriters }
 

@@ -113,3 +113,5 @@ func (h handle) mayFold() bool {
 }
 
 func (h handle) spelled(base string) bool { return h.listed(base) }
+
+func isDataless(*unix.Stat_t) bool { return false }

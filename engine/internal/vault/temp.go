@@ -80,11 +80,11 @@ type draft struct {
 }
 
 // writeDraft is the one function that puts bytes into the vault. If like is not
-// nil, the draft takes that file's mode, owner and attributes.
-func (d folder) writeDraft(t token, content io.Reader, like *os.File) (draft, error) {
+// "", the draft takes the mode, owner and attributes of the file of that name.
+func (d folder) writeDraft(t token, content io.Reader, like string) (draft, error) {
 	dr := draft{name: t.draftName()}
 	perm := fs.FileMode(0o666)
-	if like != nil {
+	if like != "" {
 		perm = 0o600 // the old file may be private
 	}
 	f, err := d.create(dr.name, perm)
@@ -93,9 +93,9 @@ func (d folder) writeDraft(t token, content io.Reader, like *os.File) (draft, er
 	}
 	path := d.join(dr.name)
 	dr.hash, err = hashCopy(interceptedWriter{d.v, path, f}, content)
-	if err == nil && like != nil {
+	if err == nil && like != "" {
 		if err = d.v.before(OpSetMeta, path, ""); err == nil {
-			err = d.copyMeta(dr.name, f, like)
+			err = d.imitate(dr.name, f, like)
 		}
 	}
 	if err == nil {
@@ -110,6 +110,20 @@ func (d folder) writeDraft(t token, content io.Reader, like *os.File) (draft, er
 		d.discard(dr.name)
 	}
 	return dr, err
+}
+
+// imitate keeps the other file open only for a moment, and not while a draft is
+// written and fsynced: on Windows no editor can save by rename meanwhile.
+func (d folder) imitate(base string, f *os.File, like string) error {
+	other, _, err := d.openRegular(like)
+	if errors.Is(err, ErrSymlink) || errors.Is(err, ErrNotRegular) {
+		return ErrChanged
+	} else if err != nil {
+		return err
+	}
+	src := other.osFile(like)
+	defer src.Close()
+	return d.copyMeta(base, f, src)
 }
 
 // placed describes a draft that now has the name base. Only the change time,

@@ -21,6 +21,8 @@ type Options struct {
 	Intercept func(Op) error
 	// HideWriters imitates a system that cannot tell who has a file open.
 	HideWriters bool
+	// Cloud imitates a cloud drive.
+	Cloud Cloud
 }
 
 // A Vault gives confined, atomic access to one folder.
@@ -28,6 +30,7 @@ type Vault struct {
 	given       string // absolute; may be or pass through a symlink
 	intercept   func(Op) error
 	hideWriters bool
+	cloud       Cloud
 
 	root  atomic.Pointer[root]
 	rules atomic.Pointer[ignore.Rules]
@@ -64,7 +67,7 @@ func Open(dir string, opts Options) (*Vault, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Vault{given: abs, intercept: opts.Intercept, hideWriters: opts.HideWriters}
+	v := &Vault{given: abs, intercept: opts.Intercept, hideWriters: opts.HideWriters, cloud: opts.Cloud}
 	v.displaced.v, v.displaced.added = v, make(chan struct{}, 1)
 	v.root.Store(&root{path: abs})
 	v.rules.Store(new(ignore.Rules))
@@ -80,6 +83,9 @@ func (v *Vault) RootID() (dev, inode uint64) {
 	id := v.root.Load().id
 	return id.dev, id.inode
 }
+
+// Folds reports whether the file system may find a name under another spelling.
+func (v *Vault) Folds() bool { return v.root.Load().folds }
 
 // Check fails with ErrUnavailable if the vault is missing or unreadable. If it
 // is back, or its path now leads to another folder, Check adopts what is there,

@@ -118,6 +118,12 @@ func (w *walker) run(job func()) {
 
 // visit reports one name in d. It fails if d will not say what the name is.
 func (w *walker) visit(d folder, base string) error {
+	if stubbed, isStub := StubOf(base); isStub {
+		if info, ok := d.stub(stubbed); ok && !skips(w.rules, d.join(stubbed), false) {
+			w.fn(d.join(stubbed), info, nil)
+		}
+		return nil
+	}
 	leftover := base[0] == '.' && IsTemp(base) && !d.v.isLive(base)
 	if base[0] == '.' && !leftover {
 		return nil

@@ -23,7 +23,7 @@ func (v *Vault) Create(path string, content io.Reader) (Info, error) {
 	defer release()
 	var info Info
 	err := v.inFolder(name.Dir(path), func(d folder) error {
-		dr, err := d.writeDraft(t, content, nil)
+		dr, err := d.writeDraft(t, content, "")
 		if isMissing(err) && dr.hash == (Hash{}) {
 			return errFolderGone // and none of the content is consumed
 		} else if err != nil {

@@ -92,6 +92,7 @@ func TestTheLongestNameCanBeWritten(t *testing.T) {
 }
 
 func TestAMoveMayChangeOnlyTheCase(t *testing.T) {
+	skipUnderWine(t, "a rename that only changes case leaves the old name")
 	f := newFixture(t, files{"maps/atlas.md": "x"})
 	must(t, f.Rename("maps/atlas.md", "maps/Atlas.md"))
 	must(t, f.Rename("maps", "Maps"))
