@@ -91,6 +91,15 @@ func (d date) minus(from date) duration {
 	return between
 }
 
+// elapsed gives the difference of two dates as milliseconds, for where a number is
+// needed, as in (now() - created) / 86400000. Any other value is left as it is.
+func elapsed(v value) value {
+	if d, ok := v.(duration); ok && !d.to.IsZero() {
+		return d.milliseconds()
+	}
+	return v
+}
+
 func (d date) field(name string) (int, bool) {
 	switch name {
 	case "year":

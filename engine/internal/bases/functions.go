@@ -199,7 +199,7 @@ func number(v value) float64 {
 			return n
 		}
 	}
-	n, ok := single(v).(float64)
+	n, ok := elapsed(single(v)).(float64)
 	if !ok || math.IsNaN(n) {
 		fail("expected a number, and got %s", described(v))
 	}

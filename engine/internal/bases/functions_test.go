@@ -25,6 +25,7 @@ date("2024-12-01") + "1M" + "4h" + "3m" → "2025-01-01T04:03:00"
 [read + "1 month", read - "2w", read + "1y", read + "30s"] → ["2025-02-28","2025-01-17","2026-01-31","2025-01-31T00:00:30"]
 [duration("5h") * 2, today() + duration("1d") * 2, duration("90m").hours] → ["PT10H","2025-05-29",1.5]
 [today() - read, (today() - read).days, (now() - this.born).years.floor(), number(today() - read)] → ["P116D",116,207,10022400000]
+[(today() - read) / 86400000, ((now() - today()) / 1000 / 60).floor(), (now() + "1d") - now() == 86400000, (read - today()).abs(), read + (today() - read) * 0.5] → [116,870,true,10022400000,"2025-03-30"]
 [(date("2025-03-01") - date("2024-03-01")).years, (read - date("2025-03-31")).months] → [1,-2]
 [file.mtime > now() - "1 week", read == "2025-01-31", read < "2025-01-01"] → [true,true,false]
 [file("People/Austen.md").path, file(link("[[Emma]]")).folder, file("none")] → ["People/Austen.md","Books",null]

@@ -65,8 +65,8 @@ func (r *run) arithmetic(sign string, a, b value) value {
 	if isEmpty(a) || isEmpty(b) {
 		return nil
 	}
-	x, okA := r.like(single(a), 0.0).(float64)
-	y, okB := r.like(single(b), 0.0).(float64)
+	x, okA := r.like(elapsed(single(a)), 0.0).(float64)
+	y, okB := r.like(elapsed(single(b)), 0.0).(float64)
 	switch {
 	case !okA || !okB:
 		fail("cannot work out %s %s %s", described(a), sign, described(b))
@@ -110,7 +110,7 @@ func (r *run) timeArithmetic(sign string, a, b value) value {
 		case float64:
 			if sign == "*" {
 				return a.times(b)
-			} else if sign == "/" && b != 0 {
+			} else if sign == "/" && b != 0 && a.to.IsZero() {
 				return duration{months: a.months / b, days: a.days / b, ms: a.ms / b}
 			}
 		case date:

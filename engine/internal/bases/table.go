@@ -158,10 +158,16 @@ func (t trouble) which() string {
 	return fmt.Sprintf("%d files, such as %q", t.files, t.first.Path)
 }
 
+// fileLabels are Obsidian's for the fields that it does not call "file" and their name.
+var fileLabels = map[string]string{
+	"basename": "file base name", "ext": "file extension", "ctime": "created time", "mtime": "modified time",
+	"file": "file", "folder": "folder", "properties": "properties",
+}
+
 func (t *tabulation) heading(c *column) Column {
 	label := c.key
 	if c.kind == "file" {
-		label = "file " + c.key
+		label = cmp.Or(fileLabels[c.key], "file "+c.key)
 	}
 	return Column{Name: c.source.Value, Label: cmp.Or(t.labels[c.id()], label)}
 }
