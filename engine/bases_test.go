@@ -121,3 +121,9 @@ func TestATablesPagesShareARevisionATimeAndTheirRandomNumbers(t *testing.T) {
 	req.Cursor = "nonsense"
 	wantCode(t, failure(v.Table(t.Context(), owner, req)), CodeInvalidRequest)
 }
+
+func TestWhatABaseNamesIsNoLinkToABase(t *testing.T) {
+	const base = "filters: file.hasLink('a')\n"
+	v := newVault(t, map[string]string{"a.md": "", "link.md": "[[a]]", "saved.base": base, "block.md": "```base\n" + base + "```\n"})
+	wantStrings(t, pathsOfRows(v.table(owner, TableRequest{Path: "saved"})), "link.md")
+}

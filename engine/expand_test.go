@@ -33,7 +33,7 @@ func TestExpandFillsInWhatAPersonSees(t *testing.T) {
 		"![[Soup#None]]":                         "![[Soup#None]] *(Not filled in: the note has no such heading or block)*",
 		"![[Loop]]":                              "again ![[Loop]] *(Not filled in: it embeds itself)*",
 		"![[Books.base#None]]":                   `![[Books.base#None]] *(Not filled in: the base has no view "None"; its views are ["All" "By"])*`,
-		"```base\nviews: [{limit: x}]\n```":      "```base\nviews: [{limit: x}]\n```\n*(Not filled in: line 1, column 17: limit must be a whole number, such as 10)*",
+		"```base\n\nviews: [{limit: x}]\n```":    "```base\n\nviews: [{limit: x}]\n```\n*(Not filled in: line 2, column 17: limit must be a whole number, such as 10)*",
 		"![[p.png]] ![[Gone]] [[Soup]]":          "",
 		"`![[Soup]]` %% ![[Soup]] %%":            "",
 		"````md\n```base\nfilters: a\n```\n````": "",

@@ -41,18 +41,15 @@ func (v *baseVault) Properties(e *catalog.Entry) (properties note.Properties, er
 	return properties, err
 }
 
-// Links gives none for a base. The files that a base names are its links so that
-// they follow a rename, but in Obsidian it is nobody's backlink.
+// Links leaves out the files that a base names. They are links so that they follow
+// a rename, but in Obsidian they are none.
 func (v *baseVault) Links(e *catalog.Entry) (links []note.Link, err error) {
-	if e.Kind == catalog.Base {
-		return nil, nil
-	}
 	err = v.decode(e, func(record []byte) (err error) {
 		links, err = note.RecordLinks(record, v.links[:0])
 		v.links = links
 		return err
 	})
-	return links, err
+	return slices.DeleteFunc(links, func(l note.Link) bool { return l.OfBase }), err
 }
 
 func (v *baseVault) decode(e *catalog.Entry, use func(record []byte) error) error {

@@ -31,8 +31,8 @@ func newSource(entry *catalog.Entry, n *note.Note) *source {
 	shows := func(l note.Link) bool {
 		return l.Embed && !l.Commented && l.Form != note.HTML && l.Span.Start >= n.Frontmatter.End
 	}
-	hasFence := strings.Contains(n.Text, "```") || strings.Contains(n.Text, "~~~")
-	if !slices.ContainsFunc(n.Links, shows) && (!hasFence || !strings.Contains(n.Text, "base")) {
+	blocks := n.Bases()
+	if len(blocks) == 0 && !slices.ContainsFunc(n.Links, shows) {
 		return s
 	}
 	s.shape = note.ShapeOf(n.Text, note.Span{End: len(n.Text)})
@@ -42,8 +42,8 @@ func newSource(entry *catalog.Entry, n *note.Note) *source {
 			s.slots = append(s.slots, slot{span: l.Span, first: s.shape.From(l.Span.Start), last: last, embed: l})
 		}
 	}
-	for i := range s.shape.Lines {
-		if block, ok := s.baseBlock(i); ok {
+	for _, b := range blocks {
+		if block, ok := s.baseSlot(b); ok {
 			s.slots = append(s.slots, block)
 		}
 	}
@@ -69,50 +69,25 @@ func (s *source) lineEnd(i int) int {
 	return len(strings.TrimRight(s.Text[:s.shape.Lines[i].End], "\r\n"))
 }
 
-// baseBlock reads the code block that starts on a line of the shape, if it holds a base.
-func (s *source) baseBlock(first int) (block slot, ok bool) {
+// baseSlot finds the fences around a base. It reports false if they are in a comment
+// or in indented code, where the base is not shown.
+func (s *source) baseSlot(b note.BaseText) (block slot, ok bool) {
 	lines := s.shape.Lines
+	first := s.shape.From(b.Parts[0].Start) - 1
 	opening := lines[first]
-	if opening.Kind != note.CodeLine || !opening.Starts || opening.Comment > 0 {
-		return slot{}, false
-	}
-	text := s.Text[opening.Text:opening.End]
-	info := strings.TrimLeft(text, "`~")
-	fence, margin := text[:len(text)-len(info)], s.Text[opening.Start:opening.Text]
-	if len(fence) < 3 || strings.TrimSpace(info) != "base" || s.isIndentedCode(first) {
+	margin := s.Text[opening.Start:opening.Text]
+	if opening.Comment > 0 || opening.Depth == 0 && (len(margin) >= 4 || strings.Contains(margin, "\t")) {
 		return slot{}, false
 	}
 	last := first
 	for last+1 < len(lines) && lines[last+1].Kind == note.CodeLine && !lines[last+1].Starts {
 		last++
 	}
-	end := lines[last].End
-	if closing := strings.TrimSpace(s.Text[lines[last].Text:end]); last > first && strings.HasPrefix(closing, fence) && strings.Trim(closing, "`~") == "" {
-		end = lines[last].Start
-	}
-	var yaml strings.Builder
-	for line := range strings.Lines(s.Text[opening.End:end]) {
-		yaml.WriteString(withoutMargin(line, margin))
+	var yaml strings.Builder // with its blank lines, so that an error names the right line
+	at := int(opening.End)
+	for _, part := range b.Parts {
+		yaml.WriteString(strings.Repeat("\n", strings.Count(s.Text[at:part.Start], "\n")) + s.Text[part.Start:part.End])
+		at = part.End
 	}
 	return slot{span: note.Span{Start: int(opening.Text), End: s.lineEnd(last)}, first: first, last: last, base: yaml.String()}, true
-}
-
-// isIndentedCode tells a fence that is only shown, in an indented code block, from one that opens a block.
-func (s *source) isIndentedCode(i int) bool {
-	line := s.shape.Lines[i]
-	margin := s.Text[line.Start:line.Text]
-	return line.Depth == 0 && (len(margin) >= 4 || strings.Contains(margin, "\t"))
-}
-
-// withoutMargin takes from a line of a code block the quote marks and the indent that its fence has.
-func withoutMargin(line, margin string) string {
-	for range strings.Count(margin, ">") {
-		line = strings.TrimPrefix(strings.TrimLeft(line, " \t"), ">")
-	}
-	for range len(margin) - strings.LastIndexByte(margin, '>') - 1 {
-		if line != "" && (line[0] == ' ' || line[0] == '\t') {
-			line = line[1:]
-		}
-	}
-	return line
 }
