@@ -131,6 +131,7 @@ func (e *Engine) start(opts Options, models *read.Models) (err error) {
 	e.writer = write.New(write.Config{
 		Env: e.env, Stores: e.stores, Committer: e.committer, Reconciler: e.reconciler, Vault: e.vault,
 		History: e.history, Locks: e.locks, ReadOnly: opts.ReadOnly, Match: e.queries.Matching, Reserved: reserved,
+		Rejected: rejectionListener(opts.Reservations),
 	})
 	e.writer.Recover() // before the first scan, which would log a half-made write
 	e.reconciler.Start()

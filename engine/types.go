@@ -7,6 +7,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/read"
+	"github.com/syncd/syncd/engine/internal/review"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/settings"
 	"github.com/syncd/syncd/engine/internal/upkeep"
@@ -119,6 +120,11 @@ type Hunk = fault.Hunk
 //	Text  string
 //	Line  int
 type Heading = fault.Heading
+
+// CodeAlreadyDecided refuses to accept or reject a proposal a second time.
+const (
+	CodeAlreadyDecided Code = fault.CodeAlreadyDecided // "already_decided"
+)
 
 // ActivityRequest asks for the calls that changed the vault.
 //
@@ -614,6 +620,22 @@ type PropertyList = read.PropertyList
 //	Count int      // The notes that have it
 type PropertyCount = read.PropertyCount
 
+// ProposalsRequest asks for a page of proposals.
+//
+// Fields:
+//
+//	Page
+//	Status string // "pending", "accepted" or "rejected"; "" is all
+type ProposalsRequest = read.ProposalsRequest
+
+// ProposalList is a page of proposals, newest first.
+//
+// Fields:
+//
+//	Paged
+//	Proposals []Proposal
+type ProposalList = read.ProposalList
+
 // Snapshot names the revision that all of a reply came from.
 //
 // Fields:
@@ -716,6 +738,35 @@ type Observation = read.Observation
 //	Revision uint64 // Of the write that an overwritten_edit lost
 //	By       string // Who made that write
 type Problem = read.Problem
+
+// ReviewRequest asks what remains of one writer's work.
+//
+// Fields:
+//
+//	Page
+//	By    string
+//	Since string // a revision, or a time such as "2h" or "yesterday"; "" is all that is kept
+type ReviewRequest = read.ReviewRequest
+
+// Review is a page of the files where some of a writer's work remains.
+//
+// Fields:
+//
+//	Paged
+//	By      string
+//	Since   string       // The start as a revision or an exact time, to give to an undo
+//	Files   []FileDiff
+//	Skipped []Unreviewed
+type Review = read.Review
+
+// Unreviewed is a change that a review cannot show.
+//
+// Fields:
+//
+//	Path     string
+//	Revision uint64
+//	Reason   string
+type Unreviewed = read.Unreviewed
 
 // SchemasRequest asks how notes fare against their schemas. With neither field, it
 // asks about every note that has a schema.
@@ -980,6 +1031,8 @@ type TimelineEntry = read.TimelineEntry
 //	OrphansOf(ctx context.Context, req OrphansRequest) (NoteList, error)
 //	Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error)
 //	Properties(ctx context.Context, page Page) (PropertyList, error)
+//	Proposals(ctx context.Context, req ProposalsRequest) (ProposalList, error)
+//	Review(ctx context.Context, req ReviewRequest) (Review, error)
 //	Schemas(ctx context.Context, req SchemasRequest) (SchemaReport, error)
 //	Search(ctx context.Context, req SearchRequest) (SearchResult, error)
 //	Table(ctx context.Context, req TableRequest) (Table, error)
@@ -990,6 +1043,57 @@ type TimelineEntry = read.TimelineEntry
 //	Snapshot() Snapshot
 //	Close()
 type View = read.View
+
+// Proposal is writes that were checked and stored, and wait for someone to accept them.
+//
+// Fields:
+//
+//	ID        uint64
+//	By        string
+//	Status    string     // pending,accepted,rejected
+//	Paths     []string   // The files that it is about; link repairs are left out
+//	Diff      string     // Unified, against the files as they were when it was last written to
+//	Reason    string     // Why it was rejected
+//	Time      time.Time  // Of its last write
+//	Writes    int        // How many calls it holds
+//	Files     []FileDiff
+//	DecidedBy string
+//	Decided   time.Time
+//	Revision  uint64     // Of its acceptance, for an undo
+//	LeftOut   []string   // The hunks that were not accepted
+type Proposal = review.Proposal
+
+// FileDiff is what some work does to one file.
+//
+// Fields:
+//
+//	Path    string
+//	Kind    string       // created,updated,moved,deleted
+//	From    string       // The path before a move
+//	Folder  bool         // A proposal moves a whole folder
+//	Binary  bool
+//	Repair  bool         // It only mends links, for a write that is no move
+//	Hunks   []DiffHunk
+//	Repairs []LinkRepair // The links that its move mends, which go with that hunk
+type FileDiff = review.FileDiff
+
+// DiffHunk is a part of some work that can be accepted or taken back alone.
+//
+// Fields:
+//
+//	ID   string
+//	Kind string // text,move,file
+//	Line int    // The first that it changes, in the newer text; 0 for a move
+//	Diff string
+type DiffHunk = review.DiffHunk
+
+// LinkRepair is what a move does to the links in one file.
+//
+// Fields:
+//
+//	Path string
+//	Diff string
+type LinkRepair = review.LinkRepair
 
 // ByDisk is the writer of every change made outside the engine.
 const (
@@ -1003,6 +1107,7 @@ const (
 //
 //	Name        string   // the writer in history; "owner" if empty
 //	ReadOnly    bool
+//	Propose     bool     // Propose has each write checked and then stored as a proposal, which changes no file until another caller accepts it.
 //	Allow, Deny []string // Allow and Deny are globs, compared without case; a folder covers what is in it. A path is in scope if no Deny matches, and Allow is empty or matches.
 //	Ignore      string   // Ignore is text in gitignore syntax. What it names is out of scope too.
 //
@@ -1097,6 +1202,16 @@ type Verdict = upkeep.Verdict
 //	Store   string // disk,badger,bluge
 //	Message string
 type Difference = upkeep.Difference
+
+// Accept merges a pending proposal into the files as they are now. The changes are
+// logged as the proposer's, and one undo takes them back. A proposal is decided once,
+// so the hunks that are left out are dropped.
+//
+// Fields:
+//
+//	Proposal uint64
+//	Hunks    []string // nil is all of them
+type Accept = write.Accept
 
 // PatchWhere applies ops to every note that a query matches, or to none. In a
 // batch it must come first.
@@ -1242,6 +1357,15 @@ type PutFile = write.PutFile
 //	Revision uint64 // of the write
 type Reapply = write.Reapply
 
+// Rejection is a proposal as it is once rejected.
+//
+// Fields:
+//
+//	Proposal
+//	DryRun   bool
+//	Plan     string // Of a dry run. With it, a proposal that has been added to since is not rejected
+type Rejection = write.Rejection
+
 // RenameHeading renames a heading or a block's ID, and every link to it.
 //
 // Fields:
@@ -1283,7 +1407,7 @@ type Restore = write.Restore
 //
 // Fields:
 //
-//	Action      string       // created,updated,unchanged,moved,deleted
+//	Action      string       // created,updated,unchanged,moved,deleted,proposed
 //	Path        string
 //	Permalink   string
 //	Title       string
@@ -1298,6 +1422,7 @@ type Restore = write.Restore
 //	Updated     []string     // The other paths that were written
 //	Skipped     []Skipped    // What was left alone
 //	Items       []Item       // Of a dry run with itemize: what would happen to each file
+//	Proposal    uint64       // The proposal that holds the write, which has changed no file; or the one that it accepted
 //	BrokenLinks []BrokenLink // The first 200 links in other files that the write breaks
 //	BrokenCount int          // How many it breaks in all
 //	Warnings    []string     // What else the writer should know
@@ -1321,6 +1446,9 @@ type Skipped = write.Skipped
 //	DryRun   bool
 //	Plan     string   // Of a dry run. The same batch with it does exactly what was shown, or nothing
 //	Results  []Result
+//	Action   string   // proposed
+//	Proposal uint64
+//	Diff     string   // Of a batch that was proposed
 type BatchResult = write.BatchResult
 
 // StoredWrite is a write as a JSON object: "action", which is its verb's name,
@@ -1341,6 +1469,8 @@ type StoredWrite = write.StoredWrite
 //	Since     uint64    // changes after this revision
 //	SinceTime time.Time
 //	FromStart bool      // FromStart says that a Since of 0 is meant: all that the writer ever did.
+//	SinceText string    // SinceText is a start such as "2h" or "yesterday". It is read when the undo is planned, so a retry with the same idempotency key is the same request.
+//	Hunks     *[]string // Hunks, if set, are the ids of the only hunks to take back, from the [Review] of the same writer and start. They go all or none. It is a pointer so that an Undo stays comparable.
 type Undo = write.Undo
 
 // Verb describes one kind of write to a front end.

@@ -47,6 +47,8 @@ func newTokenCommand(a *app) *cobra.Command {
 					access := "read-write"
 					if t.ReadOnly {
 						access = "read-only"
+					} else if t.Propose {
+						access = "propose"
 					}
 					rows = append(rows, row{terminal.Bold.Of(t.Name), cell(access), a.when(t.Created), cell(strings.Join(t.Allow, ", ")), cell(strings.Join(t.Deny, ", "))})
 				}
@@ -57,7 +59,7 @@ func newTokenCommand(a *app) *cobra.Command {
 		}),
 	}, &cobra.Command{
 		Use:               "revoke NAME",
-		Short:             "Revoke a named token, at once",
+		Short:             "Revoke a named token, at once, and end its reservations",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.onState(func(ctx context.Context, args []string) error {
@@ -73,6 +75,7 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 	var body struct {
 		Name     string   `json:"name"`
 		ReadOnly bool     `json:"read_only"`
+		Propose  bool     `json:"propose,omitempty"`
 		Allow    []string `json:"allow,omitempty"`
 		Deny     []string `json:"deny,omitempty"`
 	}
@@ -81,6 +84,7 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 		Short: "Make a token that writes as NAME, and print it once",
 		Long:  "Make a token that writes as NAME, and print it once. It works in every vault.\nGlobs start at each vault's root, and a folder covers what is in it.",
 		Example: `  syncd token create librarian --allow Reading
+  syncd token create intern --propose
   syncd token create visitor --read-only --deny Daily --deny '**/*.canvas'`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -101,6 +105,7 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&body.ReadOnly, "read-only", false, "refuse its writes")
+	cmd.Flags().BoolVar(&body.Propose, "propose", false, "store its writes as proposals, for you to accept or reject")
 	cmd.Flags().StringArrayVar(&body.Allow, "allow", nil, "let it see only paths that match a `GLOB`")
 	cmd.Flags().StringArrayVar(&body.Deny, "deny", nil, "hide paths that match a `GLOB`")
 	return cmd

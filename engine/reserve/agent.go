@@ -36,7 +36,7 @@ type Agent struct {
 // Message is a notice to an agent.
 type Message struct {
 	ID      int64     `json:"id"`
-	Kind    string    `json:"kind" doc:"forced_release, reserved_edit or overwritten_edit"`
+	Kind    string    `json:"kind" doc:"forced_release, reserved_edit, overwritten_edit or rejected_proposal"`
 	From    string    `json:"from"`
 	Subject string    `json:"subject"`
 	Body    string    `json:"body"`
@@ -45,6 +45,7 @@ type Message struct {
 	Created time.Time `json:"created_ts"`
 
 	Revision uint64 `json:"revision,omitempty" doc:"Of the write that was overwritten"`
+	Proposal uint64 `json:"proposal,omitempty" doc:"The one that was rejected"`
 }
 
 // Inbox is an agent's latest notices, newest first.

@@ -35,7 +35,11 @@ func (b *Book) change(who Actor, verb string, decide func(*change) error) error 
 	if err != nil {
 		return err
 	}
-	err = func() error {
+	return b.changeIn(p, who.Name, verb, decide)
+}
+
+func (b *Book) changeIn(p *project, author, verb string, decide func(*change) error) error {
+	err := func() error {
 		b.changing.Lock()
 		defer b.changing.Unlock()
 		c := &change{project: p, now: b.now(), counters: b.counters}
@@ -43,7 +47,7 @@ func (b *Book) change(who Actor, verb string, decide func(*change) error) error 
 		if err := decide(c); err != nil || len(c.leases) == 0 {
 			return err
 		}
-		return b.commit(c, who.Name, verb)
+		return b.commit(c, author, verb)
 	}()
 	if err == nil {
 		b.catchUp(p)

@@ -8,24 +8,30 @@ import (
 
 const kindOverwrittenEdit = "overwritten_edit"
 
-// Overwritten implements [engine.OverwriteListener]. A writer that never registered
-// is given an inbox, which it can then read under the name that it wrote with.
+// Overwritten implements [engine.OverwriteListener].
 func (e enforcer) Overwritten(p engine.Problem) {
-	if checkName(p.By) != nil {
+	e.tell(p.By, Message{
+		Kind: kindOverwrittenEdit, From: engine.ByDisk, Path: p.Path, Revision: p.Revision,
+		Subject: fmt.Sprintf("Your edit of %s was overwritten", p.Path), Body: p.Message,
+	})
+}
+
+// tell puts a notice in a writer's inbox. A writer that never registered is given one,
+// which it can then read under the name that it wrote with.
+func (e enforcer) tell(name string, m Message) {
+	if checkName(name) != nil {
 		return // no call could name it
 	}
 	b := e.book
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	writer := e.project.agents[p.By]
+	writer := e.project.agents[name]
 	if writer == nil {
-		writer = &agent{Name: p.By}
-		e.project.agents[p.By] = writer
+		writer = &agent{Name: name}
+		e.project.agents[name] = writer
 	}
-	writer.deliver(Message{
-		Kind: kindOverwrittenEdit, From: engine.ByDisk, Path: p.Path, Revision: p.Revision, Created: b.now(),
-		Subject: fmt.Sprintf("Your edit of %s was overwritten", p.Path), Body: p.Message,
-	})
+	m.Created = b.now()
+	writer.deliver(m)
 	select {
 	case b.wake <- struct{}{}:
 	default:

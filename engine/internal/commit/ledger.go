@@ -94,6 +94,9 @@ func (l *ledger) enterSubmission(sub *Submission) {
 // template returns what any change that s turns out to be has in common.
 func (l *ledger) template(sub *Submission, s *sighting.Sighting, call uint64) history.Change {
 	c := history.Change{Path: s.Path, Call: call, MadeDirs: s.MadeDirs, Carried: s.Carried, Version: history.Version{By: sub.By, Time: l.now}}
+	if by, ok := sub.Authors[s.Write]; ok {
+		c.By = by
+	}
 	if s.Entry != nil && s.Entry.IsFile() {
 		c.Hash, c.Size = s.Entry.Hash, s.Entry.Stat.Size
 	}

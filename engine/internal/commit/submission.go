@@ -10,8 +10,9 @@ import (
 // make one call in the log.
 type Submission struct {
 	By        string
-	Outside   bool // the sightings are of what others did on disk
-	Bulk      bool // they come from a scan, and nobody waits for them
+	Authors   map[int]string // in place of By, for the writes of a batch that are another's
+	Outside   bool           // the sightings are of what others did on disk
+	Bulk      bool           // they come from a scan, and nobody waits for them
 	Sightings []*sighting.Sighting
 
 	// Only a write sets these.

@@ -39,6 +39,7 @@ func (s *Store) Forget(path string) (dropped int, err error) {
 			var r Receipt
 			return json.Unmarshal(value, &r) != nil || slices.ContainsFunc(r.Paths, func(p string) bool { return paths[p] })
 		})
+		t.forgetProposals(head.ID, paths)
 		// The log also holds the changes of pasts that were forgotten before. No head
 		// leads to those, so they spare nothing.
 		for _, other := range t.Heads() {

@@ -53,6 +53,7 @@ func (s *Store) Prune(r Retention, wall time.Time, passed time.Duration) error {
 		unfinished = t.pruneByAge(claims, r, now)
 		t.pruneBySize(claims, r)
 		t.pruneLog(now.Add(-max(r.MaxAge, promised)))
+		t.pruneProposals(now.Add(-promised))
 		t.deleteWhere(receiptsBucket, func(_, value []byte) bool {
 			var receipt Receipt
 			return json.Unmarshal(value, &receipt) != nil || now.Sub(receipt.Time) > receiptLife

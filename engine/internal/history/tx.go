@@ -41,6 +41,8 @@ var buckets = []bucket{
 	receiptsBucket,
 	lateSavesBucket,
 	overwritesBucket,
+	proposalsBucket,
+	proposedBucket,
 }
 
 var (

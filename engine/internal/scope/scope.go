@@ -27,6 +27,9 @@ const ByDisk = "disk"
 type Caller struct {
 	Name     string // the writer in history; "owner" if empty
 	ReadOnly bool
+	// Propose has each write checked and then stored as a proposal, which changes no
+	// file until another caller accepts it.
+	Propose bool
 	// Allow and Deny are globs, compared without case; a folder covers what is
 	// in it. A path is in scope if no Deny matches, and Allow is empty or matches.
 	Allow, Deny []string
@@ -43,6 +46,14 @@ func (c Caller) Scoped() bool { return len(c.Allow)+len(c.Deny)+len(c.Ignore) > 
 // Writer returns the name that history gives to what a caller writes.
 func Writer(c Caller) string { return cmp.Or(c.Name, "owner") }
 
+// Proposer returns the name of a caller that only proposes, or "".
+func Proposer(c Caller) string {
+	if !c.Propose {
+		return ""
+	}
+	return Writer(c)
+}
+
 // MayAudit refuses what reads the whole vault, unless the caller sees all of it.
 func MayAudit(c Caller, what string) error {
 	if c.Scoped() {
@@ -53,7 +64,7 @@ func MayAudit(c Caller, what string) error {
 
 // MayManage is MayAudit for what changes the vault's state too.
 func MayManage(c Caller, what string) error {
-	if c.ReadOnly {
+	if c.ReadOnly || c.Propose {
 		return errNeedsFullAccess(what)
 	}
 	return MayAudit(c, what)

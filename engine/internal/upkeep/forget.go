@@ -46,7 +46,11 @@ func (k *Upkeep) forget(ctx context.Context, id string) (Forgotten, error) {
 	defer k.locks.Exclusive()()
 	// Once it has begun it must finish, and keep writes out until it has.
 	path, versions, err := k.committer.Forget(context.WithoutCancel(ctx), func(cat *catalog.Catalog) (string, error) {
-		return lookup.New(k.vault, k.history).In(cat, nil, true).PastPath(id)
+		path, err := lookup.New(k.vault, k.history).In(cat, nil, true).PastPath(id)
+		if err != nil && k.history.Proposes(id) { // a file that was only ever proposed
+			return id, nil
+		}
+		return path, err
 	})
 	if err == nil {
 		err = k.config.Overwrites.Forget(context.WithoutCancel(ctx), path)

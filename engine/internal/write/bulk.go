@@ -57,7 +57,13 @@ func (p *plan) matching(query string) ([]*catalog.Entry, error) {
 	if err := p.needIndex(); err != nil {
 		return nil, err
 	}
-	return p.match(p.ctx, p.view, p.scope, query)
+	matches, err := p.match(p.ctx, p.view, p.scope, query)
+	for i, e := range matches {
+		if now := p.cat.ByID(e.ID); now != nil && p.caller.Propose { // a pending proposal may have moved it
+			matches[i] = now
+		}
+	}
+	return matches, err
 }
 
 // patchEach refuses all if one note refuses, unless that is with a code to skip it for.

@@ -34,6 +34,8 @@ type call struct {
 	largestNote int64     // it has memory for a note of this size
 	waits       int       // for an editor, so far
 
+	clashing map[uint64]bool // the caller's pending proposals that no longer apply
+
 	// These outlast an attempt that found its files changed, so that the next cannot
 	// be overtaken by other writes in the same way.
 	endTurn func()
@@ -56,10 +58,10 @@ func startsAgain(err error) bool {
 // it gets what the last one stopped for, holding no lane while it waits.
 func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o WriteOptions, batch bool) (BatchResult, error) {
 	defer wr.env.Observe("write", time.Now())
-	if err := wr.MayWrite(c); err != nil {
+	if err := wr.mayPlan(c); err != nil {
 		return BatchResult{}, err
 	}
-	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, several: len(writes) > 1}
+	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, several: len(writes) > 1, clashing: map[uint64]bool{}}
 	defer cl.letGo()
 	for _, w := range writes {
 		var err error
@@ -82,7 +84,7 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 		cl.writes = append(cl.writes, w)
 	}
 	if o.IdempotencyKey != "" && !o.DryRun {
-		cl.key = fmt.Sprintf("%q %q %q %q", scope.Writer(c), c.Allow, c.Deny, o.IdempotencyKey)
+		cl.key = receiptKey(c, o.IdempotencyKey)
 		defer wr.locks.EnterKey(cl.key)()
 		if reply, found, err := wr.replay(cl); found || err != nil {
 			return reply, err
@@ -91,7 +93,7 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 	for attempt := 1; ; attempt++ {
 		reply, err := wr.attempt(cl)
 		switch {
-		case errors.Is(err, errNeedsMemory):
+		case errors.Is(err, errNeedsMemory), errors.Is(err, errReplayAgain):
 		case errors.Is(err, errNeedsTurn):
 			cl.letGo()
 			cl.several, cl.turn, cl.settled, cl.largestNote = true, lock.Sweeping, false, 0
@@ -147,6 +149,11 @@ func (wr *Writer) attempt(cl *call) (BatchResult, error) {
 		return BatchResult{}, err
 	}
 	defer p.close()
+	if cl.caller.Propose {
+		if err := p.replayPending(); err != nil {
+			return BatchResult{}, err
+		}
+	}
 	for i, w := range cl.writes {
 		if err := cl.ctx.Err(); err != nil {
 			return BatchResult{}, err
@@ -165,6 +172,9 @@ func (wr *Writer) attempt(cl *call) (BatchResult, error) {
 	p.reportEffects()
 	if cl.opts.DryRun {
 		return p.reply(nil, commit.Outcome{Catalog: p.cat, Revision: wr.history.Revision()}), nil
+	}
+	if cl.caller.Propose {
+		return p.propose()
 	}
 	if cl.several {
 		if err := p.getReady(); err != nil {

@@ -67,7 +67,7 @@ func (p *plan) losses() map[string]*loss {
 	var lost map[string]*loss
 	for _, s := range p.steps {
 		old, now := p.found[s.path], p.files[s.path]
-		if s.from != "" || old == nil || now == nil || !old.exists() || p.lastStep[s.path] != s || !p.scope.Has(s.path) {
+		if s.write < 0 || s.from != "" || old == nil || now == nil || !old.exists() || p.lastStep[s.path] != s || !p.scope.Has(s.path) {
 			continue
 		}
 		if now.exists() && !losesName(old, now) {
@@ -209,7 +209,7 @@ func (p *plan) reportSettings() {
 	var named []settings.Path
 	read := false
 	for _, s := range p.steps {
-		if s.from == "" && (s.next.exists() || p.files[s.path].exists()) {
+		if s.write < 0 || s.from == "" && (s.next.exists() || p.files[s.path].exists()) {
 			continue
 		}
 		if !read {

@@ -42,8 +42,8 @@ func (p *plan) execute() (BatchResult, error) {
 			p.accesses = append(p.accesses, path)
 		}
 	}
-	// A keyed write that a crash cut off from its receipt would be made twice.
-	guarded := len(p.steps) > 1 || len(p.steps) == 1 && p.key != ""
+	// A write that a crash cut off from its receipt, or from its proposal's decision, would be made twice.
+	guarded := len(p.steps) > 1 || len(p.steps) == 1 && (p.key != "" || p.accepted != nil)
 	var stored *history.Intent
 	if guarded {
 		intent.Reach, stored = nextReach(intent.Steps, 0), intent
@@ -66,11 +66,16 @@ func (p *plan) execute() (BatchResult, error) {
 
 	done := make(chan struct{})
 	sub := &commit.Submission{
-		By: scope.Writer(p.caller), Sightings: p.sightings(), Claims: p.claims, Versions: versions, Intent: intent.ID,
+		By: scope.Writer(p.caller), Authors: p.authors(), Sightings: p.sightings(), Claims: p.claims, Versions: versions, Intent: intent.ID,
 		Done: func() { close(done) },
 	}
-	if p.key != "" {
-		sub.Receipt = func(t *history.Tx, out commit.Outcome) { p.storeReceipt(t, p.reply(sub.Sightings, out)) }
+	if p.key != "" || p.accepted != nil {
+		sub.Receipt = func(t *history.Tx, out commit.Outcome) {
+			reply := p.reply(sub.Sightings, out)
+			if p.storeAccepted(t, reply); p.key != "" {
+				p.storeReceipt(t, reply)
+			}
+		}
 	}
 	if !p.committer.Submit(sub) {
 		return BatchResult{}, fault.Closed() // only a plan that never took a lane can be this late

@@ -18,7 +18,8 @@ type file struct {
 	origin string          // where on disk it was read, if it was
 	packed *history.Packed // if it was uploaded
 	isDir  bool
-	kept   bool // history is known to have it
+	onDisk *file // what the disk has instead, if this is only proposed
+	kept   bool  // history is known to have it
 
 	packedData *history.Packed
 	parsed     *note.Note

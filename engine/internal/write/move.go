@@ -66,7 +66,7 @@ func (w Move) plan(p *plan) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		s.pinned = w.IfMatch != ""
+		s.pinned, s.keepsLinks = w.IfMatch != "", w.KeepLinks
 		for _, f := range s.carried {
 			shift.Moved[s.source(f)] = f.path
 		}

@@ -40,6 +40,9 @@ type plan struct {
 	edits    edit.Budget
 	held     int // bytes of text that it has read or made
 
+	earlier  []*earlier   // the pending proposals that a proposer's call builds on
+	accepted []acceptance // the proposals that the call accepts
+
 	followUps []followUp
 	browsed   map[string]bool // read by rewrite, so a change there does not spoil the plan
 	replans   int

@@ -80,7 +80,7 @@ func (w Put) plan(p *plan) (Result, error) {
 	}
 	mismatch := checkMatch(old, w.IfMatch)
 	if mismatch == nil {
-		next := newFile(old.path, w.Content)
+		next := newFile(old.path, overPending(old, w.IfMatch, w.Content))
 		return p.storeBy(old, func(*file) (*file, error) { return next, nil }, w.IfMatch == "" && !w.IfAbsent)
 	}
 	if !w.Merge || old.data == nil {

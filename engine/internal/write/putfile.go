@@ -86,6 +86,15 @@ func (w PutFile) stage(wr *Writer, c scope.Caller) (Write, error) {
 		}
 		content = bytes.NewReader(data)
 	}
+	if c.Propose { // a proposal holds its bytes itself
+		var err error
+		if data, err = io.ReadAll(io.LimitReader(content, maxProposalSize+1)); err != nil {
+			return nil, err
+		} else if len(data) > maxProposalSize {
+			return nil, errProposalTooLarge()
+		}
+		content = bytes.NewReader(data)
+	}
 	packed, err := wr.history.Stage(content)
 	return stagedFile{Path: w.Path, IfMatch: w.IfMatch, Hash: packed.Hash, packed: &packed, data: data}, err
 }

@@ -8,7 +8,21 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/scope"
 )
+
+// receiptKey returns an idempotency key as it is stored, within its caller's own.
+func receiptKey(c scope.Caller, key string) string {
+	stored := fmt.Sprintf("%q %q %q %q", scope.Writer(c), c.Allow, c.Deny, key)
+	if c.Propose { // the same name may write later, and must not get a proposal's reply
+		stored += " proposed"
+	}
+	return stored
+}
+
+func errKeyReused() error {
+	return fault.Errorf(fault.CodeInvalidRequest, "this idempotency key was used for a different request, so nothing was written; use a new key for each write")
+}
 
 // replay returns the reply that the call's key already got, if it got one.
 func (wr *Writer) replay(cl *call) (reply BatchResult, found bool, err error) {
@@ -33,7 +47,7 @@ func (wr *Writer) replay(cl *call) (reply BatchResult, found bool, err error) {
 		return reply, false, err
 	}
 	if receipt.Request != cl.request {
-		return reply, false, fault.Errorf(fault.CodeInvalidRequest, "this idempotency key was used for a different request, so nothing was written; use a new key for each write")
+		return reply, false, errKeyReused()
 	}
 	err = json.Unmarshal(receipt.Reply, &reply)
 	return reply, true, err

@@ -20,13 +20,14 @@ const (
 	actionUnchanged = "unchanged"
 	actionMoved     = "moved"
 	actionDeleted   = "deleted"
+	actionProposed  = "proposed"
 )
 
 // Result is what a write did.
 //
 //syncd:public
 type Result struct {
-	Action    string    `json:"action" enum:"created,updated,unchanged,moved,deleted"`
+	Action    string    `json:"action" enum:"created,updated,unchanged,moved,deleted,proposed"`
 	Path      string    `json:"path"`
 	Permalink string    `json:"permalink"`
 	Title     string    `json:"title"`
@@ -41,6 +42,8 @@ type Result struct {
 	Updated   []string  `json:"updated" doc:"The other paths that were written"`
 	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
 	Items     []Item    `json:"items,omitempty" doc:"Of a dry run with itemize: what would happen to each file"`
+
+	Proposal uint64 `json:"proposal,omitempty" doc:"The proposal that holds the write, which has changed no file; or the one that it accepted"`
 
 	BrokenLinks []BrokenLink `json:"broken_links,omitempty" doc:"The first 200 links in other files that the write breaks"`
 	BrokenCount int          `json:"broken_count,omitempty" doc:"How many it breaks in all"`
@@ -67,6 +70,10 @@ type BatchResult struct {
 	DryRun   bool     `json:"dry_run,omitempty"`
 	Plan     string   `json:"plan,omitempty" doc:"Of a dry run. The same batch with it does exactly what was shown, or nothing"`
 	Results  []Result `json:"results"`
+
+	Action   string `json:"action,omitempty" enum:"proposed" doc:"Only if the batch was stored as a proposal, and has changed no file"`
+	Proposal uint64 `json:"proposal,omitempty"`
+	Diff     string `json:"diff,omitempty" doc:"Of a batch that was proposed"`
 }
 
 func resultFor(action string, f *file) Result {
@@ -89,7 +96,7 @@ func (p *plan) describe(write int) Result {
 		if last := p.lastStep[s.path]; s.path != r.Path && (last == nil || last.from == "" || last.path == s.path) { // else it has moved on
 			r.Updated = append(r.Updated, s.path)
 		}
-		if s.from == "" && (r.wantsDiff || p.opts.DryRun) {
+		if s.from == "" && (r.wantsDiff || p.opts.DryRun || p.caller.Propose) {
 			diff.WriteString(merge.Diff("a/"+s.path, "b/"+s.path, s.old.text(), s.next.text()))
 		}
 	}

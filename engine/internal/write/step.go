@@ -27,6 +27,8 @@ type step struct {
 	again derivation
 	// pinned marks a rename that is for exactly the bytes that it carries.
 	pinned bool
+	// keepsLinks marks a rename that is to have no link repaired.
+	keepsLinks bool
 	// tidy is how many folders over the place that it vacates go too, if they are left empty.
 	tidy int
 
@@ -220,7 +222,7 @@ func (p *plan) rename(from, to string, files []*file) (*step, error) {
 }
 
 func (p *plan) checkReserved(path string) error {
-	if p.reserved == nil {
+	if p.reserved == nil || p.write < 0 || p.reservedForProposer(path) {
 		return nil
 	}
 	err := p.reserved(scope.Writer(p.caller), path)

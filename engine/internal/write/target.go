@@ -180,6 +180,9 @@ func checkMatch(f *file, ifMatch string) error {
 	if ifMatch == "" || f.exists() && (ifMatch == "*" || listed) {
 		return nil
 	}
+	if f.onDisk != nil && checkMatch(f.onDisk, ifMatch) == nil { // all that a proposer can read
+		return nil
+	}
 	if !f.exists() {
 		return fault.At(f.path, fault.Errorf(fault.CodeHashMismatch, "%q does not exist, so it cannot have that hash; write without one to make it", f.path))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/merge"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/review"
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
@@ -33,17 +34,27 @@ type Undo struct {
 	SinceTime time.Time
 	// FromStart says that a Since of 0 is meant: all that the writer ever did.
 	FromStart bool `json:"-"`
+	// SinceText is a start such as "2h" or "yesterday". It is read when the undo is planned,
+	// so a retry with the same idempotency key is the same request.
+	SinceText string `json:",omitzero"`
+	// Hunks, if set, are the ids of the only hunks to take back, from the [Review] of the
+	// same writer and start. They go all or none. It is a pointer so that an Undo stays comparable.
+	Hunks *[]string `json:",omitzero"`
 }
 
 // undoRequest is the JSON form of [Undo].
 type undoRequest struct {
 	Revision uint64          `json:"revision,omitempty"`
 	By       string          `json:"by,omitempty"`
-	Since    json.RawMessage `json:"since,omitempty" oneOf:"integer,string" doc:"A revision, or an RFC 3339 time"`
+	Since    json.RawMessage `json:"since,omitempty" oneOf:"integer,string" doc:"A revision, or a time such as 2h, yesterday or 2026-01-05T09:00:00Z"`
+	Hunks    []string        `json:"hunks,omitzero" required:"false" doc:"Only these hunks of the review with the same by and since"`
 }
 
 func (r undoRequest) write() (Write, error) {
 	w := Undo{Revision: r.Revision, By: r.By}
+	if r.Hunks != nil {
+		w.Hunks = &r.Hunks
+	}
 	if r.Since == nil {
 		return w, nil
 	}
@@ -52,14 +63,23 @@ func (r undoRequest) write() (Write, error) {
 	if revision, err := strconv.ParseUint(text, 10, 64); err == nil {
 		w.Since, w.FromStart = revision, revision == 0
 	} else if w.SinceTime, err = time.Parse(time.RFC3339, text); err != nil {
-		return nil, fault.Errorf(fault.CodeInvalidRequest, "since is a revision, or a time such as 2026-01-05T09:00:00Z")
+		w.SinceText = text
+		_, err = w.resolved(time.Now())
+		return w, err
 	}
 	return w, nil
 }
 
 func (w Undo) request() (r undoRequest, err error) {
 	r = undoRequest{Revision: w.Revision, By: w.By}
+	if w.Hunks != nil {
+		r.Hunks = append([]string{}, *w.Hunks...)
+	}
 	switch {
+	case w.SinceText != "":
+		if _, err = w.resolved(time.Now()); err == nil {
+			r.Since, err = json.Marshal(w.SinceText)
+		}
 	case w.Since != 0 && !w.SinceTime.IsZero():
 		err = fault.Errorf(fault.CodeInvalidRequest, "an undo that is stored starts at a revision or at a time; give only one")
 	case !w.SinceTime.IsZero():
@@ -68,6 +88,22 @@ func (w Undo) request() (r undoRequest, err error) {
 		r.Since, err = json.Marshal(w.Since)
 	}
 	return r, err
+}
+
+// resolved returns the undo with its SinceText read.
+func (w Undo) resolved(now time.Time) (_ Undo, err error) {
+	if w.SinceText == "" {
+		return w, nil
+	}
+	if w.Since != 0 || !w.SinceTime.IsZero() {
+		return w, fault.Errorf(fault.CodeInvalidRequest, "an undo has one start; give only one of Since, SinceTime and SinceText")
+	}
+	var ok bool
+	if w.Since, w.SinceTime, ok = review.ParseSince(w.SinceText, now); !ok {
+		return w, fault.Errorf(fault.CodeInvalidRequest, "%s, and not %.80q", review.SinceGrammar, w.SinceText)
+	}
+	w.FromStart = true
+	return w, nil
 }
 
 // An undoing is one Undo being planned.
@@ -83,6 +119,10 @@ type undoing struct {
 }
 
 func (w Undo) plan(p *plan) (Result, error) {
+	w, err := w.resolved(p.env.Now())
+	if err != nil {
+		return Result{}, err
+	}
 	if (w.Revision == 0) == (w.By == "") || w.By != "" && w.Since == 0 && w.SinceTime.IsZero() && !w.FromStart {
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "give either the revision of a change, or a writer (by) and where to start (since)")
 	}
@@ -91,10 +131,18 @@ func (w Undo) plan(p *plan) (Result, error) {
 	}
 	u := &undoing{plan: p, others: map[uint64][]history.Change{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
 	u.stuck = map[uint64]string{}
+	first := len(p.steps)
+	if w.Hunks != nil {
+		if err := u.takeBackHunks(w); err != nil {
+			return Result{}, err
+		}
+		result := u.summary(p.steps[first:])
+		result.wantsDiff = true
+		return result, nil
+	}
 	if err := p.history.View(func(t *history.Tx) error { return u.gather(t, w) }); err != nil {
 		return Result{}, err
 	}
-	first := len(p.steps)
 	for rest := u.changes; len(rest) > 0; {
 		together := movedTogether(rest)
 		if err := u.takeBackAll(together); err != nil {
@@ -296,10 +344,10 @@ func (u *undoing) moveBack(c history.Change, f *file) (reason string, err error)
 }
 
 // summary names the file that the steps were about, if there is just one.
-func (u *undoing) summary(steps []*step) Result {
+func (p *plan) summary(steps []*step) Result {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.idle() })
 	main := slices.DeleteFunc(slices.Clone(steps), func(s *step) bool {
-		return s.repair || !u.scope.Has(s.path) && !s.isFolder() || s.from != "" && len(s.carried) == 0
+		return s.repair || !p.scope.Has(s.path) && !s.isFolder() || s.from != "" && len(s.carried) == 0
 	})
 	switch {
 	case len(steps) == 0:
@@ -311,7 +359,7 @@ func (u *undoing) summary(steps []*step) Result {
 	case s.isFolder():
 		return Result{Action: actionMoved, Path: s.path, From: s.from}
 	case s.from != "":
-		result := resultFor(actionMoved, u.files[s.path])
+		result := resultFor(actionMoved, p.files[s.path])
 		result.From = s.from
 		return result
 	case !s.next.exists():

@@ -17,6 +17,7 @@ var verbs = []verb{
 	row[Restore](Verb{Name: "restore", Route: "/v1/restore", OperationID: "restore", Summary: "Write a past version back"}),
 	row[Undo](Verb{Name: "undo", Route: "/v1/undo", OperationID: "undo", Summary: "Take back one change, or all of one writer's"}),
 	row[Reapply](Verb{Name: "reapply", Route: "/v1/reapply", OperationID: "reapply", Summary: "Merge an overwritten edit into its note as it is now"}),
+	row[Accept](Verb{Name: "accept", OperationID: "acceptProposal", Summary: "Merge a proposal, or some of its hunks, into the files"}),
 	row[PatchWhere](Verb{Name: "edit", Route: "/v1/edit", OperationID: "editWhere", Summary: "Apply ops to every note that matches a query"}),
 	row[RenameTag](Verb{Name: "rename_tag", Route: "/v1/tags/rename", OperationID: "renameTag", Summary: "Rename a tag in every note"}),
 	row[RenameHeading](Verb{Name: "rename_heading", Route: "/v1/headings/rename", OperationID: "renameHeading", Summary: "Rename a heading or a block id, and every link to it"}),

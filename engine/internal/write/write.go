@@ -14,6 +14,8 @@
 //     be, the steps so far are rolled back (rollback.go), and the whole call is.
 //  4. Commit. The committer gives the steps their revisions.
 //
+// The call of a caller that only proposes stops after 1, and is stored (propose.go).
+//
 // A call that changes one file does all of this in that file's lane. One that
 // changes several stops nobody else while it plans and writes its new files, and
 // then holds only its own paths, for the short rest (several.go).
@@ -33,6 +35,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/lookup"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/reconcile"
+	"github.com/syncd/syncd/engine/internal/review"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/sighting"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -87,6 +90,8 @@ type Config struct {
 	Match func(context.Context, *view.View, *scope.Scope, string) ([]*catalog.Entry, error)
 	// Reserved, if set, refuses a path that another agent has reserved.
 	Reserved func(agent, path string) error
+	// Rejected, if set, hears of each proposal that is rejected.
+	Rejected func(review.Proposal)
 }
 
 // A Writer makes the writes of one vault.
@@ -101,6 +106,7 @@ type Writer struct {
 	readOnly   bool
 	match      func(context.Context, *view.View, *scope.Scope, string) ([]*catalog.Entry, error)
 	reserved   func(agent, path string) error
+	rejected   func(review.Proposal)
 	lookup     lookup.Lookup
 	examiner   sighting.Examiner
 
@@ -113,7 +119,7 @@ type Writer struct {
 func New(cfg Config) *Writer {
 	wr := &Writer{
 		env: cfg.Env, stores: cfg.Stores, committer: cfg.Committer, reconciler: cfg.Reconciler, vault: cfg.Vault,
-		history: cfg.History, locks: cfg.Locks, readOnly: cfg.ReadOnly, match: cfg.Match, reserved: cfg.Reserved,
+		history: cfg.History, locks: cfg.Locks, readOnly: cfg.ReadOnly, match: cfg.Match, reserved: cfg.Reserved, rejected: cfg.Rejected,
 		lookup: lookup.New(cfg.Vault, cfg.History), examiner: sighting.Examiner{Env: cfg.Env, Vault: cfg.Vault},
 	}
 	wr.unfinished.Store(true)
@@ -154,8 +160,16 @@ func (wr *Writer) Batch(ctx context.Context, c scope.Caller, writes []Write, o W
 	return batch, wr.committer.Failed(err)
 }
 
-// MayWrite refuses a caller, or a vault, that cannot write at all.
+// MayWrite refuses a caller, or a vault, that cannot change anything by itself.
 func (wr *Writer) MayWrite(c scope.Caller) error {
+	if c.Propose {
+		return fault.Errorf(fault.CodeForbidden, "this token only proposes changes to files, and this cannot be proposed; ask the vault's owner")
+	}
+	return wr.mayPlan(c)
+}
+
+// mayPlan refuses a caller, or a vault, that can neither write nor propose.
+func (wr *Writer) mayPlan(c scope.Caller) error {
 	switch {
 	case wr.readOnly:
 		return fault.Errorf(fault.CodeReadOnly, "the vault is served read-only; start syncd without --read-only to write")

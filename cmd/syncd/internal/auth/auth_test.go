@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/statefile"
 	"github.com/syncd/syncd/engine"
 )
 
@@ -188,6 +189,29 @@ func TestLinksWorkOnceAndLinksAndCookiesExpire(t *testing.T) {
 		if now = now.Add(SessionLife - time.Minute); accepted(k.Cookie(cookie)) != want {
 			t.Errorf("at %v the cookie's working is not %v", now, want)
 		}
+	}
+}
+
+// The first release reads format 1, and knows nothing of proposing.
+func TestAnOlderReleaseNeverReadsAProposingToken(t *testing.T) {
+	dir := t.TempDir()
+	k := open(t, dir, "")
+	asFirstRelease := func() error { return statefile.Read(filepath.Join(dir, tokensFile), 1, new([]storedToken)) }
+	create(t, k, Token{Name: "ann"})
+	must(t, asFirstRelease())
+	secret, _ := create(t, k, Token{Name: "intern", Propose: true})
+	if err := asFirstRelease(); err == nil || !strings.Contains(err.Error(), "upgrade syncd") {
+		t.Errorf("it got %v", err)
+	}
+	k = open(t, dir, "")
+	id, _ := k.Bearer(secret)
+	if _, browser := signIn(t, k, id); !id.Caller.Propose || !browser.Caller.Propose {
+		t.Errorf("after a restart: %+v, and signed in: %+v", id.Caller, browser.Caller)
+	}
+	_, err := k.Revoke("intern")
+	must(t, errors.Join(err, asFirstRelease()))
+	if _, _, err := k.Create(Token{Name: "both", Propose: true, ReadOnly: true}); codeOf(err) != engine.CodeInvalidRequest {
+		t.Error(err)
 	}
 }
 

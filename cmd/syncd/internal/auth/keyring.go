@@ -21,8 +21,10 @@ import (
 )
 
 const (
-	tokensFile    = "tokens.json"
-	tokensVersion = 1
+	tokensFile = "tokens.json"
+	// The file has format 2 only while a token proposes. A release that reads format 1 would
+	// take that token for a full writer, and so must refuse the file.
+	tokensVersion, plainTokensVersion = 2, 1
 )
 
 // onDisk matches the start of an absolute path, on any system.
@@ -32,6 +34,7 @@ var onDisk = regexp.MustCompile(`^(/|~[/\\]|[A-Za-z]:[/\\]|\\\\)`)
 type Token struct {
 	Name     string    `json:"name"`
 	ReadOnly bool      `json:"read_only"`
+	Propose  bool      `json:"propose" doc:"Its writes are stored as proposals, and change no file"`
 	Allow    []string  `json:"allow"`
 	Deny     []string  `json:"deny"`
 	Created  time.Time `json:"created"`
@@ -126,7 +129,7 @@ func (k *Keyring) path(file string) string { return filepath.Join(k.dir, file) }
 
 func (k *Keyring) grant(t storedToken) {
 	revoked, revoke := context.WithCancel(context.Background())
-	caller := engine.Caller{Name: t.Name, ReadOnly: t.ReadOnly, Allow: t.Allow, Deny: t.Deny}
+	caller := engine.Caller{Name: t.Name, ReadOnly: t.ReadOnly, Propose: t.Propose, Allow: t.Allow, Deny: t.Deny}
 	k.grants[t.Hash] = grant{Identity{Caller: caller, token: t.Hash, revoked: revoked}, revoke}
 }
 
@@ -194,7 +197,11 @@ func (k *Keyring) find(name string) int {
 }
 
 func (k *Keyring) saveTokens(tokens []storedToken) error {
-	if err := statefile.Save(k.path(tokensFile), tokensVersion, tokens); err != nil {
+	version := plainTokensVersion
+	if slices.ContainsFunc(tokens, func(t storedToken) bool { return t.Propose }) {
+		version = tokensVersion
+	}
+	if err := statefile.Save(k.path(tokensFile), version, tokens); err != nil {
 		return fmt.Errorf("cannot save the tokens: %w", err)
 	}
 	k.tokens = tokens
@@ -207,6 +214,9 @@ func (t Token) check() error {
 	}
 	if strings.EqualFold(t.Name, "owner") || strings.Trim(t.Name, ".") == "" || strings.ContainsAny(t.Name, `/\`) {
 		return refuse(engine.CodeInvalidRequest, `%q cannot name a token; pick a name other than "owner", with no slashes`, t.Name)
+	}
+	if t.ReadOnly && t.Propose {
+		return refuse(engine.CodeInvalidRequest, "a read-only token cannot propose; choose one of the two")
 	}
 	for _, glob := range slices.Concat(t.Allow, t.Deny) {
 		// A glob that can match no path would deny nothing, silently.

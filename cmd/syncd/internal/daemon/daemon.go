@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -178,6 +179,12 @@ func (p *process) assemble(api httpapi.Options) error {
 
 	api.Version, api.Log, api.Limits = p.opts.Version, log, p.opts.Limits
 	api.Vaults, api.Keys, api.Metrics, api.ReadOnly = p.set, keys, metrics, cfg.ReadOnly
+	api.Revoked = func(name string) error {
+		if _, err := book.ReleaseAll(name, "owner"); err != nil {
+			return fmt.Errorf("the token is revoked, but its reservations could not be ended, and last until they expire: %w", err)
+		}
+		return nil
+	}
 	api.Warnings = func() []string {
 		warnings := append(statefile.Warnings(cfg.State), p.set.Warnings()...)
 		if book.Notice != "" {

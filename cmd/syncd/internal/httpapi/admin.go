@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"path/filepath"
 
@@ -47,6 +48,7 @@ type tokenList struct {
 type tokenRequest struct {
 	Name     string   `json:"name" doc:"The writer that the token always is"`
 	ReadOnly bool     `json:"read_only,omitempty"`
+	Propose  bool     `json:"propose,omitempty" doc:"Store its writes as proposals, which change no file until they are accepted"`
 	Allow    []string `json:"allow,omitempty" doc:"Globs or folders that it may see; all by default"`
 	Deny     []string `json:"deny,omitempty" doc:"Globs or folders that it may not see"`
 }
@@ -60,6 +62,7 @@ type whoami struct {
 	Name     string   `json:"name"`
 	Owner    bool     `json:"owner"`
 	ReadOnly bool     `json:"read_only" doc:"The token or the daemon is read-only"`
+	Propose  bool     `json:"propose" doc:"Its writes are stored as proposals"`
 	Allow    []string `json:"allow"`
 	Deny     []string `json:"deny"`
 	Version  string   `json:"version" doc:"The daemon's"`
@@ -105,18 +108,22 @@ func (s *Server) tokenRoutes() {
 		return tokenList{len(tokens), tokens}, nil
 	})
 	owned(s, Operation("POST /v1/tokens", "createToken", "Make a named token"), func(in *adminInput[tokenRequest]) (newToken, error) {
-		token, secret, err := s.opts.Keys.Create(auth.Token{Name: in.Body.Name, ReadOnly: in.Body.ReadOnly, Allow: in.Body.Allow, Deny: in.Body.Deny})
+		token, secret, err := s.opts.Keys.Create(auth.Token{Name: in.Body.Name, ReadOnly: in.Body.ReadOnly, Propose: in.Body.Propose, Allow: in.Body.Allow, Deny: in.Body.Deny})
 		return newToken{token, secret}, err
 	})
-	owned(s, Operation("DELETE /v1/tokens/{name}", "revokeToken", "Revoke a token, and end its streams"), func(in *nameInput) (auth.Token, error) {
-		return s.opts.Keys.Revoke(in.Name)
+	owned(s, Operation("DELETE /v1/tokens/{name}", "revokeToken", "Revoke a token, and end its streams and its reservations"), func(in *nameInput) (auth.Token, error) {
+		token, err := s.opts.Keys.Revoke(in.Name)
+		if token.Name != "" && s.opts.Revoked != nil {
+			err = errors.Join(err, s.opts.Revoked(token.Name))
+		}
+		return token, err
 	})
 	huma.Register(s.api, Operation("GET /v1/whoami", "whoami", "Who the caller is, and what they may do"),
 		func(ctx context.Context, _ *struct{}) (*reply[whoami], error) {
 			id := auth.From(ctx)
 			c := id.Caller
 			return &reply[whoami]{whoami{
-				Name: cmp.Or(c.Name, "owner"), Owner: id.Owner, ReadOnly: c.ReadOnly || s.opts.ReadOnly,
+				Name: cmp.Or(c.Name, "owner"), Owner: id.Owner, ReadOnly: c.ReadOnly || s.opts.ReadOnly, Propose: c.Propose,
 				Allow: append([]string{}, c.Allow...), Deny: append([]string{}, c.Deny...), Version: s.opts.Version,
 			}}, nil
 		})

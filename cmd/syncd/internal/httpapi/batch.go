@@ -30,6 +30,7 @@ func (s *Server) batchRoutes() {
 	op := Operation("POST /v1/batch", "batch", "Make several writes, all or none")
 	writeFailures(&op)
 	respond(&op, http.StatusOK, jsonType, schemaOf[engine.BatchResult](s))
+	respond(&op, http.StatusAccepted, jsonType, schemaOf[engine.BatchResult](s))
 	rawVault(s, op, func(w http.ResponseWriter, r *http.Request, e *engine.Engine, c engine.Caller, in *batchInput) error {
 		if len(in.Body.Writes) > engine.MaxBatch {
 			return refuse(engine.CodeTooLarge, "a batch holds at most %d writes, and this has %d; split it", engine.MaxBatch, len(in.Body.Writes))
@@ -45,7 +46,9 @@ func (s *Server) batchRoutes() {
 			clear(item.fields) // or each note's text is held twice while the batch runs
 		}
 		result, err := e.Batch(r.Context(), c, writes, in.options(in.Body.DryRun))
-		if err == nil {
+		if err == nil && result.Action == proposed {
+			writeJSON(w, http.StatusAccepted, jsonType, &result)
+		} else if err == nil {
 			writeJSON(w, http.StatusOK, jsonType, &result)
 		}
 		return err

@@ -45,6 +45,7 @@ var statusOf = map[engine.Code]int{
 	engine.CodeNoteExists:             http.StatusConflict,
 	engine.CodeAmbiguous:              http.StatusConflict,
 	engine.CodeMergeConflict:          http.StatusConflict,
+	engine.CodeAlreadyDecided:         http.StatusConflict,
 	engine.CodeRevisionConflict:       http.StatusConflict,
 	engine.CodeHashMismatch:           http.StatusPreconditionFailed,
 	engine.CodePlanChanged:            http.StatusPreconditionFailed,

@@ -19,6 +19,7 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 	hidden := "---\nzebrakey: 1\n---\n#zebratag word [[a]] [[zebragone]]\n- [ ] zebratask\n"
 	s := daemontest.Start(t, files{"open/a.md": "word #tag", "shut/n.md": hidden, "shut/zebra.md": "word", "shut/zebra.png": "zebra"})
 	token := "Bearer " + s.NewToken(`{"name":"bot","allow":["open"]}`)
+	s.Do("PUT /v1/notes/shut/zebra.md", "zebra", "Authorization", "Bearer "+s.NewToken(`{"name":"intern","propose":true}`)).Want(202)
 	ops := `"ops":[{"op":"append","content":"x"}]`
 	bodies := files{
 		"POST /v1/notes": `{"title":"n","folder":"shut","overwrite":true}`, "PATCH /v1/notes/{id}": "{" + ops + "}",
@@ -27,6 +28,7 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 		"POST /v1/edit": `{"query":"word",` + ops + "}", "POST /v1/tags/rename": `{"from":"tag","to":"t"}`,
 		"POST /v1/headings/rename": `{"path":"shut/n.md","section":"A","to":"B"}`, "POST /v1/properties/rename": `{"from":"zebrakey","to":"k"}`,
 		"POST /v1/merge": `{"from":"shut/n.md","into":"open/a.md"}`, "POST /v1/extract": `{"path":"shut/n.md","section":"A","to":"open/x"}`,
+		"POST /v1/proposals/{id}/accept": `{}`, "POST /v1/proposals/{id}/reject": `{"reason":"no"}`,
 		"POST /v1/reapply": `{"revision":2}`, "POST /v1/dismiss": `{"revision":2}`,
 		"POST /v1/query":         `{"base":"views: [{order: [file.name, file.tags, file.properties, file.links, file.backlinks]}]"}`,
 		"PATCH /v1/daily/{date}": "{" + ops + "}",
@@ -51,7 +53,11 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 			if _, takesJSON := op.RequestBody.Content["application/json"]; takesJSON && !known && !strings.HasPrefix(path, "/v1/reservations") {
 				t.Errorf("%s needs a body in this test", route)
 			}
-			for _, id := range []string{"shut/n.md", "shut/zebr", "open/a.md"} {
+			ids := []string{"shut/n.md", "shut/zebr", "open/a.md"}
+			if strings.HasPrefix(path, "/v1/proposals") {
+				ids = []string{"1"}
+			}
+			for _, id := range ids {
 				filled := strings.NewReplacer("{id}", id, "{path}", id, "{date}", "today", "{name}", "vault").Replace(route)
 				if method == "get" {
 					filled += "?q=word&depth=3"

@@ -27,6 +27,8 @@ type Options struct {
 	Metrics  *Metrics
 	Log      *slog.Logger
 	ReadOnly bool // only reported; the engines enforce it
+	// Revoked, if set, ends what a token held by its name.
+	Revoked  func(name string) error
 	Limits   Limits
 	Warnings func() []string // about the daemon's own state, for the owner; may be nil
 
@@ -61,6 +63,7 @@ func New(opts Options) *Server {
 	s.fileRoutes()
 	s.writeRoutes()
 	s.batchRoutes()
+	s.reviewRoutes()
 	s.vaultRoutes()
 	s.tokenRoutes()
 	s.signInRoutes()

@@ -9,14 +9,15 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
+// verbExamples returns a vault, and for each verb a form that would change it.
+func verbExamples(t *testing.T) (*daemontest.Server, map[string]string) {
 	const appendX = `"ops":[{"op":"append","content":"x"}]`
-	// Each form changes this vault, once gone.md has been deleted by Ann.
 	s := daemontest.Start(t, files{"a.md": "oak #tree\n", "gone.md": "g", "p.png": "p", "h.md": "---\nk: 1\n---\n# H\n"})
 	s.Do("DELETE /v1/notes/gone.md", nil, "Syncd-Agent", "Ann").Want(200)
 	lost := daemontest.As[engine.Result](s.Do("PUT /v1/notes/lost.md", "by an agent\n").Want(201))
 	s.WriteFile("lost.md", "typed\n")
-	forms := map[string]string{
+	s.Do("PUT /v1/notes/proposed.md", "p", "Authorization", "Bearer "+s.NewToken(`{"name":"first","propose":true}`)).Want(202)
+	return s, map[string]string{
 		"create":      `"title":"New"`,
 		"put":         `"path":"a.md","content":"elm"`,
 		"patch":       `"path":"a",` + appendX,
@@ -26,6 +27,7 @@ func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 		"restore":     `"path":"gone.md"`,
 		"reapply":     `"revision":` + strconv.FormatUint(lost.Revision, 10),
 		"undo":        `"by":"Ann","since":0`,
+		"accept":      `"proposal":1`,
 		"edit":        `"query":"oak",` + appendX,
 		"rename_tag":  `"from":"tree","to":"wood"`,
 		"put_file":    `"path":"q.png","content_base64":"cQ=="`,
@@ -36,6 +38,10 @@ func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
 		"merge":           `"from":"h","into":"a"`,
 		"extract":         `"path":"h","section":"H","to":"part"`,
 	}
+}
+
+func TestEveryVerbHasItsRouteAndAPlaceInABatch(t *testing.T) {
+	s, forms := verbExamples(t)
 	routes := map[string]string{}
 	for path, methods := range daemontest.As[struct {
 		Paths map[string]map[string]struct{ OperationID string }

@@ -9,6 +9,9 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
+// proposed is the action of a write that was stored, and has changed no file.
+const proposed = "proposed"
+
 // Writing is what every write takes.
 type Writing struct {
 	InVault
@@ -38,6 +41,7 @@ func change[I vaultInput, P interface {
 }](s *Server, op huma.Operation, build func(P) (engine.Write, bool, error)) {
 	writeFailures(&op)
 	respond(&op, http.StatusOK, jsonType, schemaOf[engine.Result](s))
+	respond(&op, http.StatusAccepted, jsonType, schemaOf[engine.Result](s))
 	if op.Method != http.MethodDelete {
 		respond(&op, http.StatusCreated, jsonType, schemaOf[engine.Result](s))
 	}
@@ -61,7 +65,9 @@ func change[I vaultInput, P interface {
 			return err
 		}
 		status := http.StatusOK
-		if result.Hash != "" && result.Action != "deleted" && !result.DryRun {
+		if result.Action == proposed {
+			status = http.StatusAccepted
+		} else if result.Hash != "" && result.Action != "deleted" && !result.DryRun && !c.Propose {
 			w.Header().Set("ETag", etag(result.Hash))
 		}
 		if result.Action == "created" && !result.DryRun {

@@ -1,0 +1,270 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/merge"
+)
+
+// Start says whose work is meant, and from when.
+type Start struct {
+	By       string
+	Revision uint64 // after this one
+	Time     time.Time
+}
+
+// Files is where [Work.Each] finds the vault as it is now.
+type Files interface {
+	// Locate returns the path and the hash of the file with an id, or "" if it is gone.
+	Locate(id uint64) (string, history.Hash)
+	// Holds reports whether the file at a path has a hash.
+	Holds(path string, hash history.Hash) bool
+	// Read returns a file's bytes, or nil if it is not text that syncd compares.
+	Read(path string) ([]byte, history.Hash, error)
+	// Version is Read for a past version. Its error may be history.ErrGone.
+	Version(path string, v history.Version) ([]byte, error)
+}
+
+// Work is one writer's changes, file by file.
+type Work struct {
+	// Lost are the changes that could not be shown, since history does not have their text.
+	Lost []history.Change
+
+	files map[uint64][]history.Change // by id, oldest first
+	last  map[uint64]uint64           // by id, the revision of anyone's last change
+	sees  Sees
+}
+
+// Gather reads a writer's changes up to a revision. As for an undo, a start that falls
+// inside a call takes all of that call.
+func Gather(t *history.Tx, from Start, through uint64, sees Sees) *Work {
+	w := &Work{files: map[uint64][]history.Change{}, last: map[uint64]uint64{}, sees: sees}
+	if next, found := t.Change(from.Revision + 1); found && from.Revision > 0 && next.By == from.By {
+		from.Revision = next.Call - 1
+	}
+	deleted := map[string]history.Change{}
+	for c := range t.Since(from.Revision) {
+		if c.Revision > through {
+			break
+		}
+		w.last[c.ID] = c.Revision
+		if c.By != from.By || c.Time.Before(from.Time) || c.Marks&history.Initial != 0 || !sees(c.Path) || c.From != "" && !sees(c.From) {
+			continue
+		}
+		// To delete a file and make another at its path is to change it.
+		if gone, ok := deleted[c.Path]; ok && c.Kind == history.Created && (gone.ID == c.ID || w.last[gone.ID] == gone.Revision) {
+			if earlier := w.files[gone.ID]; len(earlier) > 0 && earlier[len(earlier)-1].Revision == gone.Revision {
+				delete(w.files, gone.ID)
+				w.files[c.ID], c.Kind, c.Old = earlier[:len(earlier)-1], history.Updated, gone.Old
+			}
+		}
+		if delete(deleted, c.Path); c.Kind == history.Deleted {
+			deleted[c.Path] = c
+		}
+		w.files[c.ID] = append(w.files[c.ID], c)
+	}
+	return w
+}
+
+// Remains is what is left of a writer's work on one file.
+type Remains struct {
+	FileDiff
+	// Edit leads from the file without that work to the file as it is.
+	Edit    history.Edit
+	Content Content
+	// Old is the version that a binary file had before the work.
+	Old history.Version
+	// Move is the last of the writer's moves that still stand, and Deletion its deletion. Either may be nil.
+	Move, Deletion *history.Change
+	Made           int // how many folders were made to hold the file
+}
+
+// Each visits the files where some of the work remains, in the order of their paths.
+func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error) error {
+	type placed struct {
+		id   uint64
+		path string
+	}
+	var order []placed
+	moves, anchors := map[uint64][]history.Change{}, map[uint64]uint64{} // by id; by call, the id that its repairs go under
+	for _, id := range slices.Sorted(maps.Keys(w.files)) {
+		changes := w.files[id]
+		path, _ := files.Locate(id)
+		moves[id] = standingMoves(changes, path)
+		if path = cmp.Or(path, changes[len(changes)-1].Path); !w.sees(path) {
+			continue
+		}
+		for _, m := range moves[id] {
+			anchors[m.Call] = cmp.Or(anchors[m.Call], id)
+		}
+		order = append(order, placed{id, path})
+	}
+	slices.SortStableFunc(order, func(a, b placed) int { return strings.Compare(a.path, b.path) })
+	folded := func(c history.Change) bool { return c.Marks&history.Repair != 0 && anchors[c.Call] != 0 }
+	repairs := map[uint64][]LinkRepair{}
+	for _, f := range order {
+		for _, c := range w.files[f.id] {
+			if folded(c) {
+				repair, err := repairOf(files, c, f.path)
+				if err != nil && !errors.Is(err, history.ErrGone) || ctx.Err() != nil {
+					return cmp.Or(err, ctx.Err())
+				}
+				repairs[anchors[c.Call]] = append(repairs[anchors[c.Call]], repair)
+			}
+		}
+	}
+	for _, f := range order {
+		r, err := w.content(files, f.id, folded)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		r.Content = contentOf(r.Edit)
+		r.Path, r.Kind, r.Binary, r.Hunks = f.path, cmp.Or(r.Kind, kindOf(r.Edit)), r.Edit.Binary, r.Content.Hunks
+		if standing := moves[f.id]; len(standing) > 0 {
+			r.Move, r.Kind, r.From, r.Repairs = &standing[0], history.Moved.String(), standing[len(standing)-1].From, repairs[f.id]
+			r.Hunks, r.Repair = append([]DiffHunk{moveOf(r.From, r.Path, 0)}, r.Hunks...), false
+		}
+		if len(r.Hunks) > 0 {
+			if err := visit(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// standingMoves returns the moves that brought a file to where it is, newest first.
+// A file that the writer made, or that is back where it was, has none.
+func standingMoves(changes []history.Change, path string) (moves []history.Change) {
+	at := path
+	for _, c := range slices.Backward(changes) {
+		if c.Kind == history.Moved && c.Path == at {
+			moves, at = append(moves, c), c.From
+		}
+	}
+	if at == path || changes[0].Kind == history.Created {
+		return nil
+	}
+	return moves
+}
+
+func repairOf(files Files, c history.Change, path string) (LinkRepair, error) {
+	old, written, err := versions(files, c)
+	return LinkRepair{Path: path, Diff: merge.Diff("a/"+path, "b/"+path, merge.Readable(old), merge.Readable(written))}, err
+}
+
+// versions returns a file's text before and after a change.
+func versions(files Files, c history.Change) (old, written string, err error) {
+	var texts [2][]byte
+	for i, v := range [...]history.Version{c.Old, c.Version} {
+		if v.Hash == (history.Hash{}) {
+			continue
+		}
+		if texts[i], err = files.Version(c.Path, v); err == nil && texts[i] == nil {
+			err = history.ErrGone // it was too large to be text then
+		}
+		if err != nil {
+			return "", "", err
+		}
+	}
+	return string(texts[0]), string(texts[1]), nil
+}
+
+// content works out what a file would hold without the writer's changes. The repairs
+// that are shown under a move count as nobody's.
+func (w *Work) content(files Files, id uint64, folded func(history.Change) bool) (r Remains, err error) {
+	changes := w.files[id]
+	last := changes[len(changes)-1]
+	path, hash := files.Locate(id)
+	var own, repairs []history.Change
+	for _, c := range changes {
+		switch {
+		case folded(c):
+			repairs = append(repairs, c)
+		case c.Kind == history.Created || c.Kind == history.Updated:
+			own = append(own, c)
+		}
+	}
+	var now []byte
+	switch {
+	case path != "" && len(own) > 0:
+		now, hash, err = files.Read(path)
+		r.Edit.New = history.TextHash(hash)
+	case path != "" || last.Kind != history.Deleted || w.last[id] != last.Revision || files.Holds(last.Path, last.Old.Hash):
+		return r, nil
+	default:
+		path, hash, r.Deletion = last.Path, last.Old.Hash, &last
+		if now, err = files.Version(path, last.Old); errors.Is(err, history.ErrGone) {
+			w.Lost = append(w.Lost, last)
+			return Remains{}, nil
+		}
+	}
+	if err != nil {
+		return r, err
+	}
+	created := len(own) > 0 && own[0].Kind == history.Created
+	if created {
+		r.Made = own[0].MadeDirs
+	}
+	r.Edit.Path, r.Edit.ID, r.Edit.Binary = path, id, now == nil
+	r.Repair = len(own) > 0 && r.Deletion == nil && !slices.ContainsFunc(own, func(c history.Change) bool { return c.Marks&history.Repair == 0 })
+	if r.Edit.Binary {
+		r.Old = history.Version{Hash: hash, Size: last.Old.Size}
+		for _, c := range slices.Backward(own) {
+			if c.Hash == r.Old.Hash {
+				r.Old = c.Old
+			}
+		}
+		r.Edit.Old = history.TextHash(r.Old.Hash)
+		return r, nil
+	}
+	before, err := w.without(files, string(now), own, repairs)
+	if r.Deletion == nil {
+		r.Edit.After = now
+	}
+	if !created || before != "" || len(now) == 0 && own[len(own)-1].Hash != hash {
+		r.Edit.Before, r.Edit.Old = []byte(before), HashOf([]byte(before))
+	}
+	if created && r.Deletion == nil {
+		r.Kind = history.Created.String() // even if others have written in it, and their lines stay
+	}
+	return r, err
+}
+
+// without takes changes out of a text, newest first. The repairs go too, since they may
+// have changed the writer's own lines, and are then made again.
+func (w *Work) without(files Files, text string, own, repairs []history.Change) (string, error) {
+	all := slices.Concat(own, repairs)
+	slices.SortFunc(all, func(a, b history.Change) int { return cmp.Compare(b.Revision, a.Revision) })
+	for len(all) > 0 {
+		run := all[0] // changes with nobody else's between them are as one
+		for all = all[1:]; len(all) > 0 && all[0].Hash == run.Old.Hash; all = all[1:] {
+			run.Old = all[0].Old
+		}
+		old, written, err := versions(files, run)
+		switch {
+		case errors.Is(err, history.ErrGone):
+			w.Lost = append(w.Lost, run)
+		case err != nil:
+			return "", err
+		default:
+			text = merge.Without(old, written, text)
+		}
+	}
+	for _, c := range repairs {
+		old, written, err := versions(files, c)
+		if err == nil {
+			text = merge.Repeat(old, written, text)
+		} else if !errors.Is(err, history.ErrGone) {
+			return "", err
+		}
+	}
+	return text, nil
+}
