@@ -22,7 +22,7 @@ import (
 // versions returns the text of each of a file's versions, newest first.
 func (v *testVault) versions(id string) (texts []string) {
 	v.t.Helper()
-	list, err := v.History(v.t.Context(), owner, HistoryRequest{Page{Limit: read.MaxLimit}, id})
+	list, err := v.History(v.t.Context(), owner, HistoryRequest{Page: Page{Limit: read.MaxLimit}, ID: id})
 	v.must(err)
 	for _, version := range list.Versions {
 		content, err := v.OpenVersion(v.t.Context(), owner, id, version.Hash)

@@ -124,7 +124,7 @@ func TestAStaleWriteIsMergedOrRefused(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	refusal := v.refuse(CodeMergeConflict, owner, Put{Path: "a.md", Content: []byte("uno\n2\n3\n"), IfMatch: base, Merge: true})
-	if want := (Hunk{1, "1\n", "one\n", "uno\n"}); len(refusal.Conflicts) != 1 || refusal.Conflicts[0] != want {
+	if want := (Hunk{Line: 1, Base: "1\n", Disk: "one\n", Yours: "uno\n"}); len(refusal.Conflicts) != 1 || refusal.Conflicts[0] != want {
 		t.Errorf("%+v", refusal)
 	}
 	v.refuse(CodeHashMismatch, owner, Put{Path: "a.md", IfMatch: strings.Repeat("a", 64), Merge: true})

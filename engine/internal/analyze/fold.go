@@ -123,7 +123,7 @@ var undecomposed = map[rune]string{
 	'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'ħ': "h", 'ı': "i", 'æ': "ae", 'œ': "oe",
 	'\u06A9': "\u0643",                     // keheh is kaf
 	'\u06CC': "\u064A", '\u0649': "\u064A", // Farsi yeh and alef maksura are yeh
-	'\u0629': "\u0647", '\u06D5': "\u0647", '\u06C1': "\u0647", // teh marbuta, ae and heh goal are heh
+	'\u0629': "\u0647", '\u06D5': "\u0647", '\u06C1': "\u0647", // ta marbuta, ae and heh goal are heh
 	'\u0671': "\u0627", // alef wasla is alef
 }
 

@@ -150,13 +150,13 @@ func (s *Store) salvage(db *bolt.DB, st *state) error {
 		batch, size = nil, 0
 	}
 	_, err := surveyFile(s.file(), func(b bucket, key, sealed []byte) {
-		switch {
+		switch b {
 		// An intent is left behind: the update that finished it may be the one that was lost.
-		case b == metaBucket, b == intentsBucket:
+		case metaBucket, intentsBucket:
 			return
-		case b == changesBucket:
+		case changesBucket:
 			st.Revision = max(st.Revision, binary.BigEndian.Uint64(key))
-		case b == versionsBucket:
+		case versionsBucket:
 			st.Bytes += (&Tx{}).decodeStored(sealed).size
 		}
 		batch = append(batch, record{b, key, sealed})

@@ -55,7 +55,7 @@ func TestWhichWritesASaveHasLost(t *testing.T) {
 		{"typing on both sides", "a| > a|agent line|", "a|x|agent line|y|", nil},
 		{"typing on the line", "a| > a|agent line|", "a|agent line, and a good deal more of my own|", nil},
 		{"a rewording", "a| > a|The meeting is on Tuesday at noon|", "a|The meeting was moved to Wednesday at noon|", nil},
-		{"a spelling", "a| > a|recieve|", "a|Receive|", nil},
+		{"a spelling", "a| > a|receeve|", "a|Receive|", nil},
 		{"a rewording in Chinese", "甲| > 甲|今天烧了窑|", "甲|今天又烧了大窑|", nil},
 		{"ticking the agent's task", "- [ ] a| > - [ ] a|- [ ] buy clay|", "- [ ] a|- [x] buy clay|", nil},
 		{"wrapping it", "a| > a|one two three four five six|", "a|one two|three four|five six|", nil},
