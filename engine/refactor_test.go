@@ -208,7 +208,8 @@ func TestRefactoringsWriteExactlyThis(t *testing.T) {
 
 func TestARefusedRefactoringChangesNothing(t *testing.T) {
 	before := map[string]string{
-		"a.md": "---\nk: 1\n---\n# One\nx ^p\n## Two\ny ^q\n", "b.md": "[[a#One]]", "open.md": "```\ncode", "bad.md": "---\nk: [\n---\n",
+		"a.md": "---\nk: 1\n---\n# One\nx ^p\n## Two\ny ^q\n", "b.md": "[[a#One]]", "open.md": "```\ncode", "plain.md": "text", "ajar.md": "%%\nx", "html.md": "<!--\nx",
+		"bad.md": "---\nk: [\n---\n",
 	}
 	v := newVault(t, before)
 	rename := func(section, to string) Write { return RenameHeading{ID: "a", Section: section, To: to} }
@@ -234,6 +235,9 @@ func TestARefusedRefactoringChangesNothing(t *testing.T) {
 		{Merge{From: "a", Into: "A.md"}, CodeInvalidRequest, "into itself"},
 		{Merge{From: "a", Into: "nothing"}, CodeNotFound, "nothing"},
 		{Merge{From: "a", Into: "open"}, CodeInvalidRequest, "code block"},
+		{Merge{From: "plain", Into: "ajar"}, CodeInvalidRequest, "comment open"},
+		{Merge{From: "plain", Into: "html"}, CodeInvalidRequest, "comment open"},
+		{rename("One", "a %% b"), CodeInvalidRequest, "comment open"},
 		{Merge{From: "bad", Into: "a"}, CodeBadFrontmatter, "bad.md"},
 		{Extract{ID: "a", Section: "Two", To: "B"}, CodeNoteExists, "exists"},
 		{Extract{ID: "a", Section: "Two", To: "d/"}, CodeInvalidPath, "folder"},

@@ -41,21 +41,21 @@ func TestEveryReferenceIsABacklinkAndFollowsAMove(t *testing.T) {
 }
 
 func TestOnlyWhatIsBrokenIsAProblem(t *testing.T) {
-	files := inEveryPlace("[a](Doc.md#seed-list) [[Doc#Acme]] ![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^frame=Plan]] [b](beds/) [c](./empty) [d](/)\n" +
+	files := inEveryPlace("[a](Doc.md#seed-list) [[Doc#Acme]] ![[D.excalidraw#^group=ab12]] ![[D.excalidraw#^frame=Plan]] [b](beds/) [c](./empty) [d](/) ![g](.assets/p.png)\n" +
 		"<a href=\"Doc.md#old\">e</a> [f](Doc.md#L2-L3) %% ![[Gone]] %%\n\n[unused]: Gone.md\n\n```base\nfilters: file.hasLink(\"Gone\")\n```")
 	const template = "---\npermalink: \"{{title}}\"\nup: \"[[{{date}}]]\"\nwith: [[{{a}}]], [[Doc]]\n---\n[[<% tp.date.now() %>]] <%* x = `[[${y}]]` %>\n"
 	maps.Copy(files, map[string]string{
 		"Doc.md":          "[go](#seed-list) [[#Acme]] [up](#top)\n## Seed list\n## [Acme](https://acme.example)\n<a name=old></a>\n",
-		"D.excalidraw.md": "%%\ntext ^ab12\n%%\n", "beds/n.md": "[up](..) [here](.)",
+		"D.excalidraw.md": "%%\ntext ^ab12\n%%\n", ".assets/p.png": "p", "beds/n.md": "[up](..) [here](.)",
 		".obsidian/templates.json": `{"folder":"Templates/"}`, ".obsidian/daily-notes.json": `{"template":"Day"}`,
 		".obsidian/plugins/templater-obsidian/data.json": `{"templates_folder":"more"}`,
 		"Templates/a.md": template, "More/b.md": template, "Day.md": template + "[[Gone]]\n",
-		"real.md": "[[{{date}}]]\n[a](gone/)\n[b](#seed-list)\n![[D.excalidraw#^group=zz]]\n<img src=gone.png>\n[c](../beds)\n![d](beds)\n",
+		"real.md": "[[{{date}}]]\n[a](gone/)\n[b](#seed-list)\n![[D.excalidraw#^group=zz]]\n<img src=gone.png>\n[c](../beds)\n![d](beds)\n![e](.assets/gone.png)\n",
 	})
 	v := newVault(t, files)
 	v.must(os.Mkdir(v.abs("empty"), 0o777))
 	want := "Day.md:7 broken_link"
-	for line := range 7 {
+	for line := range 8 {
 		want += "; real.md:" + strconv.Itoa(line+1) + " broken_link"
 	}
 	list, err := v.Problems(t.Context(), Caller{}, ProblemsRequest{})

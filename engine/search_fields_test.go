@@ -53,3 +53,18 @@ func TestSearchReadsDatesNamesFieldsAndAnchors(t *testing.T) {
 		t.Errorf("a field's snippets are %+v", s)
 	}
 }
+
+func TestAnInlineFieldIsNoObservationAndACommentHoldsNoTask(t *testing.T) {
+	files := inEveryPlace("- [due:: 2026-12-30] x\n\n%%\n- [ ] old\n%%\n\n|#leek|\n|-|")
+	delete(files, "card.canvas")
+	files["crlf.md"] = strings.ReplaceAll(files["plain.md"], "\n", "\r\n")
+	v := newVault(t, files)
+	for path, text := range files {
+		n, err := v.Read(t.Context(), owner, ReadRequest{ID: path})
+		v.must(err)
+		want := Field{Key: "due", Value: "2026-12-30", Line: 1 + strings.Count(text[:strings.Index(text, "due")], "\n")}
+		if len(n.Fields) != 1 || n.Fields[0] != want || len(n.Observations)+len(n.Tasks) > 0 || strings.Join(n.Tags, " ") != "leek" {
+			t.Errorf("%s: %+v", path, n)
+		}
+	}
+}

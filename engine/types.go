@@ -697,6 +697,7 @@ type Summary = read.Summary
 //	Links        []Link
 //	Tasks        []Task
 //	Observations []Observation
+//	Fields       []Field
 //	Problems     []Problem
 //	Body         string          // Content without the frontmatter
 //	Bytes        []byte          // the file's exact bytes; if Content is cut, Content
@@ -725,6 +726,15 @@ type Link = read.Link
 //	Context  string
 //	Line     int
 type Observation = read.Observation
+
+// Field is an inline field: "key:: value" as a line, or in brackets or parentheses.
+//
+// Fields:
+//
+//	Key   string
+//	Value string
+//	Line  int
+type Field = read.Field
 
 // Problem is something in the vault that a person may want to mend.
 //

@@ -59,3 +59,14 @@ func (c contents) equal(d contents) bool {
 	}
 	return slices.Equal(c.headings, d.headings) && sameSet(c.links, d.links) && sameSet(c.ids, d.ids) && sameSet(c.tasks, d.tasks) && c.comments == d.comments
 }
+
+// lineKinds counts the lines of some notes' bodies by how each is read.
+func lineKinds(texts ...string) map[string]int {
+	counts := map[string]int{}
+	for _, text := range texts {
+		for _, l := range note.ShapeOf(text, note.Span{End: len(text)}).Lines {
+			counts[describe(l)]++
+		}
+	}
+	return counts
+}

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,7 +134,7 @@ func Join(into, from *note.Note) (data []byte, dropped []string, err error) {
 			text = strings.TrimRight(text, "\r\n") + eol + eol + settings
 		}
 	}
-	if !contentsOf(into.Text).plus(contentsOf(from.Text)).equal(contentsOf(text)) {
+	if !contentsOf(into.Text).plus(contentsOf(from.Text)).equal(contentsOf(text)) || !maps.Equal(lineKinds(into.Text, from.Text), lineKinds(text)) {
 		return nil, nil, invalid("the two notes' texts would be read otherwise once they are joined, as when the first leaves a code block or a comment open; mend that first")
 	}
 	data, err = encode(text, into.Encoding)

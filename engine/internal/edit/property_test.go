@@ -190,7 +190,7 @@ func (c *opTally) everyOp(t *testing.T, label, text string, pick func() []int) {
 	if i := slices.IndexFunc(n.Tasks, func(task note.Task) bool { return task.Status == " " }); i >= 0 {
 		c.try(t, label, n, old, Op{Op: "set_task", Line: n.Tasks[i].Line, Status: "x"}, note.Span{}, "")
 	}
-	for _, op := range []Op{set("k", "1"), unset("tags"), item("add", "topics", `"[[X]]"`), item("remove", "tags", `"a"`), {Op: "add_tag", Tag: "b"}, {Op: "remove_tag", Tag: "a"}} {
+	for _, op := range []Op{set("k", "1"), unset("tags"), item("add", "topics", `"[[X]]"`), item("remove", "tags", `"a"`), {Op: "add_tag", Tag: "b"}, {Op: "remove_tag", Tag: "a"}, {Op: "rename_tag", Tag: "a", NewTag: "c"}} {
 		c.try(t, label, n, old, op, note.Span{}, "")
 	}
 }

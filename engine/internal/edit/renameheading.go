@@ -64,6 +64,9 @@ func renameHeading(n *note.Note, i int, to string) (string, error) {
 	if note.HeadingKey(to) == "" {
 		return "", invalid("no link could name a heading %.100q; give it a letter or a digit", to)
 	}
+	if strings.Count(to, "%%")%2 == 1 || strings.Count(to, "<!--") > strings.Count(to, "-->") {
+		return "", invalid("%.100q would leave a comment open; close it, or leave its mark out", to)
+	}
 	if inner := note.Parse([]byte("# " + to)); strings.Count(to, "[[") != strings.Count(to, "]]") || strings.Contains(to, "[[") && inner.Links == nil && !strings.Contains(to, "`") {
 		return "", invalid("%.100q has a [[ or a ]] that is no link; take it out", to)
 	}

@@ -64,7 +64,11 @@ func (c *tally) roundTrips(t *testing.T, label string, data []byte, newName stri
 		if _, ok := note.Parse(with).Properties.Get("a new key"); err != nil || !ok {
 			t.Fatalf("%s: setting a property gave %q, %v", label, with, err)
 		}
-		if got, err := Apply(with, []Op{unset("a new key")}); err != nil || !bytes.Equal(got, data) {
+		want := data
+		if inner := betweenFences(n.Text[:n.Frontmatter.End]); n.Frontmatter.End > 0 && inner.Start == inner.End {
+			want, _ = note.Encode(n.Text[n.Frontmatter.End:], n.Encoding) // a block with no lines left goes
+		}
+		if got, err := Apply(with, []Op{unset("a new key")}); err != nil || !bytes.Equal(got, want) {
 			t.Fatalf("%s: set and remove gave %q, %v", label, got, err)
 		}
 	}

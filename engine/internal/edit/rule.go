@@ -114,8 +114,12 @@ func (t trial) breach() string {
 		}
 	}
 	for _, i := range []int{before, before + len(added)} {
-		if t.grown != 0 && i > 0 && i < len(t.new.Lines) && t.mayBeRow(t.new.Lines[i-1], t.new.Lines[i]) {
+		switch {
+		case t.grown == 0 || i == 0 || i >= len(t.new.Lines):
+		case t.mayBeRow(t.new.Lines[i-1], t.new.Lines[i]):
 			return "a line right under a table would be taken for a row"
+		case t.mayUnderline(t.new.Lines[i-1], t.new.Lines[i]):
+			return "a rule right under math would be taken for a heading's underline"
 		}
 	}
 	// What was a quote's last, empty line may be left to open one.
@@ -128,6 +132,13 @@ func (t trial) mayBeRow(above, l note.Line) bool {
 	text := strings.TrimLeft(t.text[l.Start:l.End], " \t>")
 	ends := l.Kind != note.RuleLine && (text == "" || strings.ContainsRune("#-*+`~", rune(text[0]))) || l.Quote == l.Start || strings.HasPrefix(text, "1.")
 	return above.Kind == note.TableLine && above.End == l.Start && (l.Kind != note.TableLine || l.Starts) && !ends
+}
+
+// mayUnderline reports whether l would make a heading of the math above it, to a reader
+// of Markdown that knows no math.
+func (t trial) mayUnderline(above, l note.Line) bool {
+	return above.End == l.Start && l.Starts && strings.HasSuffix(strings.TrimSpace(t.text[above.Start:above.End]), "$$") &&
+		strings.Trim(t.text[l.Text:l.End], "-= \t\r\n") == ""
 }
 
 // same reports whether a line outside the edit is read as it was.

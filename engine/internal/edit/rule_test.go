@@ -55,7 +55,7 @@ func TestNewTextIsPartedFromWhatWouldTakeItIn(t *testing.T) {
 	var patches []patch
 	for _, c := range [][3]string{
 		{table, "n", "\nn"}, {"- a\n", "n", "\nn"}, {"> a\n", "n", "\nn"}, {"> [!tip]\n> a\n", "n", "\nn"}, {"[^1]: a b\n", "n", "\nn"},
-		{"<div>\n", "- [ ] n", "\n- [ ] n"}, {"a\n", "---", "\n---"}, {"a\n", "2. n", "\n2. n"}, {"a\n", "[r]: b.md", "\n[r]: b.md"},
+		{"<div>\n", "- [ ] n", "\n- [ ] n"}, {"a\n", "---", "\n---"}, {"$$\nx\n$$\n", "---", "\n---"}, {"a\n", "2. n", "\n2. n"}, {"a\n", "[r]: b.md", "\n[r]: b.md"},
 		{"> a\n", "> [!tip]", "\n> [!tip]"}, {table, table, "\n" + table}, {"a `\n", "[[n]] `", "\n[[n]] `"},
 		{table, "see [[a|b]]", "\nsee [[a|b]]"}, {"a | b\n-|-\n", "see [[a|b]]", "\nsee [[a|b]]"},
 		// These continue what they follow.

@@ -31,6 +31,19 @@ func (r *reading) leadsToFolder(from *catalog.Entry, link note.Link) bool {
 	})
 }
 
+// leadsToDotFile reports whether a link names something that is there, and that syncd skips
+// for a dot in its path, as ".gitbook/assets/a.png". A caller with a scope is not told.
+func (r *reading) leadsToDotFile(from *catalog.Entry, link note.Link) bool {
+	link.Embed = false // so that its path is worked out as a folder's is
+	return r.scope == nil && slices.ContainsFunc(catalog.Folders(from, link), func(path string) bool {
+		if !strings.Contains("/"+path, "/.") {
+			return false
+		}
+		_, err := r.vault.Lstat(path)
+		return err == nil
+	})
+}
+
 var (
 	browsersAnchor = regexp.MustCompile(`^(?:(?i:top)|L\d+(?:-L\d+)?)$`)
 	framesAnchor   = regexp.MustCompile(`^\^(?:clipped)?frame=.`)

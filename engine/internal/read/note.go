@@ -75,8 +75,9 @@ func (r *reading) present(ctx context.Context, entry *catalog.Entry, n *note.Not
 		Content: n.Text[span.Start:span.End], ContentLine: note.LineAt(n.Text, span.Start),
 		Body: n.Text[min(span.End, max(span.Start, n.Frontmatter.End)):span.End], BodyLine: note.LineAt(n.Text, n.Frontmatter.End),
 		Tags: slice.OrEmpty(n.Tags), Aliases: slice.OrEmpty(n.Aliases), Headings: fault.Headings(n.Headings), Problems: slice.OrEmpty(r.fileProblems(entry, n)),
-		Links: slice.Map(n.Links, func(l note.Link) Link { return r.link(entry, l) }),
-		Tasks: slice.Map(n.Tasks, r.taskReader().read),
+		Links:  slice.Map(n.Links, func(l note.Link) Link { return r.link(entry, l) }),
+		Tasks:  slice.Map(n.Tasks, r.taskReader().read),
+		Fields: slice.Map(n.Fields, func(f note.Field) Field { return Field{Key: f.Key, Value: f.Value, Line: f.Line} }),
 		Observations: slice.Map(n.Observations, func(o note.Observation) Observation {
 			return Observation{o.Category, o.Text, slice.OrEmpty(o.Tags), o.Context, o.Line}
 		}),

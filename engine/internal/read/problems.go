@@ -136,7 +136,7 @@ func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) 
 		return "", nil
 	}
 	to := c.leadsTo(from, link)
-	if to == nil && c.leadsToFolder(from, link) {
+	if to == nil && (c.leadsToFolder(from, link) || c.leadsToDotFile(from, link)) {
 		return "", nil
 	}
 	if to == nil {

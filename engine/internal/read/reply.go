@@ -74,6 +74,7 @@ type Note struct {
 	Links        []Link          `json:"links"`
 	Tasks        []Task          `json:"tasks"`
 	Observations []Observation   `json:"observations"`
+	Fields       []Field         `json:"fields"`
 	Problems     []Problem       `json:"problems"`
 
 	Body  string `json:"-"` // Content without the frontmatter
@@ -102,6 +103,15 @@ type Observation struct {
 	Tags     []string `json:"tags"`
 	Context  string   `json:"context"`
 	Line     int      `json:"line"`
+}
+
+// Field is an inline field: "key:: value" as a line, or in brackets or parentheses.
+//
+//syncd:public
+type Field struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	Line  int    `json:"line"`
 }
 
 // Problem is something in the vault that a person may want to mend.
