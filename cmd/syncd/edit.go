@@ -91,15 +91,18 @@ With --where, change every note that matches a search. The changes are shown fir
 			return err
 		}
 		req := client.Request{Method: http.MethodPatch, Path: "/v1/notes/" + id, Header: ifMatch(*hash), JSON: patchBody{Ops: ops, Create: *create, DryRun: *dryRun}}
-		_, err = call(ctx, a, req, func(r engine.Result) {
-			if a.out.Terminal && !r.DryRun {
-				a.out.Diff(r.Diff)
-			}
-			a.printResult(r)
-		})
+		_, err = call(ctx, a, req, a.printPatch)
 		return err
 	}
 	return cmd
+}
+
+// printPatch also shows a person what changed.
+func (a *app) printPatch(r engine.Result) {
+	if a.out.Terminal && !r.DryRun {
+		a.out.Diff(r.Diff)
+	}
+	a.printResult(r)
 }
 
 func (p *patch) define(cmd *cobra.Command) {
@@ -118,12 +121,12 @@ func (p *patch) define(cmd *cobra.Command) {
 		op(name, usage, func(v string) engine.Op { return engine.Op{Op: strings.ReplaceAll(name, "-", "_"), Content: v} })
 		allowEmpty(flags, name)
 	}
-	task := func(status string) func(string) engine.Op {
+	task := func(name, status string) func(string) engine.Op {
 		return func(v string) engine.Op {
 			if line, err := strconv.Atoi(v); err == nil {
-				return engine.Op{Op: "set_task", Line: line, Status: status}
+				return engine.Op{Op: name, Line: line, Status: status}
 			}
-			return engine.Op{Op: "set_task", Text: v, Status: status}
+			return engine.Op{Op: name, Text: v, Status: status}
 		}
 	}
 	flags.StringVarP(&p.section, "section", "s", "", "make every change of text under `HEADING`, Parent#Child or ^block")
@@ -155,8 +158,8 @@ func (p *patch) define(cmd *cobra.Command) {
 	op("unset", "remove the property `KEY`", func(v string) engine.Op { return engine.Op{Op: "remove_property", Key: v} })
 	op("add-tag", "add `TAG` to the frontmatter", func(v string) engine.Op { return engine.Op{Op: "add_tag", Tag: v} })
 	op("remove-tag", "remove `TAG` from the frontmatter", func(v string) engine.Op { return engine.Op{Op: "remove_tag", Tag: v} })
-	op("done", "tick the `TASK` with this text or line number", task("x"))
-	op("todo", "untick the `TASK`", task(" "))
+	op("done", "complete the `TASK` with this text or line number; one that recurs gets its next occurrence", task("complete_task", ""))
+	op("todo", "untick the `TASK`", task("set_task", " "))
 	flags.StringVar(&p.file, "ops", "", "then apply the JSON list of ops in `FILE`, or -")
 	onlyOnce(flags, "run one command for each, or list the changes in --ops", "section", "occurrence", "count")
 }

@@ -34,6 +34,7 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 		Example: `  syncd search compost
   syncd search --any "when is it safe to plant tomatoes out?"
   syncd search '[type:book] [rating:>6]' --sort '-[finished]' --fields author,rating
+  syncd search --files beds svg
   vim -q <(syncd search frost)`,
 	}
 	flags, limit := cmd.Flags(), limitFlag(cmd, 20)
@@ -49,6 +50,10 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 	paths := flags.BoolP("files-with-matches", "l", false, "print only paths")
 	null := flags.BoolP("null", "0", false, "print only paths, each ended by a NUL")
 	quiet := flags.BoolP("quiet", "q", false, "print nothing, and exit 1 if no note matches")
+	files := flags.Bool("files", false, "find attachments and bases instead, by words of their path")
+	for _, ofNotes := range []string{"mode", "match", "any", "sort", "fields", "like", "rerank", "all-lines"} {
+		cmd.MarkFlagsMutuallyExclusive("files", ofNotes)
+	}
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if *like != "" {
@@ -57,6 +62,9 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 		return arguments(1, -1)(cmd, args)
 	}
 	cmd.RunE = a.inVault(func(ctx context.Context, args []string) (err error) {
+		if *files {
+			return a.searchFiles(ctx, strings.Join(args, " "), *limit, *null, *quiet)
+		}
 		if *anyWord {
 			match = "any"
 		}

@@ -19,9 +19,11 @@ func newWriteCommand(a *app) *cobra.Command {
 		Long: `Store standard input at PATH, byte for byte. What it replaces stays in history.
 A PATH with no extension gets ".md"; one with another extension is an attachment.
 
-With --title, make a new note in FOLDER, with a safe file name and frontmatter.`,
+With --title, make a new note in FOLDER, with a safe file name and frontmatter. With
+--template too, it starts as that template and then --content; standard input is not read.`,
 		Example: `  echo "Try leeks." | syncd write Inbox/Leeks.md
   syncd write Plants --title Chard --tag plant/leaf --set days=55 --content "Sow in April."
+  syncd write Garden --title "Spring Meeting" --template Meeting
   syncd write Attachments/pond.jpg < pond.jpg`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeFolders,
@@ -31,6 +33,8 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 	flags.StringVarP(&note.Content, "content", "c", "", "store this `TEXT`, not standard input")
 	allowEmpty(flags, "content")
 	flags.StringVar(&note.Title, "title", "", "make a note with this `TITLE`")
+	flags.StringVar(&note.Template, "template", "", "with --title: start as the template with this `NAME` or path")
+	_ = cmd.RegisterFlagCompletionFunc("template", a.completeTemplates)
 	flags.StringSliceVar(&note.Tags, "tag", nil, "with --title: add this `TAG`")
 	flags.BoolVar(&note.Overwrite, "overwrite", false, "with --title: replace a note that has it")
 	properties := flags.StringArray("set", nil, "with --title: set the property `KEY=VALUE`")
@@ -47,6 +51,8 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 			return usagef("give a PATH, or a --title")
 		case !titled && len(note.Tags)+len(*properties) > 0:
 			return usagef("--tag and --set need --title; `syncd edit` changes a note that exists")
+		case !titled && note.Template != "":
+			return usagef("--template needs --title, as in: syncd write Books --title Walden --template Book")
 		case *merge && *hash == "":
 			return usagef("--merge needs --if-match, the hash of the version that you changed")
 		}
@@ -63,7 +69,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter.`
 		var body io.Reader = strings.NewReader(note.Content)
 		attachment := !titled && hasExtension(args[0]) && !engine.IsNote(args[0])
 		switch {
-		case flags.Changed("content"):
+		case flags.Changed("content"), note.Template != "":
 		case attachment:
 			var discard func()
 			body, discard, err = a.attachmentInput(ctx)

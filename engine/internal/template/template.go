@@ -51,13 +51,9 @@ func shift(t time.Time, count, unit string) time.Time {
 	n, _ := strconv.Atoi(count) // with no offset it is 0
 	switch unit {
 	case "y", "Y":
-		return shift(t, strconv.Itoa(12*n), "M")
+		return moment.AddMonths(t, 12*n)
 	case "M":
-		moved := t.AddDate(0, n, 0)
-		if moved.Day() != t.Day() {
-			return moved.AddDate(0, 0, -moved.Day())
-		}
-		return moved
+		return moment.AddMonths(t, n)
 	case "w", "W":
 		return t.AddDate(0, 0, 7*n)
 	case "h", "H":

@@ -28,6 +28,9 @@ type Create struct {
 	Properties map[string]json.RawMessage
 	Overwrite  bool // replace a note of this title, which keeps its permalink
 	IfMatch    string
+	// Template is a name in the templates' folder, or a note's path. The note starts
+	// as that one, filled in, and Content follows it.
+	Template string `json:",omitzero"`
 }
 
 // createRequest is the JSON form of [Create].
@@ -38,14 +41,15 @@ type createRequest struct {
 	Tags       []string                   `json:"tags,omitempty"`
 	Properties map[string]json.RawMessage `json:"properties,omitempty"`
 	Overwrite  bool                       `json:"overwrite,omitempty"`
+	Template   string                     `json:"template,omitempty" doc:"A name in the templates' folder, or a note's path, to start from"`
 }
 
 func (r createRequest) write() (Write, error) {
-	return Create{Title: r.Title, Folder: r.Folder, Content: r.Content, Tags: r.Tags, Properties: r.Properties, Overwrite: r.Overwrite}, nil
+	return Create{Title: r.Title, Folder: r.Folder, Content: r.Content, Tags: r.Tags, Properties: r.Properties, Overwrite: r.Overwrite, Template: r.Template}, nil
 }
 
 func (w Create) request() (createRequest, error) {
-	return createRequest{Title: w.Title, Folder: w.Folder, Content: w.Content, Tags: w.Tags, Properties: w.Properties, Overwrite: w.Overwrite}, nil
+	return createRequest{Title: w.Title, Folder: w.Folder, Content: w.Content, Tags: w.Tags, Properties: w.Properties, Overwrite: w.Overwrite, Template: w.Template}, nil
 }
 
 func (w Create) plan(p *plan) (Result, error) {
@@ -62,6 +66,12 @@ func (w Create) plan(p *plan) (Result, error) {
 	folder, err := lookup.CleanFolder(w.Folder)
 	if err == nil {
 		err = p.needSettled()
+	}
+	var start filledTemplate
+	if err == nil && w.Template != "" {
+		if start, err = p.fillTemplate(w.Template, false, title, p.env.Now()); err == nil {
+			w.Content, err = edit.AddTo(start.text, w.Content)
+		}
 	}
 	if err == nil {
 		err = p.needMemory(int64(len(w.Content)))
@@ -85,7 +95,9 @@ func (w Create) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return p.store(old, newFile(old.path, data))
+	result, err := p.store(old, newFile(old.path, data))
+	result.Warnings = append(result.Warnings, start.warnings...)
+	return result, err
 }
 
 // permalink returns the one that the note has, else the one asked for, else its path's.

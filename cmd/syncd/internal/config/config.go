@@ -34,6 +34,7 @@ type Config struct {
 	Hosts, Origins  []string // accepted besides the daemon's own
 
 	Vaults     []Vault
+	Notes      Notes // for every vault
 	Retention  engine.Retention
 	Embedding  engine.Embedding
 	StaleAfter time.Duration // when a silent holder of a reservation is stale; 0 is the default
@@ -41,8 +42,9 @@ type Config struct {
 
 // Vault is a folder to serve. Name defaults to the folder's.
 type Vault struct {
-	Name string `toml:"name" json:"name"`
-	Path string `toml:"path" json:"path"`
+	Name  string     `toml:"name" json:"name"`
+	Path  string     `toml:"path" json:"path"`
+	Notes `json:"-"` // only the config file gives them
 }
 
 // Load returns the defaults, overridden by the config file and then by SYNCD_*

@@ -48,6 +48,7 @@ type document struct {
 		RerankURL     string   `toml:"rerank_url"`
 		RerankModel   string   `toml:"rerank_model"`
 	} `toml:"embedding"`
+	Notes
 }
 
 func (c *Config) applyFile(data []byte) error {
@@ -73,7 +74,7 @@ func (c *Config) applyFile(data []byte) error {
 	c.Addr, c.State = cmp.Or(doc.Addr, c.Addr), cmp.Or(c.path(doc.State), c.State)
 	c.ReadOnly, c.Poll, c.AllowRemote = doc.ReadOnly, doc.Poll, doc.AllowRemote
 	c.TLSCert, c.TLSKey = c.path(doc.TLSCert), c.path(doc.TLSKey)
-	c.Hosts, c.Origins = doc.Hosts, doc.Origins
+	c.Hosts, c.Origins, c.Notes = doc.Hosts, doc.Origins, doc.Notes
 	check("addr", CheckAddr(c.Addr))
 	check("hosts", each(c.Hosts, checkHost))
 	check("origins", each(c.Origins, checkOrigin))
@@ -84,7 +85,7 @@ func (c *Config) applyFile(data []byte) error {
 			check(key+".path", errors.New(`a vault needs a path, such as path = "~/Notes"`))
 		}
 		given(key+".name", v.Name, CheckVaultName)
-		c.Vaults = append(c.Vaults, Vault{Name: v.Name, Path: c.path(v.Path)})
+		c.Vaults = append(c.Vaults, Vault{Name: v.Name, Path: c.path(v.Path), Notes: v.Notes})
 	}
 
 	given("history.max_age", doc.History.MaxAge, parsed(&c.Retention.MaxAge, parseDuration))

@@ -165,8 +165,9 @@ func (p *process) assemble(api httpapi.Options) error {
 	p.set, err = vaults.Open(vaults.Options{
 		State: cfg.State, Vaults: cfg.Vaults, Log: log, Manual: p.once, Moved: book.MoveVault,
 		Engine: func(name, dir string) engine.Options {
+			daily, templates := cfg.NotesOf(dir)
 			return engine.Options{
-				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: p.once,
+				ReadOnly: cfg.ReadOnly, Poll: cfg.Poll, NoWatch: p.once, Daily: daily, Templates: templates,
 				Retention: cfg.Retention, Embedding: cfg.Embedding, Reservations: book.ForVault(name, dir),
 				Log: log, Observe: metrics.Observer(name), Intercept: p.opts.Intercept,
 			}

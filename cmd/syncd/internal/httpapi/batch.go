@@ -122,6 +122,13 @@ func (b batchWrite) unroute() error {
 		b.fields.set("path", id)
 		return nil
 	}
+	if date, ok := strings.CutPrefix(path, "/v1/daily/"); ok && strings.EqualFold(b.text("method"), http.MethodPatch) {
+		date, err := url.PathUnescape(date)
+		b.fields.set("action", cmp.Or(b.text("action"), "daily"))
+		b.fields.set("date", date)
+		delete(b.fields, "path")
+		return err
+	}
 	if path == "" || !strings.EqualFold(b.text("method"), http.MethodPost) {
 		return nil
 	}

@@ -18,6 +18,10 @@ func TestDailyNotesOverHTTP(t *testing.T) {
 	s.Do("PATCH"+route+"?dry_run=true", "{}").Want(200)
 	made := s.Do("PATCH"+route, nil).Want(201)
 	s.Do("PATCH"+route, `{"ops":[]}`).Want(200)
+	s.Do("POST /v1/batch", `{"writes":[{"method":"PATCH","path":"/v1/daily/2026-03-11","body":{"ops":[{"op":"append","content":"x"}]}}]}`).Want(200)
+	if got := s.ReadFile("Log/2026-03-11.md"); got != "## Wednesday\nx\n" {
+		t.Error(got)
+	}
 	const task = `{"ops":[{"op":"append","content":"- [/] sow 📅 2026-04-01"}]}`
 	s.Do("PATCH"+route, task, "If-Match", made.Header.Get("ETag")).Want(200)
 	s.Do("PATCH"+route, task, "If-Match", made.Header.Get("ETag")).WantProblem(412, engine.CodeHashMismatch)

@@ -45,6 +45,7 @@ var synonyms = map[string][]string{
 // toolSynonyms are the other names of one tool's arguments. In another tool they
 // could mean something else: to undo_changes, since may be a revision.
 var toolSynonyms = map[string]map[string][]string{
+	"daily_note": {"append": {"content", "text"}, "date": {"day"}},
 	"move_note": {
 		"destination_path":   {"to", "destination", "dest_path", "new_path"},
 		"destination_folder": {"dest_folder", "to_folder"},

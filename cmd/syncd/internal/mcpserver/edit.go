@@ -12,7 +12,7 @@ import (
 type editArgs struct {
 	Identifier           string  `json:"identifier,omitempty" jsonschema:"A path, permalink, title or memory:// URL"`
 	Where                string  `json:"where,omitempty" jsonschema:"Or a search: edits every note that it finds"`
-	Operation            string  `json:"operation" jsonschema:"append, prepend, find_replace, replace_section, insert_before_section, insert_after_section (right under the heading), delete_section, set_task (content is the new status, such as x), set_metadata, or add_item and remove_item (metadata is {list: item})"`
+	Operation            string  `json:"operation" jsonschema:"append, prepend, find_replace, replace_section, insert_before_section, insert_after_section (right under the heading), delete_section, complete_task, set_task (content is the new status, such as x), set_metadata, or add_item and remove_item (metadata is {list: item})"`
 	Content              *string `json:"content,omitempty" jsonschema:"The new text"`
 	Section              string  `json:"section,omitempty" jsonschema:"A heading, or Parent#Child; append, prepend and find_replace take one too"`
 	Occurrence           int     `json:"occurrence,omitempty" jsonschema:"Which of several equal headings, or for set_task tasks, from 1"`
@@ -35,6 +35,7 @@ var operations = map[string]string{
 	"insert_after_section":  "insert_under",
 	"delete_section":        "delete_section",
 	"set_task":              "set_task",
+	"complete_task":         "complete_task",
 	"set_metadata":          "set_property",
 	"add_item":              "add_item",
 	"remove_item":           "remove_item",
@@ -54,7 +55,7 @@ func (args editArgs) op(name string) engine.Op {
 		Op: name, Content: *cmp.Or(args.Content, new("")), Find: args.FindText, Count: args.ExpectedReplacements, All: args.All, Regex: args.Regex,
 		Section: strings.TrimSpace(args.Section), Occurrence: args.Occurrence, Subsections: args.ReplaceSubsections,
 	}
-	if name == "set_task" {
+	if engine.OpTakes(name, "status") {
 		op.Text, op.Status, op.Find, op.Content = op.Find, op.Content, "", ""
 	}
 	if !engine.OpTakes(name, "content") {

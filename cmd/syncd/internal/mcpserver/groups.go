@@ -17,7 +17,7 @@ func groups() []group {
 	return []group{
 		{"notes", slices.Concat(readTools(), writeTools(), folderTools())},
 		{"search", slices.Concat(searchTools(), contextTools(), listTools())},
-		{"tasks", slices.Concat(taskListTools())},
+		{"tasks", slices.Concat(taskListTools(), dailyTools())},
 		{"refactor", refactorTools()},
 		{"history", historyTools()},
 		{"reservations", reservationTools()},

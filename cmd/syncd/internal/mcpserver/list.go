@@ -18,7 +18,7 @@ func folderTools() []tool {
 
 func taskListTools() []tool {
 	return []tool{
-		define("list_tasks", reads, "List checkbox tasks. edit_note's set_task ticks one.", listTasks),
+		define("list_tasks", reads, "List checkbox tasks. edit_note's complete_task ticks one.", listTasks),
 	}
 }
 
@@ -158,8 +158,9 @@ func listTags(c *call, args struct {
 }
 
 func listTasks(c *call, args struct {
-	Status string `json:"status,omitempty" jsonschema:"todo or done; both by default"`
-	Query  string `json:"query,omitempty" jsonschema:"Only in the notes that this search finds"`
+	Status string `json:"status,omitempty" jsonschema:"open, todo or done; all by default"`
+	Query  string `json:"query,omitempty" jsonschema:"A search, or due:<=+7d, priority:high"`
+	Sort   string `json:"sort,omitempty" jsonschema:"due or priority"`
 	paging
 	inVault
 }) (reply, error) {
@@ -168,9 +169,9 @@ func listTasks(c *call, args struct {
 		return reply{}, err
 	}
 	page := args.of(50)
-	list, err := t.Tasks(t.ctx, t.caller, engine.TasksRequest{Page: page, Status: args.Status, Query: args.Query})
+	list, err := t.Tasks(t.ctx, t.caller, engine.TasksRequest{Page: page, Status: args.Status, Query: args.Query, Sort: args.Sort})
 	return listReply("tasks", pagedBy(page, list.Paged), "Tasks", list.Tasks, func(t engine.Task) string {
-		return fmt.Sprintf("[%s] %s (%s:%d)", t.Status, t.Text, t.Path, t.Line)
+		return strings.TrimSpace(fmt.Sprintf("[%s] %s (%s:%d) %s", t.Status, t.Text, t.Path, t.Line, t.Problem))
 	}), err
 }
 

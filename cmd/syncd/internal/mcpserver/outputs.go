@@ -24,6 +24,7 @@ var outputs = map[string]string{
 	"list_tasks":             "tasks:array",
 	"list_problems":          "problems:array",
 	"note_history":           "versions:array",
+	"daily_note":             "",
 	"rename_tag":             "revision:integer",
 	"undo_changes":           "files:array",
 	"reapply_edit":           "revision:integer",

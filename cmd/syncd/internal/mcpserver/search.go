@@ -17,7 +17,7 @@ func searchTools() []tool {
 
 type searchArgs struct {
 	Query           string   `json:"query,omitempty" jsonschema:"May be empty if there are filters"`
-	SearchType      string   `json:"search_type,omitempty" jsonschema:"text (the default), title, permalink (with * for any text), vector or hybrid"`
+	SearchType      string   `json:"search_type,omitempty" jsonschema:"text (the default), title, permalink (with * for any text), file (attachments and bases), vector or hybrid"`
 	NoteTypes       []string `json:"note_types,omitempty" jsonschema:"Values of the type property"`
 	EntityTypes     []string `json:"entity_types,omitempty" jsonschema:"entity for notes (the default); observation or relation for notes that have one"`
 	Categories      []string `json:"categories,omitempty" jsonschema:"Categories of observations"`
@@ -66,6 +66,9 @@ func searchNotes(c *call, args searchArgs) (reply, error) {
 	switch {
 	case kind == "permalink" || strings.HasPrefix(query, "memory://"):
 		data, err = c.searchPermalinks(args.Project, req)
+	case kind == "file":
+		req.Query = query
+		data, err = t.searchFiles(req)
 	case query == "" || query == "*":
 		req.Query, req.Filter, req.Sort = cmp.Or(req.Filter, "path:/./"), "", "modified"
 		data, err = t.search(req)
@@ -87,7 +90,7 @@ func searchNotes(c *call, args searchArgs) (reply, error) {
 			data.Notice = strings.TrimSpace("Search by meaning is not set up, so these are matches of words. " + data.Notice)
 		}
 	default:
-		err = invalid("there is no search_type %.80q; use text, title, permalink, vector or hybrid", args.SearchType)
+		err = invalid("there is no search_type %.80q; use text, title, permalink, file, vector or hybrid", args.SearchType)
 	}
 	data.SearchType = cmp.Or(data.SearchType, kind)
 	text := listing(data.paged, "Notes found", data.Results, func(h hit) string {

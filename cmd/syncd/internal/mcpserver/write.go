@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -78,7 +79,8 @@ func (o outcome) withCaveats(text string) string {
 
 func writeNote(c *call, args struct {
 	Title     string   `json:"title"`
-	Content   string   `json:"content" jsonschema:"Markdown; link to other notes with [[Title]]"`
+	Content   *string  `json:"content,omitempty" jsonschema:"Markdown; link to other notes with [[Title]]"`
+	Template  string   `json:"template,omitempty" jsonschema:"Its name; content follows it"`
 	Directory string   `json:"directory,omitempty" jsonschema:"The folder; the top of the vault by default"`
 	Tags      []string `json:"tags,omitempty"`
 	NoteType  string   `json:"note_type,omitempty" jsonschema:"Stored as the type property"`
@@ -90,15 +92,21 @@ func writeNote(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
+	if args.Template = strings.TrimSpace(args.Template); args.Content == nil && args.Template == "" {
+		return reply{}, invalid("content is missing; this tool needs title, and content or template")
+	}
 	properties := object{}
 	if maps.Copy(properties, args.Metadata); args.NoteType != "" {
 		properties["type"] = marshal(args.NoteType)
 	}
 	folder := strings.Trim(strings.TrimPrefix(args.Directory+"/", "./"), "/")
 	result, err := c.write(t, args.writing, engine.Create{
-		Title: args.Title, Folder: folder, Content: args.Content, Tags: words(args.Tags),
+		Title: args.Title, Folder: folder, Content: *cmp.Or(args.Content, new("")), Template: args.Template, Tags: words(args.Tags),
 		Properties: properties, Overwrite: args.Overwrite, IfMatch: args.ifMatch(),
 	})
+	if code := codeOf(err); args.Template != "" && (code == engine.CodeNotFound || code == engine.CodeAmbiguous) {
+		err = withNext(err, "Call again with one of the candidates as template, or with none.")
+	}
 	data := struct {
 		outcome
 		Error *string `json:"error"`
