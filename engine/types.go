@@ -277,7 +277,7 @@ type ChangeDiff = read.ChangeDiff
 //	Kind     string    // created,updated,moved,deleted
 //	Path     string
 //	From     string    // The path before a move
-//	Hash     string    // Empty for a deletion
+//	Hash     string    // Empty for a deletion, and for a version of an attachment that was never read
 //	By       string    // The writer, or disk for an outside change
 //	Time     time.Time
 //	ID       uint64    // The file's lasting id, which outlives moves
@@ -327,7 +327,7 @@ type TemplateList = read.TemplateList
 // Fields:
 //
 //	Path     string
-//	Hash     string
+//	Hash     string    // In a list, empty for a file that a cloud drive has never downloaded
 //	Size     int64
 //	Modified time.Time
 type File = read.File

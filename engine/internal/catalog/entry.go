@@ -86,8 +86,13 @@ func (e *Entry) TitleKey() string {
 	return name.TrimNote(name.Base(e.key))
 }
 
-// HashText returns the hash as the API spells it.
-func (e *Entry) HashText() string { return hex.EncodeToString(e.Hash[:]) }
+// HashText returns the hash as the API spells it, or "" if the file is unread.
+func (e *Entry) HashText() string {
+	if e.Unread() {
+		return ""
+	}
+	return hex.EncodeToString(e.Hash[:])
+}
 
 // Modified returns the file's modification time.
 func (e *Entry) Modified() time.Time { return time.Unix(0, e.Stat.Mtime).UTC() }

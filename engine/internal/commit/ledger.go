@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -34,7 +35,9 @@ type ledger struct {
 	formers  map[string]history.Former
 	versions map[history.Hash]history.Packed
 	texts    map[uint32][]byte // of the docs that this group adds
-	extras   bool              // a submission has an intent or a receipt
+	extras   bool              // there is an intent, a receipt or a correction
+
+	corrections []correction // see unread.go
 
 	puts           []kv.Put
 	documents      []index.Document
@@ -136,6 +139,7 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 		l.replace(old, s, head)
 		return
 	}
+	head = l.learn(s.Path, head, s.Entry)
 	current := live && head.Hash == s.Entry.Hash && old != nil && old.Hash == head.Hash && !l.c.behind[s.Path]
 	if current && !s.Force && s.From == "" {
 		l.restat(old, s.Entry)
@@ -150,9 +154,10 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 
 	from := s.From
 	if from == "" && !live && c.Marks&history.Outside != 0 {
-		from = l.movedFrom(s.Entry)
+		from = cmp.Or(l.movedFrom(s.Entry), l.movedFromUnread(s.Entry))
 	}
 	if source := l.head(from); source.ID != 0 && !source.Deleted {
+		source = l.learn(from, source, s.Entry)
 		moved := c
 		moved.Kind, moved.From, moved.Shadow, moved.Hash, moved.Size = history.Moved, from, head.Revision, source.Hash, source.Size
 		head, live = l.log(s, moved, source), true
@@ -168,7 +173,7 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 	switch {
 	case !live:
 		head = l.create(s, c, head, sub.Bulk)
-	case head.Hash != s.Entry.Hash:
+	case differs(head, s.Entry):
 		l.keepText(old)
 		l.keep(s.Entry.Hash, s.Data)
 		c.Kind, c.Old = history.Updated, head.Version
@@ -334,6 +339,9 @@ func (l *ledger) record(group []*Submission) error {
 	return h.Update(func(t *history.Tx) error {
 		for _, c := range l.changes {
 			t.Append(c)
+		}
+		for _, c := range l.corrections {
+			t.ReplaceStandIn(c.revision, c.standIn, c.hash)
 		}
 		// bbolt splits its pages only at the end, so keys out of order cost quadratic time.
 		for _, path := range slices.Sorted(maps.Keys(l.heads)) {

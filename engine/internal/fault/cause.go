@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"syscall"
 
 	"github.com/syncd/syncd/engine/internal/edit"
@@ -39,6 +40,10 @@ func From(err error) error {
 		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (ulimit -n)"
 	case errors.Is(err, vault.ErrBusy):
 		code, advice = CodeFileBusy, "nothing was changed; try again when that program has finished with it"
+	case errors.Is(err, vault.ErrEvicted):
+		code, advice = CodeVaultUnavailable, "nothing was changed; go online or download it, and have the drive keep the vault on this device"
+	case runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) && !errors.Is(err, vault.ErrReadOnly):
+		code, advice = CodeForbidden, "macOS may be withholding a privacy grant; `syncd doctor` says which"
 	case errors.Is(err, vault.ErrNameRefused):
 		code, advice = CodeInvalidPath, `choose another name; FAT and exFAT allow none of \ : * ? " < > |`
 	case errors.Is(err, vault.ErrUnavailable):

@@ -26,6 +26,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
+	"github.com/syncd/syncd/engine/internal/wire"
 	"github.com/syncd/syncd/kv/boltfile"
 )
 
@@ -304,9 +305,9 @@ func (s *Store) noted(err error) error {
 // guard turns bbolt's panics and faults on a damaged page into ErrDamaged.
 func guard(fn func() error) error { return boltfile.Guard(ErrDamaged, fn) }
 
-// HashText returns a hash in hex, or "" for no file.
+// HashText returns a hash in hex, or "" for no file or an unread one.
 func HashText(h Hash) string {
-	if h == (Hash{}) {
+	if h == (Hash{}) || wire.IsStandIn(h) {
 		return ""
 	}
 	return hex.EncodeToString(h[:])

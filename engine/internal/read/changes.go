@@ -21,7 +21,7 @@ type Change struct {
 	Kind     string    `json:"kind" enum:"created,updated,moved,deleted"`
 	Path     string    `json:"path"`
 	From     string    `json:"from" doc:"The path before a move"`
-	Hash     string    `json:"hash" doc:"Empty for a deletion"`
+	Hash     string    `json:"hash" doc:"Empty for a deletion, and for a version of an attachment that was never read"`
 	By       string    `json:"by" doc:"The writer, or disk for an outside change"`
 	Time     time.Time `json:"time"`
 	ID       uint64    `json:"id" doc:"The file's lasting id, which outlives moves"`
@@ -91,6 +91,7 @@ func (vw *View) Changes(ctx context.Context, req ChangesRequest) (ChangeList, er
 		}
 		return ctx.Err()
 	})
+	r.fillHashes(ctx, vw.q, list.Changes)
 	return list, vw.q.committer.Failed(err)
 }
 

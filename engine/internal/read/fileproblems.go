@@ -22,7 +22,7 @@ func (r *reading) fileProblems(e *catalog.Entry, n *note.Note) (problems []Probl
 	case e.Kind == catalog.Symlink:
 		add("symlink", "", "a symlink is never followed; put the file or folder itself in the vault")
 	case e.Kind == catalog.Unreadable:
-		add("unreadable", "", "it cannot be read; check its permissions")
+		add("unreadable", "", "it cannot be read; check its permissions, or download it if a cloud drive has evicted it")
 	case e.Is(catalog.TooLarge):
 		add("too_large", "", "it is over %d MiB, so it is found by its name only; split it", note.MaxSize>>20)
 	}

@@ -22,7 +22,7 @@ import (
 //syncd:public
 type File struct {
 	Path     string    `json:"path"`
-	Hash     string    `json:"hash"`
+	Hash     string    `json:"hash" doc:"In a list, empty for a file that a cloud drive has never downloaded"`
 	Size     int64     `json:"size"`
 	Modified time.Time `json:"modified"`
 }
@@ -51,6 +51,9 @@ func (vw *View) OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, F
 		}
 		return heldFile{bytes.NewReader(n.Bytes())}, fileOf(entry), nil
 	}
+	if entry, err = vw.q.withHash(ctx, entry); err != nil {
+		return nil, File{}, vw.q.committer.Failed(err)
+	}
 	f, info, err := vw.q.vault.OpenFile(entry.Path)
 	if fault.IsAbsent(err) {
 		err = fault.At(path, fault.Errorf(fault.CodeNotFound, "%q has just been removed; its history may have it", path))
@@ -60,7 +63,7 @@ func (vw *View) OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, F
 	}
 	opened := *entry
 	opened.Stat = catalog.Stat(info.Stat)
-	if opened.Stat != entry.Stat { // replaced since it was looked up
+	if opened.Stat != entry.Stat || entry.Unread() { // replaced since it was looked up
 		if opened.Hash, err = sighting.HashStream(f); err == nil {
 			_, err = f.Seek(0, io.SeekStart)
 		}
@@ -106,7 +109,9 @@ func (vw *View) Files(ctx context.Context, req FilesRequest) (FileList, error) {
 	if err != nil {
 		return FileList{}, vw.q.committer.Failed(err)
 	}
-	return FileList{r.paged(len(entries)), slice.Map(pageOf(r, entries), fileOf)}, nil
+	return FileList{r.paged(len(entries)), slice.Map(pageOf(r, entries), func(e *catalog.Entry) File {
+		return File{Path: e.Path, Hash: vw.q.listedHash(ctx, e), Size: e.Stat.Size, Modified: e.Modified()}
+	})}, ctx.Err()
 }
 
 // holdsAll reports whether each of some folded words is a part of path.

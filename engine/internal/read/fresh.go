@@ -89,6 +89,9 @@ func (q *Queries) matchesDisk(entry *catalog.Entry) bool {
 	if err != nil || entry.Stat != catalog.Stat(info.Stat) || sighting.Vouches(entry, info) {
 		return err == nil && sighting.Vouches(entry, info)
 	}
+	if info.Evicted {
+		return true // reading it would download it
+	}
 	hash, err := q.examiner.Hash(entry.Path)
 	if entry.Stat.Size > lock.LargeNote { // so that its stat vouches for it next time
 		q.reconciler.LookAt(entry.Path, reconcile.Hint{}, true)

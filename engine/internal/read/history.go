@@ -55,6 +55,7 @@ type VersionList struct {
 func (vw *View) beginPast(ctx context.Context, page Page, id string) (*reading, lookup.Past, error) {
 	if page.Cursor == "" && vw.held == nil && vw.q.reconciler.Err() == nil {
 		vw.q.freshen(ctx, scope.Of(vw.caller), id, true)
+		vw.q.logHash(ctx, scope.Of(vw.caller), id)
 	}
 	r, err := vw.beginRead(ctx, page, "history", id)
 	if err != nil {

@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/queue"
 )
 
@@ -16,6 +18,7 @@ type Hint struct {
 	since      time.Time // of the outside event behind it, if there was one
 	unlistable bool      // a scan found a folder here that it could not read
 	waiters    []chan struct{}
+	hashed     *catalog.Entry // an attachment that has just been read
 
 	isNews     bool // queries wait for it, by newsTicket
 	newsTicket queue.Ticket
@@ -48,7 +51,7 @@ func (h *Hints) join(a, b Hint) Hint {
 		a.isNews, a.newsTicket = true, b.newsTicket
 	}
 	return Hint{
-		isNews: a.isNews, newsTicket: a.newsTicket,
+		isNews: a.isNews, newsTicket: a.newsTicket, hashed: cmp.Or(b.hashed, a.hashed),
 		Ticket: h.Pending.Join(a.Ticket, b.Ticket), since: a.since, waiters: append(a.waiters, b.waiters...),
 		Force: a.Force || b.Force, Final: a.Final && b.Final, unlistable: b.unlistable, Thorough: a.Thorough || b.Thorough,
 	}

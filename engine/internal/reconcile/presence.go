@@ -169,8 +169,11 @@ func (r *Reconciler) watch() {
 	}
 }
 
-// unwatched is what the vault skips, but for the file that says what that is.
+// unwatched is what the vault skips, but for the file that says what that is, and iCloud's stubs.
 func (r *Reconciler) unwatched(path string, isDir bool) bool {
+	if stubbed, isStub := vault.StubOf(path); isStub && !isDir {
+		path = stubbed
+	}
 	return (isDir || path != vault.IgnoreFile) && r.vault.Skipped(path, isDir)
 }
 

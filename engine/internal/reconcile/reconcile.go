@@ -27,6 +27,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/lock"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/queue"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/sighting"
 	"github.com/syncd/syncd/engine/internal/vault"
@@ -60,7 +61,10 @@ type Reconciler struct {
 
 	presence presence
 	held     heldHints
+	unread   unread
 	running  sync.WaitGroup
+
+	pollingBegan chan struct{} // wakes pollHot
 
 	scanned  chan struct{} // closed when the first scan is in
 	walked   atomic.Bool   // the first scan has listed every file, and waits for its looks
@@ -77,12 +81,15 @@ type Reconciler struct {
 
 // New returns a reconciler that does nothing before [Reconciler.Start].
 func New(cfg Config) *Reconciler {
-	return &Reconciler{
+	r := &Reconciler{
 		Hints: cfg.Hints, env: cfg.Env, committer: cfg.Committer, vault: cfg.Vault, history: cfg.History, locks: cfg.Locks,
 		examiner: sighting.Examiner{Env: cfg.Env, Vault: cfg.Vault}, config: cfg,
 		held:    heldHints{byPath: map[string]heldHint{}, added: make(chan struct{}, 1)},
 		scanned: make(chan struct{}), delay: env.NewBackoff(), retryIn: make(chan time.Duration, 1),
+		pollingBegan: make(chan struct{}, 1),
 	}
+	r.unread.paths = queue.New(r.unread.pending.Join)
+	return r
 }
 
 // Start starts the workers and the first scan.
@@ -94,6 +101,8 @@ func (r *Reconciler) Start() {
 	r.running.Go(func() { r.scans.Work(func(dir string, h Hint, _ bool) { r.Scan(dir, h) }) })
 	r.running.Go(r.releaseHeld)
 	r.running.Go(r.retryWhenDue)
+	r.running.Go(r.readUnread)
+	r.running.Go(r.pollHot)
 	_ = r.presence.set(errNotYetSeen)
 	_ = r.CheckPresence() // finds the vault, which starts the first scan
 }
@@ -103,6 +112,7 @@ func (r *Reconciler) Stop() {
 	r.presence.stopWatching()
 	r.looks.Close()
 	r.scans.Close()
+	r.unread.paths.Close()
 	r.running.Wait()
 }
 
@@ -114,6 +124,9 @@ const burst = 64
 func (r *Reconciler) notice(events []watcher.Event) {
 	now := time.Now()
 	for _, ev := range events {
+		if stubbed, isStub := vault.StubOf(ev.Path); isStub {
+			ev = watcher.Event{Path: stubbed}
+		}
 		switch {
 		case ev.Path == vault.IgnoreFile:
 			r.ScanTree("", r.news.mark(Hint{}))
@@ -123,8 +136,22 @@ func (r *Reconciler) notice(events []watcher.Event) {
 			r.ScanTree(ev.Path, r.news.mark(Hint{}))
 		default:
 			r.LookAt(ev.Path, r.news.mark(Hint{since: now}), len(events) < burst)
+			if twin := r.otherSpelling(ev.Path); twin != "" {
+				r.LookAt(twin, r.news.mark(Hint{since: now}), len(events) < burst)
+			}
 		}
 	}
+}
+
+// otherSpelling returns the known path that an event may mean, where case is ignored:
+// Windows can name a file as the program that saved it did.
+func (r *Reconciler) otherSpelling(path string) string {
+	if r.vault.Folds() {
+		if e := r.committer.Catalog().Find(path); e != nil && e.Path != path {
+			return e.Path
+		}
+	}
+	return ""
 }
 
 // Look is a worker's job for one hint: in the path's lane, it reads what is there
@@ -142,7 +169,7 @@ func (r *Reconciler) Look(path string, h Hint, bulk bool) {
 	latest := r.committer.BeginAccess(path, false)
 	defer r.committer.EndAccess([]string{path}, nil)
 
-	s, err := r.examiner.Examine(path, latest, h.Force)
+	s, err := r.survey(path, latest, h)
 	if err == nil && s.Entry == nil && h.Final {
 		err = r.CheckPresence() // an unmounted vault looks like many deletions
 	}
@@ -152,11 +179,16 @@ func (r *Reconciler) Look(path string, h Hint, bulk bool) {
 		r.finish(h)
 		return
 	}
+	if r.outOfReach(s, latest) {
+		r.dismiss(h, bulk)
+		return
+	}
 	stillUnlistable := h.Force && latest != nil && latest.Kind == catalog.Unreadable && errors.Is(s.Cause, vault.ErrNotRegular)
 	if s.Entry == nil && (h.unlistable || stillUnlistable) {
 		s.Entry, s.Cause = sighting.Faulty(path, catalog.Unreadable, vault.Info{}), fs.ErrPermission
 	}
-	if s.Entry != nil && s.Entry.Kind == catalog.Unreadable && !errors.Is(s.Cause, fs.ErrPermission) && s.Differs(latest) {
+	lasts := errors.Is(s.Cause, fs.ErrPermission) || errors.Is(s.Cause, vault.ErrEvicted)
+	if s.Entry != nil && s.Entry.Kind == catalog.Unreadable && !lasts && s.Differs(latest) {
 		r.retryLater(s.Cause) // the fault may pass
 	}
 	justMade := latest == nil && s.Entry != nil && s.Entry.IsFile() && s.Entry.Stat.Size == 0 && r.history.Scanned()

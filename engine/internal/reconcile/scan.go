@@ -19,6 +19,8 @@ import (
 // path that may differ.
 func (r *Reconciler) Scan(dir string, h Hint) {
 	defer r.finish(h)
+	defer r.wakeHot()
+	r.unread.forgetLookalikes()
 	if err := r.CheckPresence(); err != nil {
 		if fault.IsExhausted(err) {
 			r.retryLater(err)
@@ -75,6 +77,8 @@ func (r *Reconciler) compare(dir string, h Hint) error {
 			look(path, Hint{unlistable: info.Kind == vault.Dir})
 		case known == nil || h.Force || unsure[path] || !sighting.Vouches(known, info):
 			look(path, Hint{})
+		case known.Unread() && !info.Evicted:
+			r.readLater(path)
 		}
 		r.found.Add(1)
 	})

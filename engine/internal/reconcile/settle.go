@@ -58,10 +58,13 @@ func (r *Reconciler) Settle(ctx context.Context, rescan bool) error {
 }
 
 // AwaitQuiet waits, however long it takes, until every change made before the
-// call has been through the committer: polled folders' and writes' too.
+// call has been through the committer: polled folders', writes' and unread attachments too.
 func (r *Reconciler) AwaitQuiet(ctx context.Context) error {
 	r.scanPolled()
 	if err := r.CatchUp(ctx); err != nil {
+		return err
+	}
+	if err := r.AwaitAttachments(ctx); err != nil {
 		return err
 	}
 	return r.committer.Flush(ctx)

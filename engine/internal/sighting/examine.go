@@ -1,6 +1,7 @@
 package sighting
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -36,10 +37,12 @@ func (x Examiner) Examine(path string, latest *catalog.Entry, force bool) (*Sigh
 	readAt := x.Env.Now()
 	hash, info, err := x.readFile(s, latest)
 	switch {
+	case errors.Is(err, context.Canceled):
+		return nil, fault.Closed()
 	case errors.Is(err, vault.ErrUnavailable), fault.IsExhausted(err):
 		return nil, err
 	case err != nil:
-		s.Cause = err
+		s.Data, s.Cause = nil, x.orEvicted(path, err)
 		return s, x.explain(s)
 	case latest != nil && latest.Hash == hash:
 		same := *latest
@@ -82,6 +85,10 @@ func (x Examiner) digest(s *Sighting, hash history.Hash) (err error) {
 func (x Examiner) readFile(s *Sighting, latest *catalog.Entry) (hash history.Hash, info vault.Info, err error) {
 	if KindOf(s.Path) != catalog.Attachment {
 		data, info, err := x.Vault.Read(s.Path, note.MaxSize)
+		lost := len(data) == 0 && latest != nil && latest.Stat.Size > 0
+		if err == nil && info.Evicted && (lost || int64(len(data)) < info.Stat.Size) { // a placeholder that reads as nothing
+			err = &fs.PathError{Op: "read", Path: s.Path, Err: vault.ErrEvicted}
+		}
 		if !errors.Is(err, vault.ErrTooLarge) {
 			s.Data = data
 			if data == nil && err == nil {
@@ -95,10 +102,10 @@ func (x Examiner) readFile(s *Sighting, latest *catalog.Entry) (hash history.Has
 		return hash, info, err
 	}
 	defer f.Close()
-	if latest != nil && Vouches(latest, info) {
+	if latest != nil && !latest.Unread() && Vouches(latest, info) {
 		return latest.Hash, info, nil
 	}
-	hash, err = HashStream(f)
+	hash, err = HashStream(untilDone{x.Env.Open, f})
 	return hash, info, err
 }
 
@@ -119,6 +126,8 @@ func (x Examiner) explain(s *Sighting) error {
 	switch {
 	case errors.Is(err, vault.ErrUnavailable), fault.IsExhausted(err):
 		return err
+	case errors.Is(s.Cause, vault.ErrEvicted):
+		s.Entry = Faulty(s.Path, catalog.Unreadable, info)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission), errors.Is(err, vault.ErrSymlink):
 		s.Cause = err
 	case err != nil || info.Kind == vault.File:

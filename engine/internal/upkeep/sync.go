@@ -53,7 +53,7 @@ func (k *Upkeep) rescan(ctx context.Context, c scope.Caller, h reconcile.Hint) (
 		err = k.committer.Retry(ctx)
 	}
 	if err == nil {
-		err = k.env.Await(ctx, k.reconciler.Pending.Done())
+		err = k.reconciler.AwaitAttachments(ctx)
 	}
 	if err == nil {
 		trouble := k.reconciler.Shortage()

@@ -43,8 +43,8 @@ type Difference struct {
 }
 
 // Verify reads every file, derives everything from it again, and compares that
-// with Badger and Bluge. It mends nothing, and a file that changes meanwhile is
-// no difference.
+// with Badger and Bluge. It mends nothing, downloads no evicted file, and one that
+// changes meanwhile is no difference.
 func (k *Upkeep) Verify(ctx context.Context, c scope.Caller) (Verdict, error) {
 	if err := scope.MayAudit(c, "verify"); err != nil {
 		return Verdict{}, err
@@ -162,6 +162,9 @@ func (a *audit) checkFiles(ctx context.Context) error {
 }
 
 func (a *audit) checkFile(path string) error {
+	if a.vault.IsEvicted(path) {
+		return nil
+	}
 	s, err := a.examiner.Examine(path, nil, false)
 	if err != nil {
 		return err

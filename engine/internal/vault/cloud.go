@@ -17,6 +17,16 @@ type Cloud interface {
 	Open(path string) error
 }
 
+func (v *Vault) askCloud(path string) error {
+	if v.cloud == nil {
+		return nil
+	}
+	if _, err := v.Lstat(path); err != nil {
+		return err
+	}
+	return v.cloud.Open(path)
+}
+
 const stubSuffix = ".icloud"
 
 // StubOf returns the path of the file that an iCloud stub stands for, if path names one.
@@ -29,8 +39,13 @@ func StubOf(path string) (stubbed string, isStub bool) {
 	return name.Join(name.Dir(path), base), true
 }
 
-// IsStubbed reports whether an iCloud stub has taken the place of the file at path.
-func (v *Vault) IsStubbed(path string) bool {
+// IsEvicted reports whether the file at path is evicted, in either way.
+func (v *Vault) IsEvicted(path string) bool {
+	info, err := v.Lstat(path)
+	return info.Evicted || isMissing(err) && v.isStubbed(path)
+}
+
+func (v *Vault) isStubbed(path string) bool {
 	d, base, err := v.openParent(path)
 	if err != nil {
 		return false

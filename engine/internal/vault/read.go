@@ -71,10 +71,8 @@ func (v *Vault) open(path string) (file, Info, error) {
 	if err := v.rulesErr.Load(); err != nil && path != IgnoreFile {
 		return file{}, Info{}, *err
 	}
-	if v.cloud != nil {
-		if err := v.cloud.Open(path); err != nil {
-			return file{}, Info{}, err
-		}
+	if err := v.askCloud(path); err != nil {
+		return file{}, Info{}, err
 	}
 	if r := v.root.Load(); !r.folds && pathFault(path) == "" {
 		if f, info, ok := r.openDirect(path); ok {

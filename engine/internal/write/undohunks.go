@@ -158,7 +158,9 @@ func (v plannedFiles) Locate(id uint64) (string, history.Hash) {
 	return "", history.Hash{}
 }
 
-func (v plannedFiles) Holds(path string, hash history.Hash) bool { return hashAt(v.p.cat, path) == hash }
+func (v plannedFiles) Holds(path string, hash history.Hash) bool {
+	return hashAt(v.p.cat, path) == hash
+}
 
 func (v plannedFiles) Read(path string) ([]byte, history.Hash, error) {
 	read := v.p.found[path] != nil
