@@ -43,6 +43,26 @@ func TestInChromium(t *testing.T) {
 		{"a second vault, while it is scanned", secondVault},
 		{"a phone", onAPhone},
 		{"the API reference", apiReference},
+		{"an undo covers rows that are not loaded", undoBeyondThePage},
+		{"an undo says what it covers", undoSaysWhatItCovers},
+		{"a write is only what was previewed", onlyWhatWasPreviewed},
+		{"an undo that can only be skipped", skippedUndo},
+		{"a row opens its own change", rowOpensItsChange},
+		{"an undo that a reservation blocks", reservedUndo},
+		{"a slow line and a lost reply", slowLine},
+		{"another tab signs in, and is revoked", changeOfIdentity},
+		{"conflicts of files that are not notes", otherConflicts},
+		{"what changes without a revision", unloggedChanges},
+		{"an overwritten edit", overwrittenEdit},
+		{"a problem's place", placeOfAProblem},
+		{"a note that is renamed", renamedNote},
+		{"searching by title and by name", titlesAndNames},
+		{"the reading place", readingPlace},
+		{"an update keeps the selection", quietUpdate},
+		{"long lists", longLists},
+		{"bases", liveBases},
+		{"accepting part of a proposal, and rejecting one", proposing},
+		{"taking back one hunk", reviewing},
 	} {
 		// One tab does for all, as each daemon is an origin of its own.
 		t.Run(test.name, func(t *testing.T) { test.run(t, &tab{daemontest.Start(t, garden), t, browser}) })
@@ -144,6 +164,8 @@ func undoing(_ *testing.T, b *tab) {
 	b.click("#places a", "Activity")
 	b.click("[data-undo-by=Otter]", "")
 	b.sees("dialog", "This changes 2 files")
+	b.sees("dialog .file", "createdPlan.md")
+	b.sees("dialog .file .added", "Frogs.")
 	b.click("dialog button", "Undo")
 	b.sees("#toast", "Undone")
 	b.wantFile("Pond.md", "Frogs.\n")
@@ -246,7 +268,7 @@ func secondVault(t *testing.T, b *tab) {
 func onAPhone(_ *testing.T, b *tab) {
 	b.WriteFile("Wide.md", strings.Repeat("w", 200)+"\n\n    "+strings.Repeat("code ", 50)+"\n\n"+strings.Repeat("|column", 20)+"\n"+strings.Repeat("|-", 20)+"\n")
 	b.do(chromedp.EmulateViewport(360, 700))
-	defer b.do(chromedp.ResetViewport())
+	defer b.do(chromedp.EmulateViewport(windowWidth, windowHeight))
 	b.signIn()
 	b.visit("#/note/Wide.md")
 	b.sees(".markdown th", "column")
@@ -255,6 +277,13 @@ func onAPhone(_ *testing.T, b *tab) {
 	b.click("#places a", "Activity")
 	b.sees("h1", "Activity")
 	b.until("!document.getElementById('sidebar').checkVisibility()")
+
+	// A tap beside the menu only closes it.
+	b.visit("#/")
+	b.sees(".row", "Wide")
+	b.click("#menu", "")
+	b.do(chromedp.MouseClickXY(330, 260))
+	b.until("!document.getElementById('sidebar').checkVisibility() && location.hash === '#/'")
 }
 
 func apiReference(_ *testing.T, b *tab) {

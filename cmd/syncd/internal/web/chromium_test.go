@@ -3,6 +3,7 @@ package web_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -17,6 +18,8 @@ import (
 
 // patience only bounds a failure: every wait ends as soon as its condition holds.
 const patience = 40 * time.Second
+
+const windowWidth, windowHeight = 1360, 860
 
 func findChromium(t *testing.T) string {
 	if path := os.Getenv("SYNCD_TEST_CHROMIUM"); path != "" {
@@ -38,7 +41,7 @@ func findChromium(t *testing.T) string {
 func startChromium(t *testing.T) context.Context {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(findChromium(t)), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
-		chromedp.WindowSize(1360, 860), chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.WindowSize(windowWidth, windowHeight), chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	}
 	for _, flag := range []string{
 		"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage", "disable-extensions",
@@ -135,10 +138,56 @@ func (b *tab) searchFor(keys string) {
 	b.do(chromedp.KeyEvent(keys))
 }
 
+// run evaluates statements once, which may await.
+func (b *tab) run(statements string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(window.ran = null, (async () => { %s })().then(() => (window.ran = true), (error) => (window.ran = error)))", statements))
+	b.until("ran === true || ran && (() => { throw ran; })()")
+}
+
+// count waits for a selector to match so many elements.
+func (b *tab) count(selector string, n int) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("document.querySelectorAll(%q).length === %d", selector, n))
+}
+
+// inView waits for an element to have the focus, within the window.
+func (b *tab) inView(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(e => e === document.activeElement && e.getBoundingClientRect().top > 0 && e.getBoundingClientRect().top < innerHeight)(%s)", find(selector, text)))
+}
+
+// look has the page look at the vault now, and not at its next poll.
+func (b *tab) look() { b.until("document.dispatchEvent(new Event('visibilitychange'))") }
+
+// confirm agrees to a dialog, and waits for the report.
+func (b *tab) confirm(verb, report string) {
+	b.t.Helper()
+	b.click("dialog footer button", verb)
+	b.sees("#toast", report)
+}
+
+// as makes a request as an agent. It must succeed.
+func (b *tab) as(agent, route string, body any) {
+	b.t.Helper()
+	if reply := b.Do(route, body, "Syncd-Agent", agent); reply.Status >= 300 {
+		b.t.Fatalf("%s: %d %s", route, reply.Status, reply.Body)
+	}
+}
+
+// save writes files as an editor would, and waits until syncd has seen them.
+func (b *tab) save(files map[string]string) {
+	b.t.Helper()
+	for path, content := range files {
+		b.WriteFile(path, content)
+	}
+	b.Do("POST /v1/sync", nil).Want(http.StatusOK)
+}
+
 // lists waits for the search's hits to be exactly these titles.
 func (b *tab) lists(titles ...string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("[...document.querySelectorAll('.row strong')].map(e => e.textContent).sort().join() === %q", strings.Join(titles, ",")))
+	b.until(fmt.Sprintf("[...document.querySelectorAll('.hits strong')].map(e => e.textContent).sort().join() === %q", strings.Join(titles, ",")))
 }
 
 func (b *tab) wantFile(path, content string) {

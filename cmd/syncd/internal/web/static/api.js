@@ -20,25 +20,29 @@ export function queryString(params) {
 export const url = (route, params = {}) => "/v1/" + escapePath(route) + queryString({ vault, ...params });
 
 async function send(address, options) {
-  let response;
+  let response, text;
   try {
     response = await fetch(address, options);
+    text = await response.text();
   } catch (error) {
     if (error.name === "AbortError") throw error;
     throw new Problem({ code: "offline", detail: "syncd is not answering. Start it with `syncd serve` or `syncd service start`." });
   }
-  if (response.ok) return response;
-  throw new Problem(await response.json().catch(() => ({ code: "internal", detail: `The reply was ${response.status}.` })));
+  const reply = new Response(text);
+  if (response.ok) return reply;
+  throw new Problem(await reply.json().catch(() => ({ code: "internal", detail: `The reply was ${response.status}.` })));
 }
 
 export const get = async (route, params, signal) => (await send(url(route, params), { signal })).json();
 
 export const getText = async (route, params, signal) => (await send(url(route, params), { signal })).text();
 
-export async function post(route, body) {
-  const response = await send(url(route), { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
-  return response.json();
+export async function write(method, route, body, params, key, signal) {
+  const headers = { ...(body && { "Content-Type": "application/json" }), ...(key && { "Idempotency-Key": key }) };
+  return (await send(url(route, params), { method, headers, body: JSON.stringify(body), signal })).json();
 }
+
+export const post = (route, body, params, signal) => write("POST", route, body, params, null, signal);
 
 export const listVaults = async () => (await (await send("/v1/vaults")).json()).vaults;
 

@@ -1,4 +1,5 @@
 // Builds elements. Strings only ever become text nodes or attribute values.
+import { morphChildren } from "./morph.js";
 
 /** h("a.row.wide", {href, onclick}, "text", [more]); null and false are left out. */
 export function h(name, ...content) {
@@ -17,7 +18,7 @@ function fill(element, classes, content) {
   if (classes.length) element.classList.add(...classes);
   const attributes = content[0]?.constructor === Object ? content.shift() : {};
   for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    if (key.startsWith("on")) element[key] = value;
     else if (!absent(value)) element.setAttribute(key, value === true ? "" : value);
   }
   for (const child of content.flat(Infinity)) if (!absent(child)) element.append(child);
@@ -35,14 +36,8 @@ export function renderedNote(html) {
 
 export const byId = (id) => document.getElementById(id);
 
-/** Replaces an element's child, unless that would change nothing but the focus and the selection. */
-export function show(parent, next) {
-  if (parent.firstChild?.isEqualNode(next)) return;
-  const controls = () => [...parent.querySelectorAll("a, button, select, summary")];
-  const focused = controls().indexOf(document.activeElement);
-  parent.replaceChildren(next);
-  controls()[focused]?.focus({ preventScroll: true });
-}
+/** Makes an element's child look like `next`, and leaves alone what is the same. */
+export const show = (parent, next) => morphChildren(parent, [next]);
 
 /** Makes "/" go to the search box from anywhere but a field. */
 export function searchOnSlash(input) {

@@ -1,15 +1,27 @@
 // Keeps the vault's status fresh. The change feed says when to look; a slow poll
 // covers what is no change to a file, such as a reservation or a daemon that stopped.
 import { get, url } from "./api.js";
+import { identify } from "./identity.js";
 
-const pace = { change: 150, scanning: 700, idle: 5000 };
+const pace = { change: 150, scanning: 700, idle: 5000, patience: 6000 };
 
 /** The last status: {status} or {status?, error}. */
 export const live = {};
 
-/** Calls `update` after each look at the status, never twice at once. */
-export function follow(update) {
-  let feed, timer, looking, again;
+/** After each look at the status calls `report`, and then `update`, which is never run twice at once. */
+export function follow(report, update) {
+  let feed, timer, looking, again, updating, behind;
+
+  // Looks do not wait for this, or a daemon that hangs would hang them too.
+  async function catchUp() {
+    behind = true;
+    if (updating) return;
+    for (updating = true; behind; ) {
+      behind = false;
+      await update().catch(reportError);
+    }
+    updating = false;
+  }
 
   function closeFeed() {
     feed?.close();
@@ -20,12 +32,10 @@ export function follow(update) {
     clearTimeout(timer);
     looking = true;
     again = false;
-    try {
-      live.status = await get("status");
-      live.error = null;
-    } catch (error) {
-      live.error = error;
-    }
+    const [status, who] = await Promise.allSettled(["status", "whoami"].map((route) => get(route, {}, AbortSignal.timeout(pace.patience))));
+    if ((who.value || who.reason.code === "unauthorized") && !identify(who.value ?? null)) return;
+    live.status = status.value ?? live.status;
+    live.error = status.reason ?? who.reason;
     // A browser has six connections for a host, so a hidden tab gives up its own.
     // The first scan would send an event for every file.
     if (live.error || live.status.state === "scanning" || document.hidden) {
@@ -34,9 +44,11 @@ export function follow(update) {
       feed = new EventSource(url("changes", { since: live.status.revision || null }));
       feed.onmessage = soon;
       feed.onerror = closeFeed;
+      feed.onopen = () => (feed.onerror = () => (closeFeed(), soon()));
     }
     try {
-      await update();
+      report();
+      catchUp();
     } finally {
       looking = again;
       if (again) timer = setTimeout(look, pace.change);
@@ -51,5 +63,6 @@ export function follow(update) {
 
   document.addEventListener("visibilitychange", soon);
   addEventListener("written", soon);
+  addEventListener("storage", soon);
   look();
 }

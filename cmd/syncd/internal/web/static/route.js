@@ -16,6 +16,5 @@ export function current() {
     // A "%" that was typed by hand stands for itself.
   }
   route.with = (changes) => href(route.view, route.path, { ...route.params, ...changes });
-  route.count = Math.max(50, Number(route.params.show) || 0);
   return route;
 }

@@ -1,25 +1,27 @@
 // What surrounds every view: places, folders, tags, health and banners.
 import { get, list, listVaults, vault } from "./api.js";
+import { attention } from "./attention.js";
 import { byId, h, show } from "./dom.js";
 import { count } from "./format.js";
+import { me, whoAndLimits } from "./identity.js";
 import { live } from "./live.js";
 import { icon, sentence } from "./parts.js";
 import { current, href } from "./route.js";
 
 /** What the vault holds, for the sidebar and the search's filters. */
-export const overview = { folders: [], tags: [], problems: 0, reservations: 0 };
+export const overview = { folders: [], tags: [], problems: 0 };
 
 const shown = { folders: 12, tags: 12 };
 const restAfter = 10; // times as long as counting took, so that a busy vault is not counted all the time
 let counted = { revision: null, until: 0 };
 
 export async function loadOverview() {
-  const loads = [get("reservations").then((r) => (overview.reservations = r.file_reservations.length))];
-  const { revision, state } = live.status;
+  const loads = [];
+  const [revision, state] = [live.status.revision + attention.stamp, live.status.state];
   if (counted.revision !== revision && performance.now() > counted.until && state !== "scanning") {
     const start = performance.now();
-    loads.push(Promise.all([list("folders", "nodes", 2000), get("tags", { limit: 1000 }), get("problems", { limit: 1 })]).then(([root, tags, problems]) => {
-      overview.folders = root.nodes.filter((node) => node.type === "directory").map((node) => node.path);
+    loads.push(Promise.all([list("folders", "nodes", Infinity, { only: "folders" }), list("tags", "tags", Infinity), get("problems", { limit: 1 })]).then(([root, tags, problems]) => {
+      overview.folders = root.nodes.map((node) => node.path);
       overview.tags = tags.tags.sort((a, b) => b.count - a.count);
       overview.problems = problems.total;
       counted = { revision, until: start + restAfter * (performance.now() - start) };
@@ -45,17 +47,25 @@ export function drawSidebar() {
   const place = (name, label, views, badge) =>
     h("a", { href: name === "notes" ? "#/" : href(name), "aria-current": here(views.includes(view) && !params.folder && !params.tag) },
       icon(name), h("span", label), badge > 0 && h("small", badge.toLocaleString()));
+  const more = (name) => overview[name].length > shown[name] && h("button.plain.rest", {
+    "data-key": name, onclick: () => ((shown[name] += 200), drawSidebar()),
+  }, `${(overview[name].length - shown[name]).toLocaleString()} more ${name}`);
+  if (me.name) show(byId("who"), h("div", whoAndLimits()));
   show(byId("places"), h("div",
     place("notes", "Notes", ["search", "note", "file", "history"], live.status?.notes),
-    place("activity", "Activity", ["activity"]),
-    place("reservations", "Reservations", ["reservations"], overview.reservations),
-    place("problems", "Problems", ["problems", "conflict"], overview.problems),
+    place("needs", "Needs you", ["needs", "proposals", "conflict"], attention.waiting),
+    place("activity", "Activity", ["activity", "call"]),
+    place("review", "Review", ["review"]),
+    place("reservations", "Reservations", ["reservations"], attention.leases),
+    place("problems", "Problems", ["problems"], overview.problems),
     overview.folders.length > 0 && h("h2", "Folders"),
     overview.folders.slice(0, shown.folders).map((folder) =>
       h("a", { href: href("search", "", { folder }), "aria-current": here(params.folder?.split("/")[0] === folder) }, icon("folder"), h("span", folder))),
+    more("folders"),
     overview.tags.length > 0 && h("h2", "Tags"),
     overview.tags.slice(0, shown.tags).map(({ tag, count }) =>
-      h("a", { href: href("search", "", { tag }), "aria-current": here(params.tag === tag) }, h("i.icon", "#"), h("span", tag), h("small", count.toLocaleString())))));
+      h("a", { href: href("search", "", { tag }), "aria-current": here(params.tag === tag) }, h("i.icon", "#"), h("span", tag), h("small", count.toLocaleString()))),
+    more("tags")));
 }
 
 export function drawHealth() {

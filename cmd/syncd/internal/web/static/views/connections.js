@@ -1,11 +1,11 @@
 // What a file is linked with: a picture of its neighbours, and its backlinks.
 import { get } from "../api.js";
 import { h, svg } from "../dom.js";
-import { baseName, count, withoutMarks } from "../format.js";
+import { baseName, withoutMarks } from "../format.js";
+import { inPart } from "../paging.js";
 import { fileHref } from "../route.js";
 
 const maxNeighbours = 14;
-const maxSources = 200;
 
 /** A file that is not indexed yet has none, which must not keep it from being shown. */
 export async function connections(path, signal) {
@@ -48,9 +48,10 @@ function shortened(text, room) {
 
 function backlinks(incoming) {
   const sources = [...Map.groupBy(incoming, (link) => link.path).values()];
+  const { items, more } = inPart("backlinks", sources, 50);
   return h("section.backlinks", h("h2", "Backlinks", sources.length > 0 && h("small", sources.length.toLocaleString())),
     sources.length === 0 && h("p.quiet", "No note links here."),
-    sources.slice(0, maxSources).map(([link]) =>
+    items.map(([link]) =>
       h("a", { href: fileHref(link.path, { line: link.line }) }, h("strong", link.title), h("span", withoutMarks(link.context)))),
-    sources.length > maxSources && h("p.quiet", `And ${count(sources.length - maxSources, "more note")}.`));
+    more);
 }

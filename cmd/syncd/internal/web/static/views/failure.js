@@ -9,6 +9,8 @@ const titles = {
   invalid_query: "That query cannot be read",
   too_large: "Too large to show",
   vault_unavailable: "The vault is unavailable",
+  invalid_path: "This file cannot be opened",
+  invalid_request: "That cannot be shown",
   forbidden: "Not allowed",
   offline: "Not connected",
 };
@@ -18,6 +20,6 @@ export default function failure(route, error) {
   const state = empty(error.code === "not_found" ? "search" : "problems", title, sentence(error.message));
   state.append(h("div.chips",
     (error.suggestions ?? error.candidates ?? []).map((path) => h("a.button", { href: fileHref(path), "data-row": true }, path)),
-    error.code === "not_found" && route.view === "note" && h("a.button", { href: href("history", route.path) }, "Look in history")));
+    h("a.button", { href: route.view === "conflict" ? href("needs") : "#/" }, route.view === "conflict" ? "Back to what needs you" : "All notes")));
   return { title, node: h("div.page", state) };
 }

@@ -1,14 +1,16 @@
 // What a person may want to mend.
-import { get, list } from "../api.js";
+import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { empty, heading, more, sentence } from "../parts.js";
+import { paged } from "../paging.js";
+import { empty, heading, sentence } from "../parts.js";
 import { fileHref, href } from "../route.js";
 
 // The gravest first.
 const kinds = {
   sync_conflict: "Sync conflict",
   overwritten_edit: "Overwritten edit",
+  late_save: "Late save",
   reserved_edit: "Edited while reserved",
   unreadable: "Unreadable",
   too_large: "Too large",
@@ -23,7 +25,7 @@ export default async function problems(route, signal) {
   const totals = await Promise.all(Object.keys(kinds).map(async (kind) => [kind, (await get("problems", { kind, limit: 1 }, signal)).total]));
   const found = totals.filter(([, total]) => total > 0);
   const [kind] = found.find(([kind]) => kind === route.params.kind) ?? found[0] ?? [];
-  const { problems, total } = kind ? await list("problems", "problems", route.count, { kind }, signal) : { problems: [], total: 0 };
+  const { problems, more } = kind ? await paged("problems", "problems", { kind }, signal) : { problems: [] };
   const node = h("div.page",
     heading("Problems", count(found.reduce((sum, [, total]) => sum + total, 0), "thing") + " to look at"),
     kind
@@ -31,13 +33,19 @@ export default async function problems(route, signal) {
         h("a", { href: href("problems", "", { kind: each }), "aria-current": each === kind && "true" }, kinds[each], h("small", total.toLocaleString()))))
       : empty("good", "All is well", "No broken links, sync conflicts or files that syncd cannot read."),
     h("ol.rows", problems.map(row)),
-    more(route, problems.length, total));
+    more);
   return { title: "Problems", node };
 }
 
 function row({ kind, path, line, message, related }) {
-  const isCopy = kind === "sync_conflict" && Boolean(related);
-  return h("li", h("a.row", { href: isCopy ? href("conflict", path, { with: related }) : fileHref(path, { line }), "data-row": true },
-    h("div.row-head", h("strong", path), h("small", isCopy ? "Compare" : `line ${line}`)),
-    h("p.snippet", sentence(message))));
+  const [address, label] = {
+    sync_conflict: [href("conflict", path, { with: related }), "Compare"],
+    overwritten_edit: [href("needs"), "Reapply or dismiss"],
+    late_save: [href("history", path), "History"],
+    reserved_edit: [href("history", path), "History"],
+    symlink: [], unreadable: [], too_large: [],
+  }[kind] ?? [fileHref(path, { line }), `line ${line}`];
+  return h("li", h(address ? "a.row" : "div.row", { href: address, "data-row": Boolean(address) },
+    h("div.row-head", h("strong", path), h("small", label)),
+    h("p.snippet.whole", sentence(message))));
 }
