@@ -49,10 +49,10 @@ func otherConflicts(t *testing.T, b *tab) {
 	const copied, png = ".sync-conflict-20260101-120000-ABCDEFG", "\x89PNG\r\n\x1a\n"
 	b.save(map[string]string{
 		"Map.canvas": `{"nodes": []}`, "Map" + copied + ".canvas": `{"edges": []}`, "All.base": "views: []\n", "All" + copied + ".base": "filters: x\n",
-		"p.png": png + "1", "p" + copied + ".png": png + "2",
+		"Pic.png": png + "1", "Pic" + copied + ".png": png + "2",
 	})
 	b.signIn()
-	for _, c := range [][3]string{{"Map", ".added", "edges"}, {"All", ".added", "filters"}, {"p", ".pair figure:has(img) + figure:has(img)", "Copy"}} {
+	for _, c := range [][3]string{{"Map", ".added", "edges"}, {"All", ".added", "filters"}, {"Pic", ".pair figure:has(img) + figure:has(img)", "Copy"}} {
 		b.click("#places a", "Needs you")
 		b.click(".item strong", c[0]+copied)
 		b.sees(c[1], c[2])
