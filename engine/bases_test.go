@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -126,4 +127,32 @@ func TestWhatABaseNamesIsNoLinkToABase(t *testing.T) {
 	const base = "filters: file.hasLink('a')\n"
 	v := newVault(t, map[string]string{"a.md": "", "link.md": "[[a]]", "saved.base": base, "block.md": "```base\n" + base + "```\n"})
 	wantStrings(t, pathsOfRows(v.table(owner, TableRequest{Path: "saved"})), "link.md")
+}
+
+func TestBacklinksInATableAreThoseOfLinks(t *testing.T) {
+	files := map[string]string{
+		"Pond.md": "[[Pond]]", "a/Twin.md": "", "b/Twin.md": "", "p.png": "", "Straße.md": "", "odd.md.md": "", "titled.md": "---\ntitle: Lake\n---\n",
+	}
+	targets := slices.Collect(maps.Keys(files))
+	for i, link := range []string{
+		"[[Pond]]", "[[pOND|x]]", "[[Pond.md]]", "[[Pond.md.md]]", "[[wrong/Pond]]", "[x](../Pond.md)", "[x](./Pond.md)", "[[Twin]]", "[[b/Twin]]",
+		"![[p.png]]", "[[p]]", "[[STRASSE]]", "[[odd]]", "[[odd.md]]", "[[Lake]]", "[[titled]]",
+	} {
+		files[fmt.Sprintf("a/%d.md", i)], files[fmt.Sprintf("b/%d.md", i)] = link, link
+	}
+	v := newVault(t, files)
+	for _, target := range targets {
+		links, err := v.Links(t.Context(), owner, target)
+		v.must(err)
+		var want []string
+		for _, l := range links.Incoming {
+			if l.Path != target {
+				want = append(want, l.Path)
+			}
+		}
+		table := v.table(owner, TableRequest{Base: "filters: this.file.backlinks.contains(file)", This: target})
+		if got := pathsOfRows(table); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", target, got, want)
+		}
+	}
 }

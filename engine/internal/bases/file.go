@@ -27,6 +27,8 @@ type Vault interface {
 	LinkKeys(*catalog.Entry) []string
 	// Linking returns at least the files that have a link with this key.
 	Linking(key string) ([]*catalog.Entry, error)
+	// SurelyLinking returns some of the files that link to a file, and no others.
+	SurelyLinking(*catalog.Entry) ([]*catalog.Entry, error)
 	// WithProperty returns at least the files that have this property. If text is
 	// not empty, it may leave out those in which the property is not, or does not hold, that very text.
 	WithProperty(key, text string) ([]*catalog.Entry, error)
@@ -130,17 +132,39 @@ func (r *run) backlinksOf(f *file) list {
 	if f.backlinks != nil {
 		return f.backlinks
 	}
-	backlinks := list{}
-	for _, e := range r.linking(r.keysOf(f)...) { // in the order of docs, in which they load fastest
-		if source := r.file(e); source != f && r.hasLink(source, f) {
-			backlinks = append(backlinks, source)
-		}
+	found, err := r.vault.SurelyLinking(f.Entry)
+	r.stopIf(err)
+	sure := newSet(found)
+	sources := slices.DeleteFunc(r.linking(r.keysOf(f)...), func(e *catalog.Entry) bool {
+		r.step(1)
 		r.steps = min(r.steps, maxSteps/2) // a note may have any number; the clock bounds this
+		if len(sure) > 0 && sure[0] == e {
+			sure = sure[1:]
+			return e == f.Entry
+		}
+		return e == f.Entry || !r.linksTo(r.file(e), f)
+	})
+	slices.SortFunc(sources, catalog.ComparePaths)
+	backlinks := make(list, len(sources))
+	for i, e := range sources {
+		backlinks[i] = r.file(e)
 	}
-	slices.SortFunc(backlinks, func(a, b value) int { return catalog.ComparePaths(a.(*file).Entry, b.(*file).Entry) })
 	r.cache(16 * len(backlinks))
 	f.backlinks = backlinks
 	return backlinks
+}
+
+// linksTo is hasLink for a file that may be of no further interest, whose links are not kept.
+func (r *run) linksTo(from, to *file) bool {
+	if from.links != nil {
+		return r.hasLink(from, to)
+	}
+	found, err := r.vault.Links(from.Entry)
+	r.stopIf(err)
+	r.step(len(found))
+	return slices.ContainsFunc(found, func(l note.Link) bool {
+		return slices.Contains(r.keysOf(to), catalog.LinkKey(l.Target)) && r.resolve(&link{Target: l.Target, form: l.Form, from: from}) == to
+	})
 }
 
 func (r *run) keysOf(f *file) []string {

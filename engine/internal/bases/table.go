@@ -245,7 +245,8 @@ func (t *tabulation) sort(rows []row, keys []sortKey, wanted int) {
 		return
 	}
 	if len(keys) == 0 {
-		slices.SortFunc(rows, func(a, b row) int { return catalog.ComparePaths(a.Entry, b.Entry) })
+		byPath := func(a, b row) int { return catalog.ComparePaths(a.Entry, b.Entry) }
+		slices.SortFunc(contenders(rows, wanted, byPath), byPath)
 		return
 	}
 	for i := range rows {
@@ -254,6 +255,7 @@ func (t *tabulation) sort(rows []row, keys []sortKey, wanted int) {
 		t.keep(len(rows[i].rank.text))
 	}
 	order := func(a, b row) int { return a.rank.compare(b.rank, keys[0].descending) }
+	rows = contenders(rows, wanted, order)
 	slices.SortFunc(rows, order)
 	for start := 0; start < min(wanted, len(rows)); {
 		end := start + 1
@@ -263,6 +265,28 @@ func (t *tabulation) sort(rows []row, keys []sortKey, wanted int) {
 		t.sort(rows[start:end], keys[1:], wanted-start)
 		start = end
 	}
+}
+
+// contenders moves to the front, and returns, some rows among which are the first wanted
+// and all that tie with those. So a page of a long view costs no sort of all of it.
+func contenders(rows []row, wanted int, order func(a, b row) int) []row {
+	const stride = 16
+	if len(rows) < 2*stride*wanted {
+		return rows
+	}
+	sample := make([]row, 0, len(rows)/stride+1)
+	for i := 0; i < len(rows); i += stride {
+		sample = append(sample, rows[i])
+	}
+	slices.SortFunc(sample, order)
+	last, kept := sample[wanted-1], 0 // at least wanted rows come no later than this one
+	for i := range rows {
+		if order(rows[i], last) <= 0 {
+			rows[kept], rows[i] = rows[i], rows[kept]
+			kept++
+		}
+	}
+	return rows[:kept]
 }
 
 // assignGroups leaves out the rows whose group the view hides.

@@ -142,3 +142,20 @@ func TestNarrowingLosesNoRow(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstRowsOfALongViewAreThoseOfAFullSort(t *testing.T) {
+	random, files := rand.New(rand.NewPCG(2, 2)), map[string]string{}
+	for i := range 400 {
+		files[fmt.Sprint(i, ".md")] = fmt.Sprintf("---\na: %d\nb: %d\n---\n", random.IntN(3), random.IntN(150))
+	}
+	v := newVault(files)
+	for _, sort := range []string{"[]", "[a]", "[b]", "[a, {property: b, direction: DESC}]"} {
+		all := v.mustRun(t, "views: [{sort: "+sort+"}]")
+		for _, limit := range []int{1, 3, 12} {
+			got := v.mustRun(t, fmt.Sprintf("views: [{sort: %s, limit: %d}]", sort, limit))
+			if want := names(&Table{Rows: all.Rows[:limit]}); names(got) != want {
+				t.Errorf("%s: got %s, want %s", sort, names(got), want)
+			}
+		}
+	}
+}

@@ -76,6 +76,8 @@ func (v *testVault) Linking(key string) ([]*catalog.Entry, error) {
 	})
 }
 
+func (v *testVault) SurelyLinking(*catalog.Entry) ([]*catalog.Entry, error) { return nil, nil }
+
 func (v *testVault) WithProperty(key, text string) ([]*catalog.Entry, error) {
 	return v.where(func(n *note.Note) bool {
 		value, ok := n.Properties.Get(key)

@@ -77,6 +77,11 @@ func (v *baseVault) Linking(key string) ([]*catalog.Entry, error) {
 	return slices.DeleteFunc(found, v.hides), err
 }
 
+func (v *baseVault) SurelyLinking(to *catalog.Entry) ([]*catalog.Entry, error) {
+	found, err := search.LinkingByName(v.reading.View, to)
+	return slices.DeleteFunc(found, v.hides), err
+}
+
 func (v *baseVault) WithProperty(key, text string) ([]*catalog.Entry, error) {
 	found, err := search.WithProperty(v.reading.View, key, text)
 	return slices.DeleteFunc(found, v.hides), err

@@ -133,15 +133,20 @@ func (b *builder) add(key []byte, hash, place uint32) int {
 	return int(known.index)
 }
 
-func (b *builder) addKey(kind, key string) {
+// addKey returns the index of its term.
+func (b *builder) addKey(kind, key string) int {
 	b.key = append(append(b.key[:0], kind...), key[:min(len(key), maxKey)]...)
-	b.add(b.key, hashWord(b.key), 0)
+	return b.add(b.key, hashWord(b.key), 0)
 }
 
 func (b *builder) addLinks(n *note.Note) {
 	for _, link := range n.Links {
-		if link.Target != "" {
-			b.addKey(linkKind, catalog.LinkKey(link.Target))
+		if link.Target == "" {
+			continue
+		}
+		key := catalog.LinkKey(link.Target)
+		if i := b.addKey(linkKind, key); isByName(link, key) {
+			b.terms[i].Freq |= byName
 		}
 	}
 }
