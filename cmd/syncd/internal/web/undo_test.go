@@ -80,6 +80,8 @@ func skippedUndo(_ *testing.T, b *tab) {
 	b.sees("dialog", "Nothing can be undone")
 	b.sees("dialog li", "Pond.md: someone has changed the same lines")
 	b.count("dialog .primary:disabled", 1)
+	b.do(chromedp.KeyEvent(kb.Escape))
+	b.count("dialog", 0)
 }
 
 func rowOpensItsChange(_ *testing.T, b *tab) {

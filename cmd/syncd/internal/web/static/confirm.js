@@ -37,7 +37,7 @@ export function confirmWrite(request) {
     Object.assign(cancel, { textContent: leave, disabled: sending });
     // What has been sent cannot be called back, so the dialog must not seem to.
     dialog.setAttribute("closedby", sending ? "none" : "closerequest");
-    dialog.oncancel = (event) => sending && event.preventDefault();
+    dialog.oncancel = sending ? (event) => event.preventDefault() : null;
     if (!sending) cancel.focus();
   }
 
