@@ -50,6 +50,7 @@ var toolSynonyms = map[string]map[string][]string{
 		"destination_path":   {"to", "destination", "dest_path", "new_path"},
 		"destination_folder": {"dest_folder", "to_folder"},
 	},
+	"read_note":    {"identifiers": {"paths", "notes"}},
 	"read_content": {"path": {"file"}},
 	"write_note":   {"directory": {"path"}},
 	"build_context": {
@@ -68,7 +69,7 @@ var harmless = []string{"workspace", "output_format"}
 
 var (
 	separators = strings.NewReplacer("_", "", "-", "", " ", "")
-	kinds      = map[string]string{"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list", "object": "a JSON object"}
+	kinds      = map[string]string{"string": "text", "integer": "a whole number", "number": "a number", "boolean": "true or false", "array": "a list", "object": "a JSON object"}
 )
 
 // readArguments takes arguments as models send them: a list or an object as
@@ -91,6 +92,9 @@ func readArguments(tool string, schema *jsonschema.Schema, raw json.RawMessage) 
 				args.ignored = append(args.ignored, key)
 			}
 			continue
+		}
+		if name == "identifier" && schema.Properties["identifiers"] != nil && strings.HasPrefix(string(sent[key]), "[") {
+			name = "identifiers"
 		}
 		value, ok := coerce(schema.Properties[name], sent[key])
 		if !ok {
@@ -200,6 +204,12 @@ func coerce(schema *jsonschema.Schema, raw json.RawMessage) (json.RawMessage, bo
 			return nil, false
 		}
 		return marshal(int64(n)), true
+	case "number":
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+			return nil, false
+		}
+		return marshal(n), true
 	case "boolean":
 		yes := slices.Contains([]string{"true", "yes", "1"}, strings.ToLower(text))
 		return marshal(yes), yes || slices.Contains([]string{"false", "no", "0"}, strings.ToLower(text))

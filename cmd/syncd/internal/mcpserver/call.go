@@ -65,6 +65,8 @@ type writing struct {
 	AgentName    string `json:"agent_name,omitempty"`
 	ExpectedHash string `json:"expected_hash,omitempty" jsonschema:"The checksum that you read"`
 	DryRun       bool   `json:"dry_run,omitempty"`
+
+	itemize bool // have a dry run say what it would do to each file
 }
 
 func (w writing) ifMatch() string { return strings.Trim(w.ExpectedHash, `" `) }
@@ -74,6 +76,16 @@ type target struct {
 	*engine.Engine
 	ctx    context.Context
 	caller engine.Caller
+	name   string // the project, as this connection calls it
+}
+
+// targets returns the vaults that are open to the connection.
+func (c *call) targets() []target {
+	return mapped(c.server.vaults.All(), c.targetOf)
+}
+
+func (c *call) targetOf(e *engine.Engine) target {
+	return target{Engine: e, ctx: c.ctx, caller: c.identity.Caller, name: e.Name()}
 }
 
 func (c *call) open(project string) (target, error) {
@@ -88,7 +100,7 @@ func (c *call) open(project string) (target, error) {
 	if err != nil {
 		return target{}, withNext(err, "Call list_memory_projects for the vaults, or leave project out.")
 	}
-	return target{e, c.ctx, c.identity.Caller}, nil
+	return c.targetOf(e), nil
 }
 
 // awaitScan gives a first scan a moment to end: a client's first call often
@@ -111,8 +123,8 @@ func (c *call) address(project, identifier string) (target, string, error) {
 func (c *call) addressToRemove(project, identifier string) (target, string, error) {
 	t, id, doubtful, err := c.locate(project, identifier)
 	if doubtful {
-		err = withNext(invalid("%.200q could start with a folder or with the project %q, and nothing was changed", identifier, t.Name()),
-			fmt.Sprintf("If you mean the project, call again with project=%q and identifier=%.200q. Else call list_directory to find it.", t.Name(), id))
+		err = withNext(invalid("%.200q could start with a folder or with the project %q, and nothing was changed", identifier, t.name),
+			fmt.Sprintf("If you mean the project, call again with project=%q and identifier=%.200q. Else call list_directory to find it.", t.name, id))
 	}
 	return t, id, err
 }
@@ -133,19 +145,19 @@ func (c *call) locate(project, identifier string) (t target, id string, doubtful
 	if !nested || rest == "" {
 		return t, id, false, nil
 	}
-	for _, e := range append([]*engine.Engine{t.Engine}, c.server.vaults.All()...) {
-		named := strings.EqualFold(e.Name(), head) || strings.EqualFold(strings.ReplaceAll(e.Name(), " ", "-"), head)
-		if !named || project != "" && e != t.Engine || t.knows(id) || t.hasFolder(id) {
+	for _, other := range append([]target{t}, c.targets()...) {
+		named := strings.EqualFold(other.name, head) || strings.EqualFold(strings.ReplaceAll(other.name, " ", "-"), head) || engine.Slug(other.name) == head && head != "note"
+		if !named || project != "" && other.Engine != t.Engine || t.knows(id) || t.hasFolder(id) {
 			continue
 		}
 		isFolder := t.hasFolder(head) || t.hasFolder(strings.ReplaceAll(head, "-", " ")) // as a permalink spells it
-		if e == t.Engine {
+		if other.Engine == t.Engine {
 			next, _, _ := strings.Cut(rest, "/")
 			return t, rest, !isURL && isFolder && !strings.EqualFold(next, head), nil
 		}
 		if !isFolder {
 			// A deleted folder leaves no trace, so a repeated call would end up here.
-			t.Engine = e
+			t = other
 			return t, rest, !isURL && t.hasFolder(rest), nil
 		}
 	}
@@ -183,5 +195,6 @@ func (c *call) write(t target, args writing, w engine.Write) (engine.Result, err
 		return engine.Result{}, err
 	}
 	c.rememberWriter(caller.Name)
-	return t.Write(t.ctx, caller, w, engine.WriteOptions{DryRun: args.DryRun})
+	caller.Ignore = t.caller.Ignore
+	return t.Write(t.ctx, caller, w, engine.WriteOptions{Itemize: args.itemize, DryRun: args.DryRun})
 }

@@ -1,11 +1,9 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,13 +17,19 @@ func contextTools() []tool {
 }
 
 type contextArgs struct {
-	URL        string `json:"url" jsonschema:"memory://folder/note, a path or a title; * stands for any text"`
+	URL        string `json:"url" jsonschema:"memory://folder/note, a path or a title; * is any text, as in people/*/works_at/*"`
 	Depth      int    `json:"depth,omitempty" jsonschema:"How many links away; 1 by default"`
 	Timeframe  string `json:"timeframe,omitempty" jsonschema:"Only related notes changed since, such as 7d"`
 	MaxRelated *int   `json:"max_related,omitempty" jsonschema:"10 by default"`
 	paging
 	inVault
+
+	everyEdge    bool           // also list the links that the related notes' own entries show
+	observations observationsOf // nil for the engine's
 }
+
+// observationsOf lists what counts as an observation in a note.
+type observationsOf func(context.Context, *engine.View, engine.Note) ([]engine.Observation, error)
 
 type noteContext struct {
 	Primary struct {
@@ -38,6 +42,7 @@ type noteContext struct {
 	} `json:"primary_result"`
 	Observations []observation `json:"observations"`
 	Related      []related     `json:"related_results"`
+	More         bool          `json:"more,omitempty"` // some observations or related results were left out
 }
 
 type observation struct {
@@ -46,13 +51,14 @@ type observation struct {
 	Line     int    `json:"line"`
 }
 
-type related struct {
-	Type string `json:"type"`
-	noteName
-	Relation string `json:"relation_type"`
-	From     string `json:"from_entity"`
-	To       string `json:"to_entity"`
-	Depth    int    `json:"depth"`
+// contextMetadata sums a reply up.
+type contextMetadata struct {
+	URI       string     `json:"uri"`
+	Depth     int        `json:"depth"`
+	Timeframe *time.Time `json:"timeframe"`
+	Primary   int        `json:"primary_count"`
+	Related   int        `json:"related_count"`
+	Total     int        `json:"total_results"`
 }
 
 func buildContext(c *call, args contextArgs) (reply, error) {
@@ -73,16 +79,29 @@ func buildContext(c *call, args contextArgs) (reply, error) {
 		return reply{}, err
 	}
 	defer view.Close()
-	g := gathering{view: view, args: args, since: since, page: args.of(10)}
+	g := gathering{view: view, project: t.name, args: args, since: since, page: args.of(10)}
 	results, total, err := g.gather(t.ctx, id)
 	if err != nil {
 		return reply{}, err
 	}
+	meta := contextMetadata{URI: strings.TrimPrefix(strings.TrimSpace(args.URL), "memory://"), Depth: min(max(args.Depth, 1), 3), Primary: len(results)}
+	if !since.IsZero() {
+		meta.Timeframe = &since
+	}
+	notice := ""
+	for _, r := range results {
+		meta.Related += len(r.Related)
+		if r.More {
+			notice = "Some related results or observations were left out; raise max_related, or call read_note or list_backlinks."
+		}
+	}
+	meta.Total = meta.Primary + meta.Related
 	data := struct {
-		Results []noteContext `json:"results"`
+		Results  []noteContext   `json:"results"`
+		Metadata contextMetadata `json:"metadata"`
 		paged
-	}{Results: results, paged: pagedBy(g.page, engine.Paged{Snapshot: view.Snapshot(), Total: total})}
-	return reply{data: data, text: listing(data.paged, "Notes", results, noteContext.String)}, nil
+	}{results, meta, pagedBy(g.page, engine.Paged{Snapshot: view.Snapshot(), Total: total})}
+	return reply{data: data, text: listing(data.paged, "Notes", results, noteContext.String), notice: notice}, nil
 }
 
 func isPattern(id string) bool { return strings.Contains(id, "*") }
@@ -107,13 +126,19 @@ type gathering struct {
 	args  contextArgs
 	since time.Time
 	page  engine.Page
+
+	project  string
+	relation *relationPattern // the only links to follow, if the URL names some
 }
 
 // gather returns the page's part of the notes that id names, and how many there are in all.
 func (g *gathering) gather(ctx context.Context, id string) (results []noteContext, total int, err error) {
 	notes := []engine.Summary{{Path: id}}
 	if isPattern(id) {
-		if notes, err = matching(ctx, g.view, id, ""); err != nil {
+		if notes, err = matching(ctx, g.view, g.project, id, ""); err == nil && len(notes) == 0 {
+			notes, err = g.withRelation(ctx, id)
+		}
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -126,19 +151,23 @@ func (g *gathering) gather(ctx context.Context, id string) (results []noteContex
 		} else if err != nil {
 			return nil, 0, err
 		}
-		graph, err := g.view.Graph(ctx, engine.GraphRequest{ID: n.Path, Depth: min(max(g.args.Depth, 1), 3), Limit: 500})
-		if err != nil {
+		if g.args.observations != nil {
+			if n.Observations, err = g.args.observations(ctx, g.view, n); err != nil {
+				return nil, 0, err
+			}
+		}
+		result := contextOf(n, maxText/2/len(notes))
+		if result.Related, result.More, err = g.relatedTo(ctx, n); err != nil {
 			return nil, 0, err
 		}
-		result := g.contextOf(n, graph, maxText/2/len(notes))
+		result.More = result.More || len(n.Observations) > maxObservations
 		result.Primary.Problem = problem
 		results = append(results, result)
 	}
 	return results, total, nil
 }
 
-func (g *gathering) contextOf(n engine.Note, graph engine.Graph, room int) noteContext {
-	out := noteContext{Related: []related{}}
+func contextOf(n engine.Note, room int) (out noteContext) {
 	p := &out.Primary
 	p.Type, p.noteName, p.Checksum, p.Content = "entity", nameOf(n.Summary), n.Hash, n.Body
 	if p.Truncated = len(n.Body) > room; p.Truncated {
@@ -147,21 +176,5 @@ func (g *gathering) contextOf(n engine.Note, graph engine.Graph, room int) noteC
 	out.Observations = mapped(n.Observations[:min(len(n.Observations), maxObservations)], func(o engine.Observation) observation {
 		return observation{o.Category, fmt.Sprintf("%.500s", o.Text), o.Line}
 	})
-	depth := map[string]int{}
-	for _, node := range graph.Nodes {
-		depth[node.Path] = node.Depth
-	}
-	for _, node := range graph.Nodes {
-		if node.Depth == 0 || node.Modified.Before(g.since) || len(out.Related) >= min(*cmp.Or(g.args.MaxRelated, new(10)), 100) {
-			continue
-		}
-		r := related{Type: "entity", noteName: noteName{node.Title, node.Permalink, node.Path}, Depth: node.Depth}
-		if i := slices.IndexFunc(graph.Edges, func(e engine.GraphEdge) bool {
-			return e.From == node.Path && depth[e.To] < node.Depth || e.To == node.Path && depth[e.From] < node.Depth
-		}); i >= 0 {
-			r.Relation, r.From, r.To = graph.Edges[i].Type, graph.Edges[i].From, graph.Edges[i].To
-		}
-		out.Related = append(out.Related, r)
-	}
 	return out
 }

@@ -119,6 +119,10 @@ func editNote(c *call, args editArgs) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if t.hasDocument(id) {
+		return reply{}, withNext(invalid("%.200q is written whole, and nothing was changed", id),
+			"Call read_note, and then write_note with overwrite=true and its checksum as expected_hash.")
+	}
 	result, err := c.write(t, args.writing, engine.Patch{ID: id, Ops: ops, IfMatch: args.ifMatch()})
 	if codeOf(err) == engine.CodeNotFound {
 		err = withNext(err, "Call search_notes to find the note, or write_note to create it.")

@@ -47,6 +47,12 @@ func invalid(format string, args ...any) error {
 	return &engine.Error{Code: engine.CodeInvalidRequest, Detail: fmt.Sprintf(format, args...)}
 }
 
+// refusalOf returns the engine's error within err, or nil.
+func refusalOf(err error) *engine.Error {
+	e, _ := errors.AsType[*engine.Error](err)
+	return e
+}
+
 func codeOf(err error) engine.Code {
 	if e, ok := errors.AsType[*engine.Error](err); ok {
 		return e.Code

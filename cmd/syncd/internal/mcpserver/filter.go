@@ -21,12 +21,10 @@ func (args searchArgs) filter() (string, error) {
 			terms = append(terms, "("+strings.Join(mapped(values, term), " OR ")+")")
 		}
 	}
-	anyOf(words(args.NoteTypes), func(v string) string {
-		if v == "note" { // which a note without a type is
-			return "(" + property("type", "=", v) + " OR -[type])"
-		}
-		return property("type", "=", v)
-	})
+	if folder := strings.Trim(strings.TrimPrefix(strings.TrimSpace(args.Folder)+"/", "./"), "/"); folder != "" {
+		terms = append(terms, "path:/^"+regexLiteral(folder+"/")+"/")
+	}
+	anyOf(words(args.NoteTypes), ofType)
 	anyOf(words(args.Categories), func(v string) string { return "category:" + engine.QuoteQuery(v) })
 	for _, tag := range words(args.Tags) {
 		terms = append(terms, "tag:"+engine.QuoteQuery(tag))
@@ -54,6 +52,34 @@ func (args searchArgs) filter() (string, error) {
 	return strings.Join(terms, " "), nil
 }
 
+func regexLiteral(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "/", `\/`) }
+
+// wordBreak finds where a type such as CodingSession or coding_session has a new word.
+var wordBreak = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})|[ _-]+`)
+
+// ofType matches the notes of a type, however its words are joined.
+func ofType(kind string) string {
+	if strings.EqualFold(kind, "note") { // which a note without a type is
+		return "(" + property("type", "=", kind) + " OR -[type] OR [type:null])"
+	}
+	parts := strings.Fields(wordBreak.ReplaceAllString(kind, "$1 $2"))
+	if len(parts) < 2 {
+		return property("type", "=", kind)
+	}
+	return "[type:/^" + strings.Join(mapped(parts, regexLiteral), "[ _-]?") + "$/]"
+}
+
+// equalTo matches the notes whose property has a value. note_type also means type.
+func equalTo(key, value string) string {
+	switch key {
+	case "type":
+		return ofType(value)
+	case "note_type":
+		return "(" + ofType(value) + " OR " + property(key, "=", value) + ")"
+	}
+	return property(key, "=", value)
+}
+
 func modifiedSince(t time.Time) string {
 	return "modified:>=" + engine.QuoteQuery(t.Format(time.RFC3339))
 }
@@ -75,7 +101,7 @@ func conditions(key string, raw json.RawMessage) (terms []string, err error) {
 	}
 	for _, op := range slices.Sorted(maps.Keys(operators)) {
 		values, ok := scalars(operators[op])
-		each := mapped(values, func(v string) string { return property(key, "=", v) })
+		each := mapped(values, func(v string) string { return equalTo(key, v) })
 		switch {
 		case ok && op == "$eq":
 			terms = append(terms, each...)

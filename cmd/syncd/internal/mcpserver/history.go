@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,14 +106,75 @@ func undoChanges(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
-	result, err := c.write(t, writing{AgentName: args.AgentName, DryRun: args.DryRun}, engine.Undo{Revision: args.Revision, By: args.By, SinceTime: since})
+	result, err := c.write(t, writing{AgentName: args.AgentName, DryRun: args.DryRun, itemize: true}, engine.Undo{Revision: args.Revision, By: args.By, SinceTime: since})
+	if err != nil {
+		return reply{}, err
+	}
 	data := struct {
 		outcome
-		Skipped []engine.Skipped `json:"skipped,omitempty"`
-	}{outcomeOf(result), result.Skipped}
-	text := data.String()
-	for _, s := range data.Skipped {
-		text += fmt.Sprintf("Left alone: %s: %s\n", s.Path, s.Reason)
+		Files []undone `json:"files"`
+	}{outcome: outcomeOf(result)}
+	data.LeftAlone = result.Skipped // all of them: each is work left to do
+	r := reply{}
+	if data.Files, err = t.undoneFiles(result); err != nil {
+		r.notice = "The undo was made, but what it did to each file cannot be listed: " + err.Error()
+	} else if len(data.Files) > maxUndone {
+		r.notice = fmt.Sprintf("These are the first %d files; recent_activity lists what changed.", maxUndone)
+		data.Files = data.Files[:maxUndone]
 	}
-	return reply{data: data, text: text}, err
+	r.data, r.text = data, data.String()
+	if len(data.Files) > 1 {
+		r.text = data.withCaveats(fmt.Sprintf("revision: %d\n%s\n", data.Revision, strings.Join(mapped(data.Files, undone.String), "\n")))
+	}
+	return r, nil
+}
+
+// maxUndone is how many files the reply to an undo lists.
+const maxUndone = 200
+
+// undone is what an undo did to one file.
+type undone struct {
+	Action   string `json:"action"`
+	FilePath string `json:"file_path"`
+	From     string `json:"from,omitempty"`
+}
+
+func (u undone) String() string {
+	if u.From != "" {
+		return fmt.Sprintf("%s: %s (from %s)", u.Action, u.FilePath, u.From)
+	}
+	return u.Action + ": " + u.FilePath
+}
+
+// undoneFiles asks the change log, which has a call's changes together. It stops
+// once it has more than maxUndone.
+func (t target) undoneFiles(result engine.Result) ([]undone, error) {
+	files := mapped(result.Items, func(i engine.Item) undone { return undone{i.Kind, i.Path, i.From} })
+	if result.DryRun || result.Action == "unchanged" || result.Revision == 0 {
+		return files, nil
+	}
+	last, err := t.Changes(t.ctx, t.caller, engine.ChangesRequest{Page: engine.Page{Limit: 1}, Since: result.Revision - 1})
+	if err != nil || len(last.Changes) == 0 {
+		return files, err
+	}
+	made := last.Changes[0]
+	req := engine.ChangesRequest{Page: engine.Page{Limit: 1000}, By: made.By, Newest: true}
+	for {
+		list, err := t.Changes(t.ctx, t.caller, req)
+		if err != nil {
+			return files, err
+		}
+		for _, change := range list.Changes {
+			if change.Call == made.Call {
+				files = append(files, undone{change.Kind, change.Path, change.From})
+			} else if change.Revision < made.Revision {
+				list.NextCursor = ""
+				break
+			}
+		}
+		if req.Cursor = list.NextCursor; req.Cursor == "" || len(files) > maxUndone {
+			slices.Reverse(files)
+			return files, nil
+		}
+	}
 }

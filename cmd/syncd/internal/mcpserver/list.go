@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -25,7 +26,7 @@ func taskListTools() []tool {
 func listTools() []tool {
 	return []tool{
 		define("recent_activity", reads, "List the notes that changed lately, newest first.", recentActivity),
-		define("list_backlinks", reads, "List the links that lead to a note or file, each with its line.", listBacklinks),
+		define("list_backlinks", reads, "List the links that lead to a note or file, even an unwritten one.", listBacklinks),
 		define("list_tags", reads, "List the vault's tags, with how many notes have each.", listTags),
 		define("list_problems", reads, "List what needs mending: broken links, bad frontmatter, sync conflicts and more.", listProblems),
 	}
@@ -35,6 +36,7 @@ func listDirectory(c *call, args struct {
 	DirName      string `json:"dir_name,omitempty" jsonschema:"The top of the vault by default"`
 	Depth        int    `json:"depth,omitempty" jsonschema:"How many levels; 1 by default"`
 	FileNameGlob string `json:"file_name_glob,omitempty" jsonschema:"Such as *.md"`
+	Sort         string `json:"sort,omitempty" jsonschema:"title_asc, title_desc, updated_asc or updated_desc"`
 	paging
 	inVault
 }) (reply, error) {
@@ -42,8 +44,19 @@ func listDirectory(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
+	order, known := map[string]string{
+		"": "", "title_asc": "title:asc", "title_desc": "title:desc", "updated_asc": "modified:asc", "updated_desc": "modified:desc",
+	}[strings.ToLower(args.Sort)]
+	if !known {
+		return reply{}, invalid("there is no sort %.80q; use title_asc, title_desc, updated_asc or updated_desc", args.Sort)
+	}
+	view, err := t.View(t.ctx, t.caller)
+	if err != nil {
+		return reply{}, err
+	}
+	defer view.Close()
 	page := args.of(50)
-	list, err := t.Folder(t.ctx, t.caller, engine.FolderRequest{Page: page, Folder: folder, Depth: args.Depth, Glob: args.FileNameGlob})
+	list, err := view.Folder(t.ctx, engine.FolderRequest{Page: page, Folder: folder, Depth: args.Depth, Glob: args.FileNameGlob, Sort: order})
 	if err != nil {
 		return reply{}, err
 	}
@@ -51,8 +64,18 @@ func listDirectory(c *call, args struct {
 		Name string `json:"name"`
 		Type string `json:"type"`
 		noteName
+		DirectoryPath string    `json:"directory_path"`
+		NoteType      string    `json:"note_type,omitempty"`
+		Updated       time.Time `json:"updated_at,omitzero"`
 	}
-	nodes := mapped(list.Nodes, func(n engine.Node) node { return node{n.Name, n.Type, noteName{n.Title, n.Permalink, n.Path}} })
+	nodes := mapped(list.Nodes, func(n engine.Node) node {
+		out := node{Name: n.Name, Type: n.Type, noteName: noteName{n.Title, n.Permalink, n.Path}, DirectoryPath: "/" + n.Path, Updated: n.Modified}
+		if n.Permalink != "" {
+			read, _ := view.Read(t.ctx, engine.ReadRequest{ID: n.Path}) // one that is too large has no properties
+			out.NoteType = typeOf(read)
+		}
+		return out
+	})
 	return listReply("nodes", pagedBy(page, list.Paged), "Files and folders", nodes, func(n node) string {
 		switch {
 		case n.Type == "directory":
@@ -62,6 +85,13 @@ func listDirectory(c *call, args struct {
 		}
 		return n.FilePath
 	}), nil
+}
+
+// typeOf returns a note's type property, or "note".
+func typeOf(n engine.Note) string {
+	var properties struct{ Type string }
+	_ = json.Unmarshal(n.Properties, &properties) // a type that is no text is none
+	return cmp.Or(properties.Type, "note")
 }
 
 func listProjects(c *call, _ inVault) (reply, error) {
@@ -78,11 +108,14 @@ func listProjects(c *call, _ inVault) (reply, error) {
 		Default  string    `json:"default_project"`
 	}
 	if t, err := c.open(""); err == nil {
-		data.Default = t.Name()
+		data.Default = t.name
 	}
-	data.Projects = mapped(c.server.vaults.All(), func(e *engine.Engine) project {
-		status := e.Status(c.identity.Caller)
-		return project{e.Name(), status.Dir, e.Name() == data.Default, status.State, status.Notes, projectID(e.Dir())}
+	data.Projects = mapped(c.targets(), func(t target) project {
+		status := t.Status(t.caller)
+		if t.caller.Ignore != "" { // which is no reason to keep the path from the owner
+			status.Dir = t.Status(c.identity.Caller).Dir
+		}
+		return project{t.name, status.Dir, t.name == data.Default, status.State, status.Notes, projectID(t.Dir())}
 	})
 	text := listing(paged{Total: len(data.Projects)}, "Vaults", data.Projects, func(p project) string {
 		return fmt.Sprintf("%s (%d notes, %s)", p.Name, p.Notes, p.State)
@@ -135,11 +168,28 @@ func listBacklinks(c *call, args struct {
 		}), err
 	}
 	links, err := t.Links(t.ctx, t.caller, id)
+	if codeOf(err) == engine.CodeNotFound {
+		if waiting := t.linksToUnwritten(id); len(waiting.Incoming) > 0 {
+			links, err = waiting, nil
+			links.Path += ", which is not written yet"
+		}
+	}
 	backlinks := pageOf(links.Incoming, page)
 	at := pagedBy(page, engine.Paged{Snapshot: links.Snapshot, Total: len(links.Incoming)})
 	return listReply("backlinks", at, "Links to "+links.Path, backlinks, func(l engine.Backlink) string {
 		return fmt.Sprintf("%s:%d: %s", l.Path, l.Line, l.Context)
 	}), err
+}
+
+// linksToUnwritten returns no links if it fails, and the name is then just not found.
+func (t target) linksToUnwritten(id string) (links engine.LinkList) {
+	if view, err := t.View(t.ctx, t.caller); err == nil {
+		defer view.Close()
+		if found, err := view.LinksToUnwritten(t.ctx, strings.TrimSuffix(strings.TrimPrefix(id, "[["), "]]")); err == nil {
+			links = found
+		}
+	}
+	return links
 }
 
 func listTags(c *call, args struct {

@@ -18,18 +18,38 @@ func (c *call) searchPermalinks(project string, req engine.SearchRequest) (found
 		return found{}, err
 	}
 	defer view.Close()
-	notes, err := matching(t.ctx, view, pattern, req.Filter)
+	notes, err := matching(t.ctx, view, t.name, pattern, req.Filter)
 	data := found{paged: pagedBy(req.Page, engine.Paged{Snapshot: view.Snapshot(), Total: len(notes)}), SearchType: "permalink"}
-	data.Results = mapped(pageOf(notes, req.Page), func(s engine.Summary) hit { return hit{noteName: nameOf(s), Type: "entity", Score: 1} })
+	data.Results = mapped(pageOf(notes, req.Page), func(s engine.Summary) hit {
+		return hit{noteName: nameOf(s), Type: "entity", Score: 1, Updated: s.Modified}
+	})
 	return data, err
 }
 
-// matching returns the notes whose permalink or path fits a pattern in which *
-// is any text.
-func matching(ctx context.Context, view *engine.View, pattern, filter string) (notes []engine.Summary, err error) {
-	re, err := regexp.Compile(`(?is)^` + strings.Join(mapped(strings.Split(pattern, "*"), regexp.QuoteMeta), ".*") + `$`)
-	if err != nil || len(pattern) > 1024 {
-		return nil, invalid("give a permalink of up to 1,024 bytes, with * for any text")
+// A pattern is a permalink or a path in which * is any text.
+type pattern struct {
+	re      *regexp.Regexp
+	project string // what a permalink may start with, and the pattern leave out
+}
+
+func newPattern(text, project string) (pattern, error) {
+	re, err := regexp.Compile(`(?is)^` + strings.Join(mapped(strings.Split(text, "*"), regexp.QuoteMeta), ".*") + `$`)
+	if err != nil || len(text) > 1024 {
+		return pattern{}, invalid("give a permalink of up to 1,024 bytes, with * for any text")
+	}
+	return pattern{re, engine.Slug(project) + "/"}, nil
+}
+
+func (p pattern) fits(n engine.Summary) bool {
+	return p.re.MatchString(n.Permalink) || p.re.MatchString(n.Path) ||
+		p.re.MatchString(strings.TrimPrefix(n.Permalink, p.project)) || p.re.MatchString(engine.Slug(n.Path))
+}
+
+// matching returns the notes that fit a pattern, and a query if there is one.
+func matching(ctx context.Context, view *engine.View, project, text, filter string) (notes []engine.Summary, err error) {
+	p, err := newPattern(text, project)
+	if err != nil {
+		return nil, err
 	}
 	for page := (engine.Page{Limit: 1000}); ; {
 		var list engine.NoteList
@@ -41,7 +61,7 @@ func matching(ctx context.Context, view *engine.View, pattern, filter string) (n
 			list = engine.NoteList{Paged: result.Paged, Notes: mapped(result.Hits, func(h engine.Hit) engine.Summary { return h.Summary })}
 		}
 		for _, n := range list.Notes {
-			if re.MatchString(n.Permalink) || re.MatchString(n.Path) {
+			if p.fits(n) {
 				notes = append(notes, n)
 			}
 		}

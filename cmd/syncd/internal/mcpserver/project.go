@@ -24,9 +24,9 @@ func (c *call) useProjectID(args arguments, schema *jsonschema.Schema) error {
 		return nil
 	}
 	name := args.projectID
-	for _, e := range c.server.vaults.All() {
-		if strings.EqualFold(projectID(e.Dir()), name) {
-			name = e.Name()
+	for _, t := range c.targets() {
+		if strings.EqualFold(projectID(t.Dir()), name) {
+			name = t.name
 		}
 	}
 	t, err := c.open(name)

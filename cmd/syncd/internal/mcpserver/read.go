@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -23,8 +24,8 @@ const (
 
 func readTools() []tool {
 	return []tool{
-		define("read_note", reads, "Read a note, or one section or range of lines of it. A long note comes in parts, with its outline.", readNote),
-		define("view_note", reads, "Read a note in order to show it to the user. The same as read_note.", readNote),
+		define("read_note", reads, "Read a note, base or canvas; or a section, lines or the outline of a note. A long one comes in parts.", readNote),
+		define("view_note", reads, "The same as read_note, to show the user.", readNote).undescribed(),
 		define("read_content", reads, "Read any file of the vault as it is: text, or an image.", readContent),
 	}
 }
@@ -46,16 +47,18 @@ type part struct {
 }
 
 // partOf cuts at the end of a line if there is one near, else of a character.
-func partOf(text string, offset int) part {
+func partOf(text string, offset int) part { return partWithin(text, offset, maxText) }
+
+func partWithin(text string, offset, room int) part {
 	start := min(max(offset, 0), len(text))
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++
 	}
-	if len(text)-start <= maxText {
+	if len(text)-start <= room {
 		return part{Content: text[start:]}
 	}
-	end := start + maxText
-	if i := strings.LastIndexAny(text[start:end], "\r\n"); i > maxText/2 {
+	end := start + room
+	if i := strings.LastIndexAny(text[start:end], "\r\n"); i > room/2 {
 		end = start + i + 1
 	}
 	for i := 0; i < utf8.UTFMax && !utf8.RuneStart(text[end]); i++ {
@@ -76,25 +79,40 @@ func headingLine(h engine.Heading) string {
 }
 
 type readArgs struct {
-	Identifier         string `json:"identifier" jsonschema:"A path, permalink, title or memory:// URL"`
-	IncludeFrontmatter bool   `json:"include_frontmatter,omitempty"`
-	Section            string `json:"section,omitempty" jsonschema:"Only this heading's text: Heading, Parent#Child or ^block-id"`
-	Occurrence         int    `json:"occurrence,omitempty" jsonschema:"Which of several equal headings, from 1"`
-	Lines              string `json:"lines,omitempty" jsonschema:"Only these lines of the file, such as 10-40"`
-	Offset             int    `json:"offset,omitempty" jsonschema:"Where to go on in a long note, as the last reply said"`
+	Identifier         string   `json:"identifier,omitempty" jsonschema:"A path, permalink, title or memory:// URL"`
+	Identifiers        []string `json:"identifiers,omitempty" jsonschema:"Or up to 20"`
+	Outline            bool     `json:"outline,omitempty" jsonschema:"Only the headings"`
+	IncludeFrontmatter bool     `json:"include_frontmatter,omitempty"`
+	Section            string   `json:"section,omitempty" jsonschema:"Only this heading's text: Heading, Parent#Child or ^block-id"`
+	Occurrence         int      `json:"occurrence,omitempty" jsonschema:"Which of several equal headings, from 1"`
+	Lines              string   `json:"lines,omitempty" jsonschema:"Only these lines of the file, such as 10-40"`
+	Offset             int      `json:"offset,omitempty" jsonschema:"Where to go on in a long note, as the last reply said"`
 	inVault
+
+	room int // for the text, if it is less than maxText
 }
 
 func readNote(c *call, args readArgs) (reply, error) {
+	if len(args.Identifiers) > 0 {
+		return readSeveral(c, args)
+	} else if strings.TrimSpace(args.Identifier) == "" {
+		return reply{}, invalid("identifier is missing; give it, or identifiers for several notes")
+	}
 	t, id, err := c.address(args.Project, args.Identifier)
 	if err != nil {
 		return reply{}, err
+	}
+	if t.hasDocument(id) {
+		return t.readDocument(id, args)
 	}
 	n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id, Section: args.Section, Occurrence: args.Occurrence, Lines: args.Lines})
 	if err != nil {
 		return reply{}, err
 	}
-	content := n.Body
+	if args.Outline {
+		return outlineOf(n), nil
+	}
+	room, content := cmp.Or(args.room, maxText), n.Body
 	if args.IncludeFrontmatter || args.Section+args.Lines != "" {
 		content = n.Content
 	}
@@ -105,14 +123,15 @@ func readNote(c *call, args readArgs) (reply, error) {
 		part
 		Frontmatter json.RawMessage  `json:"frontmatter"`
 		Outline     []engine.Heading `json:"outline,omitempty"`
-	}{n.Snapshot, nameOf(n.Summary), n.Hash, partOf(content, args.Offset), n.Properties, nil}
+	}{n.Snapshot, nameOf(n.Summary), n.Hash, partWithin(content, args.Offset, room), n.Properties, nil}
 
 	text := fmt.Sprintf("file_path: %s\npermalink: %s\nchecksum: %s\n", n.Path, n.Permalink, n.Hash)
 	if n.Stale {
 		text += staleNotice
 	}
-	if len(n.Properties) > maxText {
-		data.Frontmatter = nil // include_frontmatter gives it in parts
+	notice := ""
+	if len(n.Properties) > room {
+		data.Frontmatter, notice = nil, "The frontmatter is too long to give whole; include_frontmatter gives it in parts."
 	} else if len(n.Properties) > len("{}") && !args.IncludeFrontmatter {
 		text += fmt.Sprintf("frontmatter: %s\n", n.Properties)
 	}
@@ -121,7 +140,22 @@ func readNote(c *call, args readArgs) (reply, error) {
 		data.Outline = outline(n.Headings)
 		text += "\nOr ask for one section:\n" + strings.Join(mapped(data.Outline, headingLine), "\n")
 	}
-	return reply{data: data, text: text}, nil
+	return reply{data: data, text: text, notice: notice}, nil
+}
+
+func outlineOf(n engine.Note) reply {
+	data := struct {
+		engine.Snapshot
+		noteName
+		Checksum string           `json:"checksum"`
+		Size     int64            `json:"size"`
+		Outline  []engine.Heading `json:"outline"`
+	}{n.Snapshot, nameOf(n.Summary), n.Hash, n.Size, outline(n.Headings)}
+	r := reply{data: data, text: fmt.Sprintf("file_path: %s\nchecksum: %s\nsize: %d\n\n", n.Path, n.Hash, n.Size) + strings.Join(mapped(data.Outline, headingLine), "\n")}
+	if len(data.Outline) < len(n.Headings) {
+		r.notice = fmt.Sprintf("These are %d of its %d headings, the deepest left out first.", len(data.Outline), len(n.Headings))
+	}
+	return r
 }
 
 // outline leaves out the deepest headings until the rest fit.

@@ -56,7 +56,7 @@ func (s *Server) listResources(ctx context.Context, req *mcp.ListResourcesReques
 	}
 	result.NextCursor = string(list.NextCursor)
 	result.Resources = mapped(list.Notes, func(n engine.Summary) *mcp.Resource {
-		return &mcp.Resource{URI: resourceURI(t.Name(), n.Path), Name: n.Path, Title: n.Title, MIMEType: markdown, Size: n.Size}
+		return &mcp.Resource{URI: resourceURI(t.name, n.Path), Name: n.Path, Title: n.Title, MIMEType: markdown, Size: n.Size}
 	})
 	return result, nil
 }
@@ -68,9 +68,8 @@ func (s *Server) readResource(ctx context.Context, req *mcp.ReadResourceRequest)
 	}
 	t, id, err := c.address("", uri)
 	// A listed URI means its own note, even beside a folder with the vault's name.
-	for _, e := range s.vaults.All() {
-		if rest, ok := strings.CutPrefix(uri, resourceURI(e.Name(), "")); ok {
-			exact := target{e, ctx, c.identity.Caller}
+	for _, exact := range c.targets() {
+		if rest, ok := strings.CutPrefix(uri, resourceURI(exact.name, "")); ok {
 			if path, bad := url.PathUnescape(rest); bad == nil && engine.IsNote(path) && exact.knows(path) {
 				t, id, err = exact, path, nil
 			}

@@ -40,6 +40,19 @@ func define[Args any](name string, e effect, about string, run func(*call, Args)
 	}}
 }
 
+// undescribed leaves out the descriptions of a tool's arguments, which another tool gives.
+func (t tool) undescribed() tool {
+	described := t.schema
+	t.schema = func() *jsonschema.Schema {
+		schema := described()
+		for _, p := range schema.Properties {
+			p.Description = ""
+		}
+		return schema
+	}
+	return t
+}
+
 // schemaOf keeps to plain single types, which is all that some models' APIs accept.
 func schemaOf[Args any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{

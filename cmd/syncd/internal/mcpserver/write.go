@@ -12,7 +12,7 @@ import (
 
 func writeTools() []tool {
 	return []tool{
-		define("write_note", replaces, "Create a note. If it exists, nothing is written unless overwrite is true; prefer edit_note for changes.", writeNote),
+		define("write_note", replaces, "Create a note, or with a title that ends in .base or .canvas such a file. If it exists, nothing is written unless overwrite is true; prefer edit_note for changes.", writeNote),
 		define("edit_note", replaces, "Change part of a note, leaving the rest as it is. Edits made at the same time all take effect.", editNote),
 		define("move_note", replaces, "Move or rename a note, file or folder, and repair the links to it. It never replaces another.", moveNote),
 		define("delete_note", replaces, "Delete a note or a folder. restore_note and undo_changes bring it back.", deleteNote),
@@ -77,7 +77,7 @@ func (o outcome) withCaveats(text string) string {
 	return text
 }
 
-func writeNote(c *call, args struct {
+type writeArgs struct {
 	Title     string   `json:"title"`
 	Content   *string  `json:"content,omitempty" jsonschema:"Markdown; link to other notes with [[Title]]"`
 	Template  string   `json:"template,omitempty" jsonschema:"Its name; content follows it"`
@@ -87,24 +87,54 @@ func writeNote(c *call, args struct {
 	Metadata  object   `json:"metadata,omitempty" jsonschema:"More frontmatter properties"`
 	Overwrite bool     `json:"overwrite,omitempty"`
 	writing
-}) (reply, error) {
+}
+
+func (args writeArgs) content() string  { return *cmp.Or(args.Content, new("")) }
+func (args writeArgs) template() string { return strings.TrimSpace(args.Template) }
+
+func (args writeArgs) check() error {
+	if args.Content == nil && args.template() == "" {
+		return invalid("content is missing; this tool needs title, and content or template")
+	}
+	return nil
+}
+
+func (args writeArgs) folder() string {
+	return strings.Trim(strings.TrimPrefix(args.Directory+"/", "./"), "/")
+}
+
+func (args writeArgs) create() engine.Create {
+	properties := object{}
+	maps.Copy(properties, args.Metadata)
+	if args.NoteType != "" {
+		properties["type"] = marshal(args.NoteType)
+	}
+	return engine.Create{
+		Title: args.Title, Folder: args.folder(), Content: args.content(), Template: args.template(), Tags: words(args.Tags),
+		Properties: properties, Overwrite: args.Overwrite, IfMatch: args.ifMatch(),
+	}
+}
+
+func writeNote(c *call, args writeArgs) (reply, error) {
 	t, err := c.open(args.Project)
 	if err != nil {
 		return reply{}, err
 	}
-	if args.Template = strings.TrimSpace(args.Template); args.Content == nil && args.Template == "" {
-		return reply{}, invalid("content is missing; this tool needs title, and content or template")
+	if err := args.check(); err != nil {
+		return reply{}, err
 	}
-	properties := object{}
-	if maps.Copy(properties, args.Metadata); args.NoteType != "" {
-		properties["type"] = marshal(args.NoteType)
+	var result engine.Result
+	if isDocument(args.Title) {
+		result, err = c.writeDocument(t, args)
+	} else {
+		result, err = c.write(t, args.writing, args.create())
 	}
-	folder := strings.Trim(strings.TrimPrefix(args.Directory+"/", "./"), "/")
-	result, err := c.write(t, args.writing, engine.Create{
-		Title: args.Title, Folder: folder, Content: *cmp.Or(args.Content, new("")), Template: args.Template, Tags: words(args.Tags),
-		Properties: properties, Overwrite: args.Overwrite, IfMatch: args.ifMatch(),
-	})
-	if code := codeOf(err); args.Template != "" && (code == engine.CodeNotFound || code == engine.CodeAmbiguous) {
+	return t.written(args, result, err)
+}
+
+// written is write_note's reply. A note that exists is no error there.
+func (t target) written(args writeArgs, result engine.Result, err error) (reply, error) {
+	if code := codeOf(err); args.template() != "" && (code == engine.CodeNotFound || code == engine.CodeAmbiguous) {
 		err = withNext(err, "Call again with one of the candidates as template, or with none.")
 	}
 	data := struct {
@@ -114,7 +144,10 @@ func writeNote(c *call, args struct {
 	}{outcome: outcomeOf(result)}
 	if exists, ok := errors.AsType[*engine.Error](err); ok && exists.Code == engine.CodeNoteExists {
 		data.Action, data.Error, data.Title, data.FilePath = "conflict", new("NOTE_ALREADY_EXISTS"), args.Title, exists.Path
-		data.Next = "Change it with edit_note, or call again with overwrite=true to replace it."
+		data.Next, data.Checksum = "Change it with edit_note, or call again with overwrite=true to replace it.", exists.Hash
+		if isDocument(exists.Path) {
+			data.Next = "Call again with overwrite=true to replace it."
+		}
 		if n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: exists.Path}); err == nil {
 			data.noteName, data.Checksum = nameOf(n.Summary), n.Hash
 		}
@@ -170,7 +203,11 @@ func deleteNote(c *call, args struct {
 		return reply{}, withNext(invalid("%.200q names a folder, and nothing was deleted", id),
 			"Call again with is_directory=true to delete all that is in it, or with a note's file_path.")
 	}
-	result, err := c.write(t, args.writing, engine.Delete{ID: strings.TrimSuffix(id, "/"), Folder: args.IsDirectory, IfMatch: args.ifMatch()})
+	var w engine.Write = engine.Delete{ID: strings.TrimSuffix(id, "/"), Folder: args.IsDirectory, IfMatch: args.ifMatch()}
+	if !args.IsDirectory && t.hasDocument(id) {
+		w = engine.DeleteFile{Path: id, IfMatch: args.ifMatch()}
+	}
+	result, err := c.write(t, args.writing, w)
 	data := struct {
 		Deleted bool `json:"deleted"`
 		outcome
