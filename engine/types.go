@@ -1244,6 +1244,7 @@ type PatchWhere = write.PatchWhere
 //	Overwrite  bool                       // replace a note of this title, which keeps its permalink
 //	IfMatch    string
 //	Template   string                     // Template is a name in the templates' folder, or a note's path. The note starts as that one, filled in, and Content follows it.
+//	FileName   string                     // of a new note, without ".md", if it is not to be the title
 type Create = write.Create
 
 // PatchDaily applies ops, if there are any, to a day's note. If there is none, it

@@ -38,7 +38,7 @@ func TestEveryVerbComesBackFromItsStoredForm(t *testing.T) {
 	ops := []engine.Op{{Op: "replace_section", Section: "A"}, {Op: "set_property", Key: "k", Value: json.RawMessage(`[1,"b"]`)}}
 	const picture = "\x89PNG\x00\xff"
 	examples := []engine.Write{
-		engine.Create{Title: "T", Folder: "f", Content: "<é>", Tags: []string{"a"}, Properties: map[string]json.RawMessage{"n": []byte("1.50")}, Overwrite: true, IfMatch: "*", Template: "Book"},
+		engine.Create{Title: "T", Folder: "f", Content: "<é>", Tags: []string{"a"}, Properties: map[string]json.RawMessage{"n": []byte("1.50")}, Overwrite: true, IfMatch: "*", FileName: "t", Template: "Book"},
 		engine.Put{Path: "a.md", Content: []byte("text\r\n"), IfMatch: "ab", Merge: true},
 		engine.Put{Path: "a.md", Content: []byte("na\xefve"), IfAbsent: true},
 		engine.Put{Path: "a.md", Content: []byte{}},

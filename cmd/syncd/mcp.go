@@ -20,7 +20,7 @@ func newMCPCommand(a *app) *cobra.Command {
 		Short: "Serve MCP on stdio, for an agent's client",
 		Long: `Serve MCP on stdio, as a client of the one daemon, which it starts if none runs.
 The daemon serves --vault from then on, and it is this connection's default project.`,
-		Example: "  syncd mcp config --vault ~/Notes",
+		Example: "  syncd mcp config --vault ~/Notes\n  syncd mcp config --basic-memory",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := a.config()
@@ -35,11 +35,16 @@ The daemon serves --vault from then on, and it is this connection's default proj
 			if link.tools, err = mcpTools(cmd); err != nil {
 				return err
 			}
+			if link.basic, err = a.basicMemory(cmd); err != nil {
+				return err
+			}
 			return mcpbridge.Run(cmd.Context(), a.stdin, a.stdout, mcpbridge.Options{Connect: link.connect, Repeatable: mcpserver.Repeatable})
 		},
 	}
 	cmd.PersistentFlags().String("token", "", "act as this named `TOKEN` (or set SYNCD_MCP_TOKEN)")
 	cmd.PersistentFlags().String("tools", "", "offer only these `GROUPS` of tools, such as notes,search (of "+strings.Join(mcpserver.Groups(), ", ")+")")
+	cmd.PersistentFlags().Bool("basic-memory", false, "stand in for Basic Memory: its projects, tools and result shapes")
+	cmd.PersistentFlags().String("project", "", "with --basic-memory, pin every call to the project `NAME`")
 	cmd.AddCommand(newMCPConfigCommand(a))
 	return cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,6 +72,9 @@ func newMCPConfigCommand(a *app) *cobra.Command {
 			if tools != "" {
 				entry.Args = append(entry.Args, "--tools", tools)
 			}
+			if err := a.addBasicMemory(cmd, &entry); err != nil {
+				return err
+			}
 			if len(args) > 0 {
 				clients = clients[slices.Index(names, args[0]):][:1]
 			} else if a.flags.json {
@@ -124,8 +128,8 @@ func (a *app) mcpEntry(token string) (mcpEntry, error) {
 
 func claudeCommand(e mcpEntry) ([]byte, error) {
 	words := []string{"claude", "mcp", "add", "--scope", "user", "syncd"} // else it is for one folder only
-	for key, value := range e.Env {
-		words = append(words, "--env", key+"="+value)
+	for _, key := range slices.Sorted(maps.Keys(e.Env)) {
+		words = append(words, "--env", key+"="+e.Env[key])
 	}
 	words = append(append(words, "--", e.Command), e.Args...)
 	plain := regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -18,6 +18,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpbridge"
+	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
 	"github.com/syncd/syncd/engine"
 )
@@ -31,9 +32,10 @@ const restartGrace = 8 * time.Second
 type mcpLink struct {
 	app   *app
 	cfg   config.Config
-	token string // a named one; "" is the owner's
-	tools string // the groups to offer; "" is all
-	known bool   // there has been a daemon
+	token string                 // a named one; "" is the owner's
+	tools string                 // the groups to offer; "" is all
+	basic *mcpserver.BasicMemory // nil without --basic-memory
+	known bool                   // there has been a daemon
 
 	connected bool
 	readOnly  bool        // the first daemon was
@@ -83,7 +85,13 @@ func (l *mcpLink) connectOnce(ctx context.Context) (endpoint mcpbridge.Endpoint,
 	if err != nil {
 		return endpoint, err
 	}
-	home, err := l.vault(ctx, served)
+	var home vaults.Info
+	if l.basic != nil {
+		err = l.serveProjects(ctx)
+		endpoint.Header = l.basic.Header()
+	} else {
+		home, err = l.vault(ctx, served)
+	}
 	if err != nil {
 		return endpoint, err
 	}

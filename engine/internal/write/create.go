@@ -31,6 +31,7 @@ type Create struct {
 	// Template is a name in the templates' folder, or a note's path. The note starts
 	// as that one, filled in, and Content follows it.
 	Template string `json:",omitzero"`
+	FileName string `json:",omitzero"` // of a new note, without ".md", if it is not to be the title
 }
 
 // createRequest is the JSON form of [Create].
@@ -42,14 +43,15 @@ type createRequest struct {
 	Properties map[string]json.RawMessage `json:"properties,omitempty"`
 	Overwrite  bool                       `json:"overwrite,omitempty"`
 	Template   string                     `json:"template,omitempty" doc:"A name in the templates' folder, or a note's path, to start from"`
+	FileName   string                     `json:"file_name,omitempty" doc:"Of a new note, without .md; the title by default"`
 }
 
 func (r createRequest) write() (Write, error) {
-	return Create{Title: r.Title, Folder: r.Folder, Content: r.Content, Tags: r.Tags, Properties: r.Properties, Overwrite: r.Overwrite, Template: r.Template}, nil
+	return Create{Title: r.Title, Folder: r.Folder, Content: r.Content, Tags: r.Tags, Properties: r.Properties, Overwrite: r.Overwrite, FileName: r.FileName, Template: r.Template}, nil
 }
 
 func (w Create) request() (createRequest, error) {
-	return createRequest{Title: w.Title, Folder: w.Folder, Content: w.Content, Tags: w.Tags, Properties: w.Properties, Overwrite: w.Overwrite, Template: w.Template}, nil
+	return createRequest{Title: w.Title, Folder: w.Folder, Content: w.Content, Tags: w.Tags, Properties: w.Properties, Overwrite: w.Overwrite, FileName: w.FileName, Template: w.Template}, nil
 }
 
 func (w Create) plan(p *plan) (Result, error) {
@@ -79,7 +81,7 @@ func (w Create) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	old, err := p.placeFor(folder, title, note.FileName(title))
+	old, err := p.placeFor(folder, title, note.FileName(cmp.Or(w.FileName, title)))
 	if err != nil {
 		return Result{}, err
 	}

@@ -81,6 +81,9 @@ type target struct {
 
 // targets returns the vaults that are open to the connection.
 func (c *call) targets() []target {
+	if c.basic != nil {
+		return c.basicTargets()
+	}
 	return mapped(c.server.vaults.All(), c.targetOf)
 }
 
@@ -89,6 +92,9 @@ func (c *call) targetOf(e *engine.Engine) target {
 }
 
 func (c *call) open(project string) (target, error) {
+	if c.basic != nil {
+		return c.openBasic(project)
+	}
 	e, err := c.server.vaults.Get(cmp.Or(project, c.vault))
 	if err != nil && project != "" {
 		for _, other := range c.server.vaults.All() {

@@ -44,7 +44,17 @@ func ParseGroups(list string) ([]string, error) {
 
 // Repeatable reports whether calling a tool twice does no more than calling it once.
 func Repeatable(name string) bool {
-	return slices.ContainsFunc(groups(), func(g group) bool {
-		return slices.ContainsFunc(g.tools, func(t tool) bool { return t.name == name && t.effect <= settles })
-	})
+	t, found := toolNamed(basicMemoryGroups(), name) // which has the usual ones too
+	return found && t.effect <= settles
+}
+
+func toolNamed(all []group, name string) (tool, bool) {
+	for _, g := range all {
+		for _, t := range g.tools {
+			if t.name == name {
+				return t, true
+			}
+		}
+	}
+	return tool{}, false
 }

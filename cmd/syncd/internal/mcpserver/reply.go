@@ -20,6 +20,7 @@ type reply struct {
 	text   string
 	notice string
 	image  *mcp.ImageContent
+	exact  *string // if set, the whole text, which a program reads: notices come apart from it
 }
 
 // result also spells out, in the structured content, the flags that a model would overlook.
@@ -42,16 +43,28 @@ func (r reply) result(asJSON bool, ignored []string) *mcp.CallToolResult {
 		data.addNotice(moreNotice(page))
 	}
 	structured := marshal(data)
-	if asJSON || r.text == "" {
+	if r.exact != nil {
+		r.text = data.text("notice")
+	} else if asJSON || r.text == "" {
 		r.text = string(structured)
 	} else if r.notice != "" {
 		r.text += "\n" + r.notice
 	}
-	result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.text}}, StructuredContent: structured}
-	if r.image != nil {
-		result.Content = append(result.Content, r.image)
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.text}}, StructuredContent: structured}
+}
+
+// finish adds what comes as it is, once the result has all its notices.
+func (r reply) finish(result *mcp.CallToolResult) {
+	if r.exact != nil {
+		notices := result.Content[0].(*mcp.TextContent)
+		result.Content = []mcp.Content{&mcp.TextContent{Text: *r.exact}}
+		if notices.Text != "" {
+			result.Content = append(result.Content, notices)
+		}
 	}
-	return result
+	if r.image != nil { // a client that finds structured content drops the image
+		result.Content, result.StructuredContent = append(result.Content, r.image), nil
+	}
 }
 
 // members are a JSON object's, in their order.

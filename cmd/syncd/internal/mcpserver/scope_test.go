@@ -36,7 +36,7 @@ func TestAScopedTokenLearnsNothingFromAnyToolOrResource(t *testing.T) {
 	pond, plain := probe{args: args{"identifier": "Pond"}}, []probe{{}}
 	probes := map[string][]probe{
 		"read_note": append(hidden(), pond), "view_note": hidden(), "read_content": hidden(), "delete_note": append(hidden(), probe{args{"identifier": "Closed", "is_directory": true}, true}),
-		"list_backlinks": append(hidden(), pond, probe{args: args{"identifier": "Pond", "unlinked": true}}), "note_history": append(hidden(), pond), "restore_note": hidden(),
+		"list_backlinks": append(hidden()[:2], probe{args: args{"identifier": "Target"}}, pond, probe{args: args{"identifier": "Pond", "unlinked": true}}), "note_history": append(hidden(), pond), "restore_note": hidden(),
 		"build_context": append(hidden(), probe{args: args{"url": "*", "depth": 3}}),
 		"edit_note":     append(hidden(args{"operation": "append", "content": "x"}), probe{args{"identifier": "Pond", "operation": "append", "content": "x", "agent_name": "Boss"}, true}),
 		"move_note": append(hidden(args{"destination_folder": "Open"}), probe{args{"identifier": "Spare", "destination_folder": "Closed"}, true},

@@ -47,7 +47,7 @@ type hit struct {
 	Score   float64         `json:"score"`
 	Content string          `json:"content"`
 	Line    int             `json:"line,omitempty"`
-	Updated time.Time       `json:"updated_at"`
+	Updated time.Time       `json:"updated_at,omitzero"`
 	Fields  json.RawMessage `json:"fields,omitempty"`
 	Project string          `json:"project,omitempty"`
 

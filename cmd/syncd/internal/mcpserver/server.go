@@ -7,6 +7,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -41,6 +42,7 @@ type Server struct {
 	version string
 	handler http.Handler
 	sessions
+	created created
 
 	building sync.Mutex
 	menus    map[string]*mcp.Server // by their groups
@@ -56,10 +58,10 @@ func New(set *vaults.Set, book *reserve.Book, version string, log *slog.Logger) 
 
 // menuOf returns the SDK's server for some groups of tools. It is built for the
 // first request that asks for them: their schemas would slow every start.
-func (s *Server) menuOf(names []string) *mcp.Server {
+func (s *Server) menuOf(names []string, basicMemory bool) *mcp.Server {
 	s.building.Lock()
 	defer s.building.Unlock()
-	key := strings.Join(names, ",")
+	key := fmt.Sprint(names, basicMemory)
 	if menu := s.menus[key]; menu != nil {
 		return menu
 	}
@@ -67,11 +69,20 @@ func (s *Server) menuOf(names []string) *mcp.Server {
 	for _, name := range names {
 		text = strings.TrimSpace(text + "\n" + advice[name])
 	}
+	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}}
+	if basicMemory {
+		capabilities.Prompts = &mcp.PromptCapabilities{}
+	}
 	menu := mcp.NewServer(&mcp.Implementation{Name: "syncd", Version: s.version}, &mcp.ServerOptions{
 		Instructions: text,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
+		Capabilities: capabilities,
 	})
-	for _, g := range groups() {
+	offered := groups()
+	if basicMemory {
+		offered = basicMemoryGroups()
+		s.addPrompts(menu)
+	}
+	for _, g := range offered {
 		if slices.Contains(names, g.name) {
 			for _, t := range g.tools {
 				menu.AddTool(t.describe(), s.handle(t))

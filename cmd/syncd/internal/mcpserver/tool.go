@@ -28,16 +28,22 @@ type tool struct {
 	effect      effect
 	schema      func() *jsonschema.Schema
 	run         func(*call, []byte) (reply, error)
+	// prepare, if set, may change a call's arguments, refuse it, or add a notice to its reply.
+	prepare func(*call, tool, arguments) (notice string, err error)
 }
 
 func define[Args any](name string, e effect, about string, run func(*call, Args) (reply, error)) tool {
-	return tool{name, about, e, schemaOf[Args], func(c *call, raw []byte) (reply, error) {
+	return tool{name: name, about: about, effect: e, schema: schemaOf[Args], run: runner(run)}
+}
+
+func runner[Args any](run func(*call, Args) (reply, error)) func(*call, []byte) (reply, error) {
+	return func(c *call, raw []byte) (reply, error) {
 		var args Args
 		if err := json.Unmarshal(raw, &args); err != nil {
 			return reply{}, invalid("cannot read the arguments: %v", err)
 		}
 		return run(c, args)
-	}}
+	}
 }
 
 // undescribed leaves out the descriptions of a tool's arguments, which another tool gives.
@@ -104,38 +110,47 @@ func (s *Server) handle(t tool) mcp.ToolHandler {
 		if err != nil {
 			return failure(err, false), nil
 		}
-		defer func() {
-			if result != nil {
-				addNotices(result, c.notices(args.text("agent_name")))
-				if len(result.Content) > 1 { // clients that find structured content drop the image
-					result.StructuredContent = nil
-				}
-			}
-		}()
-		if c.identity.Owner {
-			s.book.Touch(cmp.Or(args.text("agent_name"), c.ownAgent("")))
-		} else {
-			s.book.Touch(c.identity.Caller.Name)
-		}
 		format := strings.ToLower(args.text("output_format"))
 		asJSON := format == "json" || format == "" && t.name == "build_context"
-		if err := c.useProjectID(args, schema); err != nil {
-			return failure(err, asJSON), nil
-		}
-		if t.effect == reads && schema.Properties["project"] != nil {
-			c.awaitScan(args.text("project"))
-		}
-		if t.mayReplace(args) {
-			if err := args.understood(t.name, schema); err != nil {
-				return failure(err, asJSON), nil
-			}
-		}
-		r, err := t.run(c, marshal(args.values))
+		r, err := c.use(t, schema, args)
 		if err != nil {
-			return failure(err, asJSON), nil
+			r, result = reply{}, failure(err, asJSON)
+		} else {
+			result = r.result(asJSON, args.ignored)
 		}
-		return r.result(asJSON, args.ignored), nil
+		addNotices(result, c.notices(args.text("agent_name")))
+		r.finish(result)
+		return result, nil
 	}
+}
+
+// use runs a tool, once its arguments have been read.
+func (c *call) use(t tool, schema *jsonschema.Schema, args arguments) (r reply, err error) {
+	if c.identity.Owner {
+		c.server.book.Touch(cmp.Or(args.text("agent_name"), c.ownAgent("")))
+	} else {
+		c.server.book.Touch(c.identity.Caller.Name)
+	}
+	if err := c.useProjectID(args, schema); err != nil {
+		return r, err
+	}
+	notice := ""
+	if t.prepare != nil {
+		if notice, err = t.prepare(c, t, args); err != nil {
+			return r, err
+		}
+	}
+	if t.effect == reads && schema.Properties["project"] != nil {
+		c.awaitScan(args.text("project"))
+	}
+	if t.mayReplace(args) {
+		if err := args.understood(t.name, schema); err != nil {
+			return r, err
+		}
+	}
+	r, err = t.run(c, marshal(args.values))
+	r.notice = strings.TrimSpace(r.notice + " " + notice)
+	return r, err
 }
 
 func mapped[T, U any](items []T, f func(T) U) []U {

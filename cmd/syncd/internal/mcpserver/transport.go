@@ -28,6 +28,7 @@ type origin struct {
 	session      *session        // with no id, it lasts for this request only
 	wanted       context.Context // ends if the client cancels the request
 	menu         *mcp.Server
+	basic        *BasicMemory // nil unless it came through the adapter
 }
 
 type originKey struct{}
@@ -114,7 +115,10 @@ func (s *Server) originOfRequest(r *http.Request) (origin, error) {
 	from := origin{identity: auth.From(r.Context()), vault: query.Get("vault"), agent: r.Header.Get("Syncd-Agent")}
 	names, err := ParseGroups(query.Get("tools"))
 	if err == nil {
-		from.menu = s.menuOf(names)
+		from.basic, err = basicMemoryOf(r)
+	}
+	if err == nil {
+		from.menu = s.menuOf(names, from.basic != nil)
 	}
 	return from, err
 }
