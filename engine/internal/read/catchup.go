@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 
 	"github.com/syncd/syncd/engine/internal/lookup"
 	"github.com/syncd/syncd/engine/internal/merge"
@@ -110,7 +111,11 @@ func (r *reading) catchUp(ctx context.Context, req CatchUpRequest) (CatchUp, err
 	if err != nil || base.Text == disk.Text {
 		return reply, err
 	}
-	merged, conflicts := merge.Merge(base.Text, req.Text, disk.Text)
+	common := base.Text
+	if strings.Trim(common, "\r\n") == "" { // Neovim shows an empty file as one empty line
+		common = ""
+	}
+	merged, conflicts := merge.Merge(common, req.Text, disk.Text)
 	switch {
 	case base.Text == req.Text:
 		reply.State = "behind"
@@ -118,7 +123,7 @@ func (r *reading) catchUp(ctx context.Context, req CatchUpRequest) (CatchUp, err
 		reply.State = "clashes"
 		ruler := position.NewRuler(req.Text, req.Unit)
 		for _, c := range conflicts[:min(len(conflicts), maxLookBack)] {
-			reply.Clashes = append(reply.Clashes, ruler.Extent(ruler.Line(merge.LineIn(base.Text, req.Text, c.Line-1))))
+			reply.Clashes = append(reply.Clashes, ruler.Extent(ruler.Line(merge.LineIn(common, req.Text, c.Line-1))))
 		}
 	case merged == req.Text:
 		return reply, nil
