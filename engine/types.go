@@ -6,6 +6,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/position"
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/review"
 	"github.com/syncd/syncd/engine/internal/scope"
@@ -125,6 +126,67 @@ type Heading = fault.Heading
 const (
 	CodeAlreadyDecided Code = fault.CodeAlreadyDecided // "already_decided"
 )
+
+// Unit is what a column counts: "utf-8" bytes, "utf-16" code units, or "utf-32"
+// characters. "" is "utf-16".
+//
+// Methods:
+//
+//	Known() bool
+type Unit = position.Unit
+
+// Position is a place between two characters. Both numbers count from 0.
+//
+// Fields:
+//
+//	Line   int // From 0
+//	Column int // From 0, in the request's unit
+type Position = position.Position
+
+// Extent is the text between two positions.
+//
+// Fields:
+//
+//	Start Position
+//	End   Position
+type Extent = position.Extent
+
+// TextEdit puts Text in the place of an extent. The edits of one list are in order,
+// do not overlap, and all refer to the text before any of them.
+//
+// Fields:
+//
+//	Extent Extent
+//	Text   string
+type TextEdit = position.TextEdit
+
+// Unsaved is a note's text as an editor holds it, whatever its file says.
+//
+// Fields:
+//
+//	Path string
+//	Text string
+type Unsaved = position.Unsaved
+
+// ActionList is what could be done at a cursor.
+//
+// Fields:
+//
+//	Snapshot
+//	Actions  []Action
+type ActionList = read.ActionList
+
+// Action is an offer to make the note that a link misses, to turn a mention into a
+// link, or to [Extract] a section.
+//
+// Fields:
+//
+//	Kind       string    // create,link,extract
+//	Path       string    // The note to make, or the one that is mentioned
+//	Edit       *TextEdit // What makes the link
+//	Section    string    // The one to extract
+//	Occurrence int
+type Action = read.Action
 
 // ActivityRequest asks for the calls that changed the vault.
 //
@@ -269,6 +331,48 @@ type CallChanges = read.CallChanges
 //	Now    string // The file's path now; empty if it is deleted
 type ChangeDiff = read.ChangeDiff
 
+// CatchUpRequest asks how an editor's text stands to its file.
+//
+// Fields:
+//
+//	Path  string
+//	Text  string
+//	Unit  Unit      // What a column counts: utf-8, utf-16 (the default) or utf-32
+//	Base  *Ancestor // The last reply's, or what the editor last saved; none at first
+//	Held  []string  // The SHA-256, in hex, of each text that the editor has held since base
+//	Offer *Offer    // The last reply's, if its edits may have been applied
+type CatchUpRequest = read.CatchUpRequest
+
+// Ancestor is the last version of a file that an editor's text is known to descend from.
+//
+// Fields:
+//
+//	Text     string
+//	Revision uint64 // Versions up to this one are not news
+type Ancestor = read.Ancestor
+
+// Offer is a merge that an editor was asked to apply.
+//
+// Fields:
+//
+//	Before string
+//	After  string
+//	Base   Ancestor // The version that After descends from
+type Offer = read.Offer
+
+// CatchUp is how an editor's text stands to its file.
+//
+// Fields:
+//
+//	Snapshot
+//	State    string     // State is one of: - "current": the text has all that the file has, or there is no file. - "behind": the file has changed, and the text has no changes of its own. - "merges": both have changed, and Edits bring in the file's changes. - "clashes": both have changed the lines at Clashes. - "unsettled": the file is changing just now. Keep the old base, and ask again.
+//	Base     Ancestor
+//	Writers  []string   // Who changed the file since base, the latest first
+//	Edits    []TextEdit
+//	Offer    *Offer
+//	Clashes  []Extent
+type CatchUp = read.CatchUp
+
 // Change is one entry of the change log.
 //
 // Fields:
@@ -306,6 +410,27 @@ type ChangesRequest = read.ChangesRequest
 //	Changes []Change
 type ChangeList = read.ChangeList
 
+// Completion is what could be typed at a cursor, the best first.
+//
+// Fields:
+//
+//	Snapshot
+//	Extent     Extent      // What a candidate's text replaces
+//	Typed      string      // The part of that before the cursor
+//	Candidates []Candidate
+//	More       bool        // Others match too; type more
+type Completion = read.Completion
+
+// Candidate is one completion.
+//
+// Fields:
+//
+//	Kind   string // note,file,heading,block,tag,property,value
+//	Label  string // The name that matched
+//	Detail string // A file's path, a block's text, or how much it is used
+//	Text   string // What to insert
+type Candidate = read.Candidate
+
 // Template is a note in the templates' folder.
 //
 // Fields:
@@ -321,6 +446,26 @@ type Template = read.Template
 //	Paged
 //	Templates []Template
 type TemplateList = read.TemplateList
+
+// Editing is what an editor shows: one note's text, a place in it, and the other
+// notes that it holds. The queries that take it store nothing.
+//
+// Fields:
+//
+//	Path    string    // The note's path; the file need not exist
+//	Text    string
+//	At      Position  // The cursor
+//	Unsaved []Unsaved // Other notes' texts, which stand in for their files
+//	Unit    Unit      // What a column counts: utf-8, utf-16 (the default) or utf-32
+type Editing = read.Editing
+
+// Place is an extent of a file.
+//
+// Fields:
+//
+//	Path   string
+//	Extent Extent
+type Place = read.Place
 
 // File is an attachment.
 //
@@ -418,6 +563,34 @@ type Version = read.Version
 //	Deleted  bool
 //	Versions []Version
 type VersionList = read.VersionList
+
+// Inspection is what is wrong in an editor's text, and its outline.
+//
+// Fields:
+//
+//	Snapshot
+//	Findings []Finding
+//	Outline  []OutlineItem
+type Inspection = read.Inspection
+
+// Finding is a [Problem], at its place in an editor's text.
+//
+// Fields:
+//
+//	Kind    string
+//	Message string
+//	Extent  Extent
+type Finding = read.Finding
+
+// OutlineItem is a heading.
+//
+// Fields:
+//
+//	Level   int
+//	Text    string
+//	Extent  Extent // Its words
+//	Section Extent // It and all under it
+type OutlineItem = read.OutlineItem
 
 // LinkList is the links from and to one file.
 //
@@ -635,6 +808,15 @@ type ProposalsRequest = read.ProposalsRequest
 //	Paged
 //	Proposals []Proposal
 type ProposalList = read.ProposalList
+
+// ReferenceList is every use of a [Subject].
+//
+// Fields:
+//
+//	Snapshot
+//	Declared   *Place  // The file, the heading or the block's ID itself
+//	References []Place
+type ReferenceList = read.ReferenceList
 
 // Snapshot names the revision that all of a reply came from.
 //
@@ -869,6 +1051,48 @@ type Hit = read.Hit
 //	Matches [][2]int // The start and end of each match in text, in bytes of UTF-8
 type Snippet = read.Snippet
 
+// Subject is what a cursor is on. On none of these things, it is the note itself.
+//
+// Fields:
+//
+//	Snapshot
+//	Kind       string // note,file,heading,block,tag,property,missing
+//	Name       string // What a renaming would replace
+//	Extent     Extent // Where it is at the cursor; empty for the note itself
+//	Path       string // The file that it is, or is in
+//	Section    string // A heading or a block, as a write names it
+//	Occurrence int
+//	Target     *Place // Where a link leads
+//	Excerpt    string // The text there; it ends in … if it is cut
+type Subject = read.Subject
+
+// SymbolsRequest asks for the files and headings that are called something.
+//
+// Fields:
+//
+//	Query   string
+//	Unsaved []Unsaved // Notes' texts, which stand in for their files
+//	Unit    Unit      // What a column counts: utf-8, utf-16 (the default) or utf-32
+type SymbolsRequest = read.SymbolsRequest
+
+// SymbolList is the best matches: files, and then headings.
+//
+// Fields:
+//
+//	Snapshot
+//	Symbols  []Symbol
+//	More     bool     // Others match too; type more
+type SymbolList = read.SymbolList
+
+// Symbol is a file under one of its names, or a heading.
+//
+// Fields:
+//
+//	Kind  string // note,file,heading
+//	Name  string
+//	Place Place
+type Symbol = read.Symbol
+
 // TableRequest asks for one view of a base. It has either a Path or a Base.
 //
 // Fields:
@@ -1018,11 +1242,14 @@ type TimelineEntry = read.TimelineEntry
 //
 // Methods:
 //
+//	Actions(ctx context.Context, req Editing) (ActionList, error)
 //	Activity(ctx context.Context, req ActivityRequest) (Activity, error)
 //	Bases(ctx context.Context, page Page) (BaseList, error)
 //	Parse(ctx context.Context, path, text string) (Buffer, error)
 //	Call(ctx context.Context, req CallRequest) (CallChanges, error)
+//	CatchUp(ctx context.Context, req CatchUpRequest) (CatchUp, error)
 //	Changes(ctx context.Context, req ChangesRequest) (ChangeList, error)
+//	Complete(ctx context.Context, req Editing) (Completion, error)
 //	DailyPath(ctx context.Context, date string) (string, error)
 //	Templates(ctx context.Context, page Page) (TemplateList, error)
 //	OpenFile(ctx context.Context, path string) (io.ReadSeekCloser, File, error)
@@ -1031,6 +1258,7 @@ type TimelineEntry = read.TimelineEntry
 //	History(ctx context.Context, req HistoryRequest) (VersionList, error)
 //	OpenVersion(ctx context.Context, id, hash string) (io.ReadCloser, error)
 //	Diff(ctx context.Context, id, from, to string) (string, error)
+//	Inspect(ctx context.Context, req Editing) (Inspection, error)
 //	Links(ctx context.Context, id string) (LinkList, error)
 //	List(ctx context.Context, req ListRequest) (NoteList, error)
 //	Folder(ctx context.Context, req FolderRequest) (FolderList, error)
@@ -1042,9 +1270,12 @@ type TimelineEntry = read.TimelineEntry
 //	Problems(ctx context.Context, req ProblemsRequest) (ProblemList, error)
 //	Properties(ctx context.Context, page Page) (PropertyList, error)
 //	Proposals(ctx context.Context, req ProposalsRequest) (ProposalList, error)
+//	References(ctx context.Context, req Editing) (ReferenceList, error)
 //	Review(ctx context.Context, req ReviewRequest) (Review, error)
 //	Schemas(ctx context.Context, req SchemasRequest) (SchemaReport, error)
 //	Search(ctx context.Context, req SearchRequest) (SearchResult, error)
+//	Subject(ctx context.Context, req Editing) (Subject, error)
+//	Symbols(ctx context.Context, req SymbolsRequest) (SymbolList, error)
 //	Table(ctx context.Context, req TableRequest) (Table, error)
 //	Tags(ctx context.Context, page Page) (TagList, error)
 //	Tasks(ctx context.Context, req TasksRequest) (TaskList, error)
@@ -1338,6 +1569,44 @@ type Move = write.Move
 //	Create  bool   // if ID is a path with no note, start from an empty one
 //	IfMatch string
 type Patch = write.Patch
+
+// PreviewRequest asks what some refactorings would do, for an editor that will do it itself.
+//
+// Fields:
+//
+//	Writes  []Write   // each a Move, RenameHeading, RenameTag, RenameProperty or Extract
+//	Unsaved []Unsaved // these stand in for their files
+//	Unit    Unit
+type PreviewRequest = write.PreviewRequest
+
+// Preview is a refactoring as an editor carries it out: first Created, then Edited,
+// then each of Moved in turn.
+//
+// Fields:
+//
+//	Revision uint64
+//	Created  []Unsaved
+//	Edited   []EditedFile
+//	Moved    []MovedFile
+//	Skipped  []Skipped
+//	Warnings []string
+type Preview = write.Preview
+
+// EditedFile is the edits of one file, under the path that it has before any move.
+//
+// Fields:
+//
+//	Path  string
+//	Edits []TextEdit
+type EditedFile = write.EditedFile
+
+// MovedFile is a file or a folder that gets a new path.
+//
+// Fields:
+//
+//	From string
+//	To   string
+type MovedFile = write.MovedFile
 
 // Put stores a note's exact bytes. Only if its permalink is another note's is a
 // suffixed one added to its frontmatter.

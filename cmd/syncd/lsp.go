@@ -139,7 +139,9 @@ func holding(served []vaults.Info, paths []string) (vaults.Info, bool) {
 }
 
 func (l *lspLink) awaitScan(ctx context.Context, vault vaults.Info) {
-	scanning := func(v vaults.Info) bool { return v.Name == vault.Name && (v.State == "opening" || v.State == "scanning") }
+	scanning := func(v vaults.Info) bool {
+		return v.Name == vault.Name && (v.State == "opening" || v.State == "scanning")
+	}
 	if !scanning(vault) {
 		return
 	}

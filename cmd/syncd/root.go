@@ -111,7 +111,7 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 	group("Write", newWriteCommand, newEditCommand, newMvCommand, newRmCommand)
 	group("Refactor", newRenameCommand, newMergeCommand, newExtractCommand)
 	group("History", newChangesCommand, newHistoryCommand, newRestoreCommand, newUndoCommand, newReapplyCommand)
-	group("Agents", newMCPCommand, newTokenCommand, newReservationsCommand)
+	group("Agents", newMCPCommand, newLSPCommand, newTokenCommand, newReservationsCommand)
 	group("Daemon", newServeCommand, newServiceCommand, newVaultCommand, newOpenCommand, newStatusCommand,
 		newDoctorCommand, newVerifyCommand, newReindexCommand)
 	root.AddCommand(newVersionCommand(a))

@@ -54,7 +54,8 @@ type CatchUp struct {
 	//   - "behind": the file has changed, and the text has no changes of its own.
 	//   - "merges": both have changed, and Edits bring in the file's changes.
 	//   - "clashes": both have changed the lines at Clashes.
-	State   string              `json:"state" enum:"current,behind,merges,clashes"`
+	//   - "unsettled": the file is changing just now. Keep the old base, and ask again.
+	State   string              `json:"state" enum:"current,behind,merges,clashes,unsettled"`
 	Base    Ancestor            `json:"base"`
 	Writers []string            `json:"writers" doc:"Who changed the file since base, the latest first"`
 	Edits   []position.TextEdit `json:"edits,omitempty"`
@@ -92,6 +93,10 @@ func (r *reading) catchUp(ctx context.Context, req CatchUpRequest) (CatchUp, err
 	entry := r.Catalog.Get(req.Path)
 	if entry == nil || !entry.HasRecord() {
 		reply.Base = *cmp.Or(req.Base, &Ancestor{Revision: r.Revision})
+		return reply, nil
+	}
+	if !r.matchesDisk(entry) { // an older version would look like a change that undoes the newer
+		reply.State = "unsettled"
 		return reply, nil
 	}
 	leave, err := r.locks.NoteMemory.Take(ctx, max(entry.Stat.Size, int64(len(req.Text))))

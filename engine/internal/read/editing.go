@@ -24,10 +24,10 @@ type Editing struct {
 	Unit    position.Unit      `json:"unit,omitempty" doc:"What a column counts: utf-8, utf-16 (the default) or utf-32"`
 }
 
-// Location is an extent of a file.
+// Place is an extent of a file.
 //
 //syncd:public
-type Location struct {
+type Place struct {
 	Path   string          `json:"path"`
 	Extent position.Extent `json:"extent"`
 }
@@ -59,8 +59,8 @@ func (s *sheet) extent(span note.Span) position.Extent {
 	return s.ruler.Extent(s.bom+span.Start, s.bom+span.End)
 }
 
-func (s *sheet) locate(span note.Span) Location {
-	return Location{Path: s.entry.Path, Extent: s.extent(span)}
+func (s *sheet) locate(span note.Span) Place {
+	return Place{Path: s.entry.Path, Extent: s.extent(span)}
 }
 
 func (s *sheet) slice(span note.Span) string { return s.Text[span.Start:span.End] }

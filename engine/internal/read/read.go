@@ -54,6 +54,7 @@ type Queries struct {
 	reservedEdits func() []Problem
 	lookup        lookup.Lookup
 	examiner      sighting.Examiner
+	lastUsage     lastUsage
 }
 
 // New starts nothing; see [Queries.StartEmbedding].

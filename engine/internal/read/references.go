@@ -20,8 +20,8 @@ const maxReferences = 200_000
 //syncd:public
 type ReferenceList struct {
 	Snapshot
-	Declared   *Location  `json:"declared,omitempty" doc:"The file, the heading or the block's ID itself"`
-	References []Location `json:"references"`
+	Declared   *Place  `json:"declared,omitempty" doc:"The file, the heading or the block's ID itself"`
+	References []Place `json:"references"`
 }
 
 // References lists, by path and place, the links to the cursor's subject, or the uses
@@ -32,7 +32,7 @@ func (vw *View) References(ctx context.Context, req Editing) (ReferenceList, err
 		if err != nil {
 			return ReferenceList{}, err
 		}
-		list := ReferenceList{Snapshot: found.Snapshot, Declared: found.declared, References: []Location{}}
+		list := ReferenceList{Snapshot: found.Snapshot, Declared: found.declared, References: []Place{}}
 		sources, uses, err := e.usesOf(ctx, found)
 		if err != nil {
 			return ReferenceList{}, err

@@ -40,16 +40,16 @@ type Subject struct {
 	Section    string `json:"section,omitempty" doc:"A heading or a block, as a write names it"`
 	Occurrence int    `json:"occurrence,omitempty"`
 
-	Target  *Location `json:"target,omitempty" doc:"Where a link leads"`
-	Excerpt string    `json:"excerpt,omitempty" doc:"The text there; it ends in … if it is cut"`
+	Target  *Place `json:"target,omitempty" doc:"Where a link leads"`
+	Excerpt string `json:"excerpt,omitempty" doc:"The text there; it ends in … if it is cut"`
 }
 
 // A subject also has what finding its references takes.
 type subject struct {
 	Subject
 	file     *catalog.Entry
-	heading  int       // its place among the file's headings
-	declared *Location // of a note, a heading or a block
+	heading  int    // its place among the file's headings
+	declared *Place // of a note, a heading or a block
 }
 
 // Subject returns what the cursor is on. In a link, that is the file or, in its
@@ -148,7 +148,7 @@ func (e *editorReading) followLink(ctx context.Context, link note.Link, found *s
 		return nil
 	}
 	found.setFile(to)
-	found.Target = &Location{Path: to.Path}
+	found.Target = &Place{Path: to.Path}
 	if to.Kind != catalog.Note {
 		return nil
 	}
@@ -185,7 +185,7 @@ func (e *editorReading) followLink(ctx context.Context, link note.Link, found *s
 
 func (f *subject) setFile(e *catalog.Entry) {
 	f.Kind, f.Name, f.Path = fileKind(e), name.TrimNote(name.Base(e.Path)), e.Path
-	f.file, f.declared = e, &Location{Path: e.Path}
+	f.file, f.declared = e, &Place{Path: e.Path}
 }
 
 func fileKind(e *catalog.Entry) string {

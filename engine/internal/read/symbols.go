@@ -41,9 +41,9 @@ type SymbolList struct {
 //
 //syncd:public
 type Symbol struct {
-	Kind     string   `json:"kind" enum:"note,file,heading"`
-	Name     string   `json:"name"`
-	Location Location `json:"location"`
+	Kind  string `json:"kind" enum:"note,file,heading"`
+	Name  string `json:"name"`
+	Place Place  `json:"place"`
 }
 
 // Symbols finds files as completion does, and headings with words that start as the query's do.
@@ -65,7 +65,7 @@ func (vw *View) Symbols(ctx context.Context, req SymbolsRequest) (SymbolList, er
 	list := SymbolList{Snapshot: r.snapshot(), Symbols: []Symbol{}, More: max(len(files), len(headings)) > maxSymbols}
 	for _, f := range files[:min(len(files), maxSymbols)] {
 		called := cmp.Or(f.other, name.TrimNote(name.Base(f.entry.Path)))
-		list.Symbols = append(list.Symbols, Symbol{Kind: fileKind(f.entry), Name: called, Location: Location{Path: f.entry.Path}})
+		list.Symbols = append(list.Symbols, Symbol{Kind: fileKind(f.entry), Name: called, Place: Place{Path: f.entry.Path}})
 	}
 	list.Symbols = append(list.Symbols, headings[:min(len(headings), maxSymbols)]...)
 	return list, nil
@@ -94,7 +94,7 @@ func (e *editorReading) headingsNamed(ctx context.Context, query string) (found 
 		err := e.withSheet(ctx, source, func(s *sheet) {
 			for i, h := range s.Headings {
 				if len(found) <= maxSymbols && fits(h) {
-					found = append(found, Symbol{Kind: kindHeading, Name: strings.Clone(h.Text), Location: s.locate(edit.HeadingWords(s.Note, i))})
+					found = append(found, Symbol{Kind: kindHeading, Name: strings.Clone(h.Text), Place: s.locate(edit.HeadingWords(s.Note, i))})
 				}
 			}
 		})

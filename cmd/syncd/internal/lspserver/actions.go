@@ -52,7 +52,9 @@ func (c *call) codeActions(ctx context.Context, p *protocol.CodeActionParams) (a
 		default:
 			continue
 		}
-		covers := func(only protocol.CodeActionKind) bool { return strings.HasPrefix(string(*action.Kind)+".", string(only)+".") }
+		covers := func(only protocol.CodeActionKind) bool {
+			return strings.HasPrefix(string(*action.Kind)+".", string(only)+".")
+		}
 		if len(p.Context.Only) == 0 || slices.ContainsFunc(p.Context.Only, covers) {
 			actions = append(actions, action)
 		}

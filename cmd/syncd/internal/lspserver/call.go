@@ -51,7 +51,7 @@ func (c *call) reach(ctx context.Context) (err error) {
 // send makes a request that may be repeated, and repeats it once if the daemon has been replaced.
 func (c *call) send(ctx context.Context, req client.Request, reply any) error {
 	_, err := c.vault.API.Call(ctx, req, reply)
-	if code := client.Code(err); err == nil || ctx.Err() != nil || code != "" && code != engine.CodeUnauthorized && code != engine.CodeUnavailable {
+	if code := client.Code(err); err == nil || ctx.Err() != nil || code != "" && code != engine.CodeUnauthorized && code != engine.CodeVaultUnavailable {
 		return err
 	}
 	c.link.vault.CompareAndSwap(c.vault, nil)
@@ -145,7 +145,7 @@ func (a atlas) uri(path string) uri.URI {
 	return uri.File(filepath.Join(a.root, filepath.FromSlash(path)))
 }
 
-func (a atlas) location(l engine.Location) protocol.Location {
+func (a atlas) location(l engine.Place) protocol.Location {
 	return protocol.Location{URI: a.uri(l.Path), Range: rangeOf(l.Extent)}
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -44,6 +45,7 @@ type document struct {
 	inStep     bool   // the file has not changed since base
 	typedIn    bool   // it has been edited since it last matched its file
 	gone       string // what took its file away
+	saveBegan  time.Time
 	standing   engine.CatchUp
 	offer      *offer
 	declined   declined
@@ -150,7 +152,7 @@ func (s *server) didSave(p *protocol.DidSaveTextDocumentParams) error {
 		}
 		d.rebase(saved)
 		d.offer, d.standing, d.declined = nil, engine.CatchUp{}, declined{}
-		d.inStep, d.typedIn, d.gone = false, saved.Text != d.text, ""
+		d.inStep, d.typedIn, d.gone, d.saveBegan = false, saved.Text != d.text, "", time.Time{}
 		d.events++
 		d.wake.send()
 	}

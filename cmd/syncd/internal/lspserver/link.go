@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-
 	"github.com/syncd/syncd/cmd/syncd/internal/client"
 	"github.com/syncd/syncd/engine"
 )

@@ -57,8 +57,12 @@ func (s *server) catchUp(ctx context.Context, v *Vault, d *document, saving bool
 		// With no change since, one that it claims to have applied may be yet to come.
 		needed = (open.settled || saving && open.answered) && (open.refused || d.version != open.version)
 	}
+	midSave := !saving && time.Since(d.saveBegan) < settleTime
 	s.mu.Unlock()
-	if !needed {
+	if needed && midSave { // half of the editor's own save must not be taken for a change
+		d.wake.send()
+	}
+	if !needed || midSave {
 		return nil, nil, nil
 	}
 	var reply engine.CatchUp
@@ -68,7 +72,7 @@ func (s *server) catchUp(ctx context.Context, v *Vault, d *document, saving bool
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if d.events != events {
+	if d.events != events || reply.State == "unsettled" {
 		d.wake.send()
 		return nil, nil, nil
 	}
@@ -124,6 +128,9 @@ func (c *call) willSave(ctx context.Context, p *protocol.WillSaveTextDocumentPar
 	c.mu.Lock()
 	d := c.documents[p.TextDocument.URI]
 	located := d != nil && d.path != ""
+	if located {
+		d.saveBegan = time.Now()
+	}
 	c.mu.Unlock()
 	if c.vault == nil || !located {
 		return nil, nil

@@ -96,8 +96,8 @@ func (c *call) workspaceSymbols(ctx context.Context, p *protocol.WorkspaceSymbol
 	}
 	atlas, symbols := c.atlas(), protocol.SymbolInformationSlice{}
 	for _, s := range found.Symbols {
-		item := symbol(s.Name, protocol.SymbolKindFile, atlas.location(s.Location))
-		if item.ContainerName = &s.Location.Path; s.Kind == "heading" {
+		item := symbol(s.Name, protocol.SymbolKindFile, atlas.location(s.Place))
+		if item.ContainerName = &s.Place.Path; s.Kind == "heading" {
 			item.Kind = protocol.SymbolKindString
 		}
 		symbols = append(symbols, item)

@@ -22,7 +22,6 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
 )
 
 // Options say how to reach the daemon.

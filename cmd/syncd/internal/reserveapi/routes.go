@@ -68,7 +68,8 @@ type forceRequest struct {
 type listInput struct {
 	httpapi.InVault
 	InProject
-	IncludeReleased bool `query:"include_released"`
+	IncludeReleased bool   `query:"include_released"`
+	Path            string `query:"path" doc:"Only the leases in force on this file"`
 }
 
 type inboxInput struct {
@@ -105,6 +106,9 @@ func Register(api huma.API, book *reserve.Book, set *vaults.Set) {
 	route(api, get("/v1/reservations", "list-file-reservations", "List leases"),
 		func(ctx context.Context, in *listInput) (reserve.List, error) {
 			who, err := actor(ctx, in.Vault, Acting{InProject: in.InProject})
+			if in.Path != "" {
+				return unless(err, func() (reserve.List, error) { return book.Covering(who.Caller, who.Project, in.Path) })
+			}
 			return unless(err, func() (reserve.List, error) { return book.List(who.Caller, who.Project, in.IncludeReleased) })
 		})
 	route(api, get("/v1/reservations/inbox", "fetch-inbox", "Read an agent's notices"),
