@@ -88,6 +88,7 @@ func query(route, id, summary string, statuses ...int) huma.Operation {
 }
 
 func (s *Server) readRoutes() {
+	s.bufferRoutes()
 	answer(s, query("GET /v1/notes", "listNotes", "List notes"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *notesInput) (engine.NoteList, error) {
 			return e.List(ctx, c, engine.ListRequest{Page: in.page(), Folder: in.Folder, Sort: in.Sort})

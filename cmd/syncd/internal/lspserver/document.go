@@ -55,7 +55,13 @@ func (d *document) setText(text string, version int32) {
 	d.text, d.version, d.saved = text, version, false
 	d.events++
 	d.hold(text)
-	d.wake.send()
+}
+
+// wakeAll needs s.mu. One buffer's headings decide whether another's links are broken.
+func (s *server) wakeAll() {
+	for _, d := range s.documents {
+		d.wake.send()
+	}
 }
 
 func (d *document) hold(text string) {
@@ -114,6 +120,7 @@ func (s *server) didOpen(req *jsonrpc2.Request) error {
 	}
 	s.documents[d.key] = d
 	s.spawn(func() { s.watch(ctx, d) })
+	s.wakeAll()
 	s.link.retry.send()
 	return nil
 }
@@ -134,6 +141,8 @@ func (s *server) didChange(p *protocol.DidChangeTextDocumentParams) error {
 		}
 		d.setText(whole.Text, p.TextDocument.Version)
 		d.typedIn = true
+		d.wake.send()
+		s.typed = true
 		if d.offer != nil && d.text == d.offer.After {
 			d.rebase(d.offer.Base)
 			d.offer, d.standing = nil, engine.CatchUp{}
@@ -164,6 +173,7 @@ func (s *server) didClose(p *protocol.DidCloseTextDocumentParams) error {
 	d := s.documents[p.TextDocument.URI]
 	delete(s.documents, p.TextDocument.URI)
 	located := d != nil && d.path != ""
+	s.wakeAll()
 	s.mu.Unlock()
 	if d != nil {
 		d.close()

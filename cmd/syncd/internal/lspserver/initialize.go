@@ -60,7 +60,7 @@ func (s *server) initialize(p *protocol.InitializeParams) *protocol.InitializeRe
 	}
 	s.mu.Lock()
 	s.spawn(s.followChanges)
-	s.spawn(s.followReservations)
+	s.spawn(s.poll)
 	s.mu.Unlock()
 
 	yes := protocol.Boolean(true)
@@ -101,8 +101,6 @@ func (s *server) configure(raw protocol.LSPAny) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.merging = *cmp.Or(settings.Syncd.Merge, settings.Merge, &s.merging)
-	for _, d := range s.documents {
-		d.wake.send()
-	}
+	s.wakeAll()
 	return nil
 }

@@ -32,9 +32,9 @@ type Vault struct {
 var ErrNoVault = errors.New("no vault holds this workspace")
 
 const (
-	reconnectEvery    = 500 * time.Millisecond
-	searchEvery       = 5 * time.Second // for a vault, where there has been none
-	reservationsEvery = 2 * time.Second
+	reconnectEvery = 500 * time.Millisecond
+	searchEvery    = 5 * time.Second // for a vault, where there has been none
+	pollEvery      = 2 * time.Second
 )
 
 // A signal wakes a goroutine. Several that are sent while it is busy count as one.
@@ -129,17 +129,21 @@ func (s *server) readFeed(v *Vault) {
 	}
 }
 
-// followReservations wakes the documents when the list of reservations changes. No feed tells of those.
-func (s *server) followReservations() {
-	var last []byte
+// poll wakes the documents for what no feed tells of: a change of reservations, or
+// typing in another buffer, which is not worth a look at each of them for each key.
+func (s *server) poll() {
+	var last, now []byte
 	for s.life.Err() == nil {
-		sleep(s.life, reservationsEvery)
+		sleep(s.life, pollEvery)
 		if v := s.link.vault.Load(); v != nil {
-			if now, err := v.API.Call(s.life, client.Request{Path: "/v1/reservations"}, nil); err == nil && !bytes.Equal(now, last) {
-				last = now
-				s.eachDocument(func(*document) {})
-			}
+			now, _ = v.API.Call(s.life, client.Request{Path: "/v1/reservations"}, nil) // the feed finds out if the daemon is gone
 		}
+		s.mu.Lock()
+		if s.typed || !bytes.Equal(now, last) {
+			s.wakeAll()
+		}
+		last, s.typed = now, false
+		s.mu.Unlock()
 	}
 }
 

@@ -47,11 +47,13 @@ type server struct {
 	initialized, shutDown bool // belong to the goroutine that reads
 	orderly               atomic.Bool
 
+	requests   sync.Map   // the cancel function of each running request, by its id
 	publishing sync.Mutex // keeps a closed document's diagnostics from following their removal
 
 	mu        sync.Mutex
 	documents map[uri.URI]*document // by the canonical URI
 	merging   bool                  // the editor's setting
+	typed     bool                  // a buffer has changed since all documents were last woken
 	renamed   renaming
 	ended     bool // no more tasks may start
 }
@@ -62,9 +64,8 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
 	s.life, s.exit = context.WithCancel(ctx)
 	s.orderly.Store(true)
 	s.conn = jsonrpc2.NewConn(jsonrpc2.NewStream(stdio{in, out}), jsonrpc2.WithCodec(codec{}))
-	cancellable := protocol.CancelHandler(s.handle)
 	s.conn.Go(s.life, func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
-		result, err := cancellable(ctx, req)
+		result, err := s.handle(ctx, req)
 		if err != nil && !req.IsCall() { // jsonrpc2 would end the connection
 			s.log("%s was not understood: %v", req.Method(), err)
 			return nil, nil
@@ -142,6 +143,8 @@ func (s *server) handle(ctx context.Context, req *jsonrpc2.Request) (any, error)
 
 func (s *server) notice(req *jsonrpc2.Request) error {
 	switch req.Method() {
+	case protocol.MethodCancelRequest:
+		return notice(req, s.cancel)
 	case protocol.MethodTextDocumentDidOpen:
 		return s.didOpen(req)
 	case protocol.MethodTextDocumentDidChange:
@@ -209,11 +212,15 @@ func answer[P any](ctx context.Context, s *server, req *jsonrpc2.Request, do fun
 		return nil, err
 	}
 	c := s.newCall()
+	work, cancel := context.WithCancel(s.life)
+	defer cancel()
+	s.requests.Store(req.ID(), cancel)
+	defer s.requests.Delete(req.ID())
 	jsonrpc2.Async(ctx)
-	result, err := do(c, ctx, params)
+	result, err := do(c, work, params)
 	_, coded := errors.AsType[*jsonrpc2.Error](err)
 	switch {
-	case ctx.Err() != nil:
+	case work.Err() != nil:
 		return nil, protocol.ErrRequestCancelled
 	case err == nil:
 		return result, nil
@@ -223,6 +230,22 @@ func answer[P any](ctx context.Context, s *server, req *jsonrpc2.Request, do fun
 		return nil, err
 	}
 	return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
+}
+
+// cancel stands in for the library's CancelHandler, which panics: it derives a context
+// from one that the library may have recycled.
+func (s *server) cancel(p *protocol.CancelParams) error {
+	var id jsonrpc2.ID
+	switch given := p.ID.(type) {
+	case protocol.Integer:
+		id = jsonrpc2.NewNumberID(int64(given))
+	case protocol.String:
+		id = jsonrpc2.NewStringID(string(given))
+	}
+	if cancel, running := s.requests.Load(id); running {
+		cancel.(context.CancelFunc)()
+	}
+	return nil
 }
 
 // notify sends a notification. If that fails the editor is gone, and Run is ending.
