@@ -34,6 +34,11 @@ func TestAScopedTokenOnEveryRoute(t *testing.T) {
 		"PATCH /v1/daily/{date}": "{" + ops + "}",
 		"POST /v1/tokens":        `{"name":"wider"}`, "POST /v1/vaults": `{"path":"relative"}`,
 	}
+	for _, name := range []string{"inspect", "complete", "subject", "references", "actions", "catch-up"} {
+		bodies["POST /v1/buffer/"+name] = `{"path":"open/a.md","text":"[[z]] [[shut/n#a]]","at":{"line":0,"column":3}}`
+	}
+	bodies["POST /v1/buffer/symbols"] = `{"query":"z"}`
+	bodies["POST /v1/buffer/preview"] = `{"writes":[{"action":"move","from":"open/a.md","to":"open/b.md"}]}`
 	type operation struct {
 		Security    *[]struct{}
 		RequestBody struct{ Content map[string]struct{} }

@@ -22,8 +22,13 @@ type renaming struct {
 	at time.Time
 }
 
-// echoTime is how long that question is waited for.
-const echoTime = 10 * time.Second
+const (
+	// echoTime is how long that question is waited for.
+	echoTime = 10 * time.Second
+	// lateChanges is how long a refactoring waits for the editor to tell of its other
+	// buffers. Neovim holds their changes back for 150 ms, even past a request.
+	lateChanges = 250 * time.Millisecond
+)
 
 func (c *call) prepareRename(ctx context.Context, p *protocol.PrepareRenameParams) (any, error) {
 	subject, err := ask[engine.Subject](ctx, c, "subject", p.TextDocument.URI, p.Position)
@@ -122,6 +127,8 @@ func (c *call) locate(address string) (path string, inside bool) {
 
 // preview plans writes over every open buffer, since that is what the edits will be applied to.
 func (c *call) preview(ctx context.Context, writes ...engine.Write) (preview engine.Preview, err error) {
+	sleep(ctx, lateChanges)
+	c.buffers = c.newCall().buffers
 	body := struct {
 		Writes  []engine.StoredWrite `json:"writes"`
 		Unsaved []engine.Unsaved     `json:"unsaved,omitempty"`
@@ -147,7 +154,7 @@ func (c *call) preview(ctx context.Context, writes ...engine.Write) (preview eng
 	return preview, c.checkUnchanged(preview)
 }
 
-// checkUnchanged refuses edits for a buffer that has changed since the request came.
+// checkUnchanged refuses edits for a buffer that has changed while they were planned.
 // Neovim checks the version of only the first file in an edit.
 func (c *call) checkUnchanged(preview engine.Preview) error {
 	then, now := c.atlas(), c.newCall()

@@ -32,7 +32,9 @@ end
 local id, client
 
 local function edit(path)
-  vim.cmd('edit ' .. vim.fn.fnameescape(path))
+  if vim.fn.expand('%:t') ~= path then
+    vim.cmd('edit ' .. vim.fn.fnameescape(path))
+  end
   vim.lsp.buf_attach_client(0, id)
   return vim.api.nvim_get_current_buf()
 end
@@ -81,6 +83,7 @@ step('definition', function()
 end)
 
 step('references', function()
+  vim.fn.bufload(vim.fn.bufadd('Windows.md')) -- Neovim 0.7 counts the BOM of a file that it has not loaded
   vim.fn.search('^## Depth')
   vim.lsp.buf.references({ includeDeclaration = false })
   await('the list', function() return #vim.fn.getqflist() > 0 end)
@@ -93,6 +96,8 @@ end)
 step('renaming a heading with another buffer unsaved', function()
   local diary = edit('Diary.md')
   keys('Goagain [[Pond#Depth]]<Esc>')
+  -- A request sends its buffer's changes at once, so a slow machine cannot make them late.
+  vim.lsp.buf_request_sync(0, 'textDocument/documentSymbol', { textDocument = { uri = vim.uri_from_bufnr(0) } }, 60000)
   edit('Pond.md')
   vim.fn.search('^## Depth')
   vim.lsp.buf.rename('Water level')
@@ -117,7 +122,8 @@ step("an agent's append to a note that is being typed in", function()
   keys('Go- typed last<Esc>')
   syncd('edit', 'Log.md', '--append', '- and again', '--agent', 'scribe')
   await('the second merge', function() return #lines() == 5 end)
-  vim.cmd('write!')
+  vim.api.nvim_input('y') -- to "The file has been changed since reading it"
+  vim.cmd('write')
   same(file('Log.md'), '# Log one' .. ('.'):rep(20) .. '\n- first\n- from the agent\n- typed last\n- and again\n')
 end)
 
@@ -143,6 +149,7 @@ for _, s in ipairs(steps) do
   local ok, why = pcall(s.run)
   io.stdout:write(ok and 'ok: ' or 'FAILED: ', s.name, ' ', why or '', '\n')
   if not ok then
+    io.stdout:write(vim.fn.execute('messages'), '\n', vim.inspect(lines()), '\n')
     vim.cmd('cquit')
   end
 end
