@@ -175,12 +175,19 @@ func outcomeUnknown(tool string) *mcp.CallToolResult {
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }
 
+// answer passes on a reply, and any notifications that come before it.
 func (b *bridge) answer(id json.RawMessage, reply []byte) {
-	var line bytes.Buffer
-	if err := json.Compact(&line, reply); err != nil {
-		b.fail(id, jsonrpc.CodeInternalError, "the daemon's answer is not JSON")
-	} else if id != nil {
+	for messages := json.NewDecoder(bytes.NewReader(reply)); id != nil; {
+		var m json.RawMessage
+		var line bytes.Buffer
+		if messages.Decode(&m) != nil || json.Compact(&line, m) != nil {
+			b.fail(id, jsonrpc.CodeInternalError, "the daemon's answer is not JSON")
+			return
+		}
 		b.writeLine(line.Bytes())
+		if !messages.More() {
+			return
+		}
 	}
 }
 

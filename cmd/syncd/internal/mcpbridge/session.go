@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -161,6 +162,9 @@ func (s *session) post(ctx context.Context, body []byte) (reply []byte, sessionI
 	if err != nil {
 		return nil, "", fmt.Errorf("%w: %w", errNoAnswer, err)
 	}
+	if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") { // as for subscriptions/listen, which ends at once
+		return eventData(reply), "", nil
+	}
 	var parsed struct{ JSONRPC, Detail string }
 	_ = json.Unmarshal(reply, &parsed) // else it is plain text
 	switch detail := cmp.Or(parsed.Detail, string(bytes.TrimSpace(reply))); {
@@ -174,4 +178,14 @@ func (s *session) post(ctx context.Context, body []byte) (reply []byte, sessionI
 	default:
 		return nil, "", fmt.Errorf("the syncd daemon refused (%s): %s", resp.Status, detail)
 	}
+}
+
+// eventData returns the messages of a stream that has ended, one after another.
+func eventData(stream []byte) (messages []byte) {
+	for line := range bytes.Lines(stream) {
+		if data, ok := bytes.CutPrefix(line, []byte("data:")); ok {
+			messages = append(messages, data...)
+		}
+	}
+	return messages
 }
