@@ -12,6 +12,7 @@ import (
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
 	"github.com/syncd/syncd/cmd/syncd/internal/httpapi"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
+	"github.com/syncd/syncd/engine"
 	"github.com/syncd/syncd/engine/reserve"
 )
 
@@ -63,6 +64,8 @@ type forceRequest struct {
 	ID     int64  `json:"file_reservation_id"`
 	Note   string `json:"note,omitempty"`
 	Notify *bool  `json:"notify_previous,omitempty" doc:"true by default"`
+
+	AsOwner bool `json:"as_owner,omitempty" doc:"Ends it even if its holder is active, and tells the holder. Only the owner's token may"`
 }
 
 type listInput struct {
@@ -154,6 +157,13 @@ func Register(api huma.API, book *reserve.Book, set *vaults.Set) {
 		func(ctx context.Context, in *input[forceRequest]) (reserve.Released, error) {
 			who, err := actor(ctx, in.Vault, in.Body.Acting)
 			return unless(err, func() (reserve.Released, error) {
+				if in.Body.AsOwner && who.Token {
+					return reserve.Released{}, &engine.Error{Code: engine.CodeForbidden, Detail: "as_owner needs the owner's token; without it, a lease can be forced once its holder is idle"}
+				}
+				if in.Body.AsOwner {
+					who.Name = cmp.Or(who.Name, "owner")
+					return book.Overrule(who, in.Body.ID, in.Body.Note)
+				}
 				return book.ForceRelease(who, in.Body.ID, in.Body.Note, *cmp.Or(in.Body.Notify, new(true)))
 			})
 		})

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -102,6 +103,7 @@ func rowOpensItsChange(_ *testing.T, b *tab) {
 	open("moved")
 	b.sees(".file", "Pond.md → Lake.md")
 	b.sees(".file", "linksPlan.md")
+	b.until("[...document.querySelectorAll('.diff :is(del, ins)')].map(e => e.textContent).join() === 'Pond,Lake'")
 	open("updated")
 	b.sees(".file .added", "Drained.")
 	b.click("a", "History")
@@ -112,10 +114,12 @@ func rowOpensItsChange(_ *testing.T, b *tab) {
 	b.sees(".diff .added", "Frogs.")
 }
 
-func reservedUndo(_ *testing.T, b *tab) {
+func reservedUndo(t *testing.T, b *tab) {
 	b.as("Otter", "POST /v1/reservations/agents", `{"name": "Otter"}`)
 	b.as("Otter", "POST /v1/reservations", `{"paths": ["Pond.md"]}`)
 	b.as("Otter", "PUT /v1/notes/Pond.md", "Drained.\n")
+	guest := "Bearer " + b.NewToken(`{"name": "guest"}`)
+	b.Do("POST /v1/reservations/force-release", `{"file_reservation_id": 1, "as_owner": true}`, "Authorization", guest).Want(http.StatusForbidden)
 	b.signIn()
 	b.visit("#/activity")
 	b.click("[data-undo-by=Otter]", "")
@@ -123,6 +127,9 @@ func reservedUndo(_ *testing.T, b *tab) {
 	b.click("dialog button", "Release")
 	b.confirm("Undo", "Undone")
 	b.wantFile("Pond.md", "Frogs.\n")
+	if inbox := b.Do("GET /v1/reservations/inbox?agent_name=Otter", nil).Body; !strings.Contains(inbox, "owner released your reservation") {
+		t.Errorf("the holder is not told: %s", inbox)
+	}
 }
 
 func slowLine(_ *testing.T, b *tab) {

@@ -58,6 +58,7 @@ async function draw() {
     if (route.view !== "search" || document.activeElement !== query) main.focus({ preventScroll: true });
   }
   if (!drawn.arrived && visit.scroll !== null) returnTo(visit.scroll, main);
+  else if (!drawn.arrived && route.view === "search") scrollTo(0, 0);
   else if (!drawn.arrived) view.arrive?.(main);
   Object.assign(drawn, { arrived: true, place, arrive: view.arrive });
   if (openFirstHit && route.view === "search") main.querySelector("[data-row]")?.click();
@@ -129,7 +130,6 @@ function searchFor() {
   if (route.view === "search") window.history.replaceState(null, "", route.with({ q: query.value }));
   else window.history.pushState(null, "", href("search", "", { q: query.value }));
   navigated();
-  scrollTo(0, 0);
 }
 
 query.value = current().params.q ?? "";

@@ -10,7 +10,7 @@ import { announceWrite, toast } from "./toast.js";
 import { randomKey } from "./visit.js";
 
 const patience = 30000;
-const mostUnfolded = 5;
+const mostUnfolded = 2; // with more files, the list of them matters most
 
 /**
  * Shows a write, and makes it if the reader agrees.
@@ -77,7 +77,7 @@ export function confirmWrite(request) {
   }
 
   async function refused(error) {
-    const leases = error.code === "reserved" ? await leasesOf(error.holder) : [];
+    const leases = error.code === "reserved" ? await leasesOn(error.path) : [];
     present([
       h("p.banner.bad", { role: "alert" }, leases.length
         ? `${error.path} is reserved by ${error.holder}. Nothing was written. Release the reservation to go on.`
@@ -93,9 +93,9 @@ export function confirmWrite(request) {
 
 const alert = (text) => h("p.banner", { role: "alert" }, text);
 
-async function leasesOf(agent) {
-  const reply = await get("reservations").catch(() => null);
-  return reply?.file_reservations.filter((lease) => lease.agent === agent && lease.exclusive) ?? [];
+async function leasesOn(path) {
+  const reply = await get("reservations", { path }).catch(() => null);
+  return reply?.file_reservations.filter((lease) => lease.exclusive) ?? [];
 }
 
 function effects({ done, note }, { action, items = [], skipped = [], broken_count: broken }) {

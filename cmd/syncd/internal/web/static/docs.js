@@ -59,11 +59,13 @@ function route(operation) {
 
 // Most tags have a single route, so they are gathered. A tag that is not here is a group of its own.
 const chapters = {
-  notes: ["notes", "folders"],
+  notes: ["notes", "folders", "daily", "templates"],
   search: ["search"],
-  structure: ["links", "graph", "orphans", "tags", "properties", "tasks", "problems"],
-  editing: ["move", "edit", "batch"],
+  bases: ["bases", "query"],
+  structure: ["links", "graph", "mentions", "orphans", "tags", "properties", "tasks", "problems"],
+  editing: ["move", "edit", "batch", "headings", "merge", "extract"],
   history: ["changes", "history", "restore", "undo"],
+  review: ["proposals", "review", "reapply", "dismiss"],
   files: ["files"],
   reservations: ["reservations"],
   vaults: ["vaults", "status", "sync", "verify", "reindex"],

@@ -23,7 +23,8 @@ export async function locate(route, signal) {
 
 /** Makes a view of `note` and `file`, which each take the route, the file's location and a signal. */
 export const following = (note, file) => async (route, signal) => {
-  const at = await locate(route, signal);
+  const at = await locate(route, signal).catch((error) => (error.code === "not_found" && route.view === "note" ? null : Promise.reject(error)));
+  if (!at) return note(route, at, signal); // which also finds a note that is on disk, and not yet indexed
   return at.deleted ? deleted(at) : (isNote(at.path) ? note : file)(current(), at, signal);
 };
 

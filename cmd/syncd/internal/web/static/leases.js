@@ -9,7 +9,9 @@ import { act } from "./toast.js";
 export function leaseRow(lease, released = () => {}) {
   const kind = lease.exclusive ? "exclusive" : "shared";
   const release = async () => {
-    const reply = await post("reservations/release", { agent_name: lease.agent, file_reservation_ids: [lease.id] });
+    const reply = me.owner
+      ? await post("reservations/force-release", { file_reservation_id: lease.id, as_owner: true })
+      : await post("reservations/release", { file_reservation_ids: [lease.id] });
     return reply.released ? `Released ${lease.path_pattern}, which ${lease.agent} held.` : "That reservation had already ended.";
   };
   return h("li", { "data-key": lease.id },

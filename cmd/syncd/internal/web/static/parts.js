@@ -3,6 +3,7 @@ import { h, svg } from "./dom.js";
 import { href } from "./route.js";
 import { baseName, folderOf, fromNow, moment, noteName, writer } from "./format.js";
 import { live } from "./live.js";
+import { rewordings } from "./words.js";
 
 const icons = {
   notes: "M7 3h7l5 5v11a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM14 3v5h5M9 13h6M9 17h4",
@@ -59,15 +60,16 @@ export function diff(unified) {
   const first = lines.findIndex((line) => line.startsWith("@@"));
   if (first < 0) return h("p.diff.same", "The texts are the same.");
   let before = 0, after = 0;
-  const rows = lines.slice(first, first + maxDiffLines).map((line) => {
+  const shown = lines.slice(first, first + maxDiffLines), reworded = rewordings(shown);
+  const rows = shown.map((line, i) => {
     const hunk = line.match(/^@@ -(\d+)\S* \+(\d+)/);
-    const row = (kind, ...cells) => h("tr." + kind, cells.map((cell) => h("td", String(cell))));
+    const row = (kind, ...cells) => h("tr." + kind, cells.map((cell) => h("td", cell)));
     if (hunk) {
       [before, after] = [Number(hunk[1]), Number(hunk[2])];
-      return (before > 1 || after > 1) && row("gap", "", "", "", "⋯");
+      return i > 0 && row("gap", "", "", "", "⋯");
     }
-    if (line[0] === "+") return row("added", "", after++, "+", line.slice(1));
-    if (line[0] === "-") return row("removed", before++, "", "−", line.slice(1));
+    if (line[0] === "+") return row("added", "", after++, "+", reworded.get(i) ?? line.slice(1));
+    if (line[0] === "-") return row("removed", before++, "", "−", reworded.get(i) ?? line.slice(1));
     if (line[0] === "\\") return row("gap", "", "", "", "no line end here");
     return row("kept", before++, after++, "", line.slice(1));
   });
