@@ -107,8 +107,8 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Read", newSearchCommand, newReadCommand, newLsCommand, newLinksCommand, newTagsCommand, newTasksCommand, newBaseCommand, newCheckCommand)
-	group("Write", newWriteCommand, newEditCommand, newMvCommand, newRmCommand)
+	group("Read", newSearchCommand, newReadCommand, newLsCommand, newLinksCommand, newTagsCommand, newTasksCommand, newTemplatesCommand, newBaseCommand, newCheckCommand)
+	group("Write", newWriteCommand, newEditCommand, newDailyCommand, newMvCommand, newRmCommand)
 	group("Refactor", newRenameCommand, newMergeCommand, newExtractCommand)
 	group("History", newChangesCommand, newHistoryCommand, newRestoreCommand, newUndoCommand, newReapplyCommand)
 	group("Agents", newMCPCommand, newLSPCommand, newTokenCommand, newReservationsCommand)
