@@ -48,6 +48,7 @@ async function exercise(name, transport) {
   assert.equal((await call("list_directory", { dir_name: name })).nodes[0].name, "Pond.md");
   assert.equal((await call("read_content", { path: "dot.png" })).type, "image");
   assert.ok((await call("list_backlinks", { identifier: "Heron" })).backlinks.some((l) => l.path === first.file_path));
+  assert.ok((await call("query_base", { base: "filters: depth == 2" })).rows.some((r) => r.path === first.file_path));
   assert.equal((await call("list_tags")).tags[0].tag, "water");
   assert.equal((await call("list_tasks", { status: "todo", query: `path:${name}` })).total, 1);
   assert.equal((await call("list_problems")).problems[0].kind, "broken_link");

@@ -38,6 +38,9 @@ func newReadCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if *expand && a.isAttachment(id) {
+			return usagef("--expand is for notes; `syncd base` shows a base's table")
+		}
 		req := client.Request{Path: a.routeOf(id), Query: map[string]string{"section": *section, "occurrence": number(*occurrence), "lines": *lines, "expand": on(*expand)}}
 		if !a.isAttachment(id) && (a.flags.json || *outline) {
 			_, err := call(ctx, a, req, func(note engine.Note) {

@@ -16,7 +16,7 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"notes", slices.Concat(readTools(), writeTools(), folderTools())},
-		{"search", slices.Concat(searchTools(), contextTools(), listTools())},
+		{"search", slices.Concat(searchTools(), contextTools(), listTools(), baseTools())},
 		{"tasks", slices.Concat(taskListTools(), dailyTools())},
 		{"refactor", refactorTools()},
 		{"history", historyTools()},

@@ -20,6 +20,7 @@ var outputs = map[string]string{
 	"list_directory":         "nodes:array",
 	"list_memory_projects":   "projects:array",
 	"list_backlinks":         "backlinks:array",
+	"query_base":             "rows:array",
 	"list_tags":              "tags:array",
 	"list_tasks":             "tasks:array",
 	"list_problems":          "problems:array",

@@ -86,6 +86,7 @@ type readArgs struct {
 	Section            string   `json:"section,omitempty" jsonschema:"Only this heading's text: Heading, Parent#Child or ^block-id"`
 	Occurrence         int      `json:"occurrence,omitempty" jsonschema:"Which of several equal headings, from 1"`
 	Lines              string   `json:"lines,omitempty" jsonschema:"Only these lines of the file, such as 10-40"`
+	Expand             bool     `json:"expand,omitempty" jsonschema:"Fill in embedded notes and bases"`
 	Offset             int      `json:"offset,omitempty" jsonschema:"Where to go on in a long note, as the last reply said"`
 	inVault
 
@@ -102,10 +103,12 @@ func readNote(c *call, args readArgs) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if t.hasDocument(id) {
+	if t.hasDocument(id) && args.Expand {
+		return reply{}, withNext(invalid("expand is for notes, and %.200q is not one", id), "Call query_base for a base's table, or leave expand out.")
+	} else if t.hasDocument(id) {
 		return t.readDocument(id, args)
 	}
-	n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id, Section: args.Section, Occurrence: args.Occurrence, Lines: args.Lines})
+	n, err := t.Read(t.ctx, t.caller, engine.ReadRequest{ID: id, Section: args.Section, Occurrence: args.Occurrence, Lines: args.Lines, Expand: args.Expand})
 	if err != nil {
 		return reply{}, err
 	}
@@ -134,6 +137,9 @@ func readNote(c *call, args readArgs) (reply, error) {
 		data.Frontmatter, notice = nil, "The frontmatter is too long to give whole; include_frontmatter gives it in parts."
 	} else if len(n.Properties) > len("{}") && !args.IncludeFrontmatter {
 		text += fmt.Sprintf("frontmatter: %s\n", n.Properties)
+	}
+	if args.Expand {
+		notice = strings.TrimSpace(notice + " With embeds filled in, this text is not the file's own; edit from a read without expand.")
 	}
 	text += "\n" + data.String()
 	if data.Truncated && args.Offset == 0 && len(n.Headings) > 0 {

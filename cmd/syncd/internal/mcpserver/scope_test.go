@@ -49,6 +49,7 @@ func TestAScopedTokenLearnsNothingFromAnyToolOrResource(t *testing.T) {
 		"undo_changes":   {{args{"revision": 5}, true}},
 		"rename_tag":     {{args: args{"tag": "hushtag", "new_tag": "loud"}}},
 		"search_notes":   {{}, {args: args{"query": "shared"}}, {args: args{"query": "hoshword"}}, {args: args{"query": "*", "search_type": "permalink"}}},
+		"query_base":     {{}, {args: args{"base": "views: [{order: [file.name, file.tags, file.backlinks]}]"}}, {args{"base": "filters: a", "this": "Target"}, true}},
 		"list_directory": {{args: args{"depth": 5}}},
 		"list_tags":      plain, "list_tasks": plain, "list_problems": plain, "recent_activity": plain, "list_memory_projects": plain,
 
