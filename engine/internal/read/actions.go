@@ -125,7 +125,9 @@ func (e *editorReading) linkings() []Action {
 		}
 		add := func(key string) {
 			if len(key) > 1 && strings.Contains(folded, key) && e.scope.Sees(entry) {
-				called[key] = append(called[key], entry)
+				if others := called[key]; len(others) == 0 || others[len(others)-1] != entry {
+					called[key] = append(others, entry)
+				}
 			}
 		}
 		add(name.TrimNote(name.Base(entry.Key())))
@@ -148,7 +150,7 @@ func (e *editorReading) linkings() []Action {
 			span := note.Span{Start: line.Start + at[0], End: line.Start + at[1]}
 			isProse := slices.ContainsFunc(prose, func(p note.Span) bool { return p.Start <= span.Start && span.End <= p.End })
 			if isProse && !splitsWord(s.Text, span.Start) && !splitsWord(s.Text, span.End) {
-				found = append(found, e.linksAt(span, slices.Compact(entries), inTable)...)
+				found = append(found, e.linksAt(span, entries, inTable)...)
 			}
 		}
 	}

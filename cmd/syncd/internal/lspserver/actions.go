@@ -82,9 +82,13 @@ func (c *call) executeCommand(ctx context.Context, p *protocol.ExecuteCommandPar
 }
 
 func (c *call) create(ctx context.Context, note engine.Unsaved) error {
+	var made engine.Result
 	_, err := c.vault.API.Call(ctx, client.Request{
 		Method: http.MethodPut, Path: "/v1/notes/" + note.Path, Header: map[string]string{"If-None-Match": "*"}, Body: strings.NewReader(note.Text),
-	}, nil)
+	}, &made)
+	if err == nil && made.Action != "created" { // the token may only propose
+		return fmt.Errorf("%s was %s, and is not there yet; nothing else was changed", note.Path, made.Action)
+	}
 	return err
 }
 

@@ -13,12 +13,13 @@ import (
 
 // An editor is what the client can do.
 type editor struct {
-	unit          engine.Unit
-	appliesEdits  bool
-	versionsEdits bool
-	renamesFiles  bool
-	nestsSymbols  bool
-	showsMarkdown bool
+	unit           engine.Unit
+	appliesEdits   bool
+	versionsEdits  bool
+	renamesFiles   bool
+	preparesRename bool
+	nestsSymbols   bool
+	showsMarkdown  bool
 }
 
 func isTrue(b *bool) bool { return b != nil && *b }
@@ -38,6 +39,7 @@ func editorOf(can protocol.ClientCapabilities) editor {
 		}
 	}
 	if text := can.TextDocument; text != nil {
+		e.preparesRename = text.Rename != nil && isTrue(text.Rename.PrepareSupport)
 		e.nestsSymbols = text.DocumentSymbol != nil && isTrue(text.DocumentSymbol.HierarchicalDocumentSymbolSupport)
 		e.showsMarkdown = text.Hover != nil && slices.Contains(text.Hover.ContentFormat, protocol.MarkupKindMarkdown)
 	}
@@ -64,6 +66,10 @@ func (s *server) initialize(p *protocol.InitializeParams) *protocol.InitializeRe
 	s.mu.Unlock()
 
 	yes := protocol.Boolean(true)
+	var rename protocol.RenameProvider = yes
+	if s.editor.preparesRename {
+		rename = &protocol.RenameOptions{PrepareProvider: new(true)}
+	}
 	anyFile := protocol.FileOperationFilter{Scheme: new("file"), Pattern: protocol.FileOperationPattern{Glob: "**/*"}}
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "syncd", Version: protocol.NewOptional(s.opts.Version)},
@@ -77,7 +83,7 @@ func (s *server) initialize(p *protocol.InitializeParams) *protocol.InitializeRe
 			CompletionProvider: &protocol.CompletionOptions{TriggerCharacters: []string{"[", "#", "^", "("}},
 			HoverProvider:      yes, DefinitionProvider: yes, ReferencesProvider: yes,
 			DocumentSymbolProvider: yes, WorkspaceSymbolProvider: yes, CodeActionProvider: yes,
-			RenameProvider:         &protocol.RenameOptions{PrepareProvider: new(true)},
+			RenameProvider:         rename,
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{createCommand, extractCommand}},
 			Workspace: &protocol.WorkspaceOptions{FileOperations: &protocol.FileOperationOptions{
 				WillRename: protocol.FileOperationRegistrationOptions{Filters: []protocol.FileOperationFilter{anyFile}},

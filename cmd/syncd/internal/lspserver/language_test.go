@@ -161,10 +161,11 @@ func TestHoverAndSymbols(t *testing.T) {
 func TestRenamingEditsBuffersAndNoFile(t *testing.T) {
 	t.Parallel()
 	vault := files{
-		"d/Pond.md": "---\nkind: x\n---\n## Log\none ^id\n## Log\n[up](../Shut.md) #wet\n",
-		"Shut.md":   "\ufeff😀 [[Pond#Log]] [[Pond#^id]]\r\n#wet/very\r\n",
-		"Open.md":   "saved [[Pond]]\n",
-		"b.canvas":  `{"nodes":[{"id":"1","type":"file","file":"d/Pond.md"}]}`,
+		"d/Pond.md":   "---\nkind: x\n---\n## Log\none ^id\n## Log\n[up](../Shut.md) #wet\n",
+		"Shut.md":     "\ufeff😀 [[Pond#Log]] [[Pond#^id]]\r\n#wet/very\r\n",
+		"d/Lake/x.md": "",
+		"Open.md":     "saved [[Pond]]\n",
+		"b.canvas":    `{"nodes":[{"id":"1","type":"file","file":"d/Pond.md"}]}`,
 	}
 	const unsaved = "---\nkind: y\n---\n😀 typed [[Pond#Log]] #wet\n"
 	s := startEditor(t, vault).Server
@@ -253,8 +254,8 @@ func TestCodeActions(t *testing.T) {
 	}
 	take("the Frog Ho‸me and work\n", "Link the mention of Pond.md")
 	e.wantTexts(files{"d/n.md": "the [[Pond|Frog Home]] and work\n"})
-	take("‸a pond\n", "Link the mention of Pond.md")
-	e.wantTexts(files{"d/n.md": "a [[pond]]\n"})
+	take("pond, a po‸nd\n", "Link the mention of Pond.md")
+	e.wantTexts(files{"d/n.md": "pond, a [[pond]]\n"})
 	take("‸ponder `pond` [[Pond]] ![[gone.png]] [[../../out]]\n", "")
 	take("[[New‸ one]]\n", "Create inbox/New one.md")
 	if got := e.places("textDocument/definition", e.set("d/n.md", "[[New‸ one]]\n")); !slices.Equal(got, []string{"inbox/New one.md:0:"}) {

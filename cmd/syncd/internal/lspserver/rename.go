@@ -59,6 +59,9 @@ func (c *call) rename(ctx context.Context, p *protocol.RenameParams) (any, error
 		if !c.editor.renamesFiles {
 			return nil, fmt.Errorf("this editor does not let a server rename files; save, and run: syncd mv %q NEW-PATH", subject.Path)
 		}
+		if subject.Kind == "note" && !engine.IsNote(to) && !strings.HasSuffix(to, "/") {
+			to += path.Ext(subject.Path) // or a folder of that name would take the note in
+		}
 		if dir := path.Dir(subject.Path); !strings.Contains(to, "/") && dir != "." {
 			to = dir + "/" + to
 		}
