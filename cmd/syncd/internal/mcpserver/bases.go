@@ -40,7 +40,7 @@ func queryBase(c *call, args baseArgs) (reply, error) {
 		t, req.Path, err = c.address(args.Project, args.Base)
 	}
 	if args.This != "" && err == nil {
-		t, req.This, err = c.address(t.Name(), args.This)
+		t, req.This, err = c.address(t.name, args.This)
 	}
 	if err != nil {
 		return reply{}, err

@@ -44,7 +44,7 @@ func dailyNote(c *call, args struct {
 	if err != nil {
 		return reply{}, err
 	}
-	r, err := readNote(c, readArgs{Identifier: path, Section: section, inVault: inVault{Project: t.Name()}})
+	r, err := readNote(c, readArgs{Identifier: path, Section: section, inVault: inVault{Project: t.name}})
 	notices := append([]string{r.notice}, made.Warnings...)
 	if membersOf(r.data).is("truncated", "true") {
 		notices = append(notices, "Only read_note takes offset.")

@@ -64,7 +64,7 @@ func refactor(c *call, args refactorArgs) (reply, error) {
 	case "extract":
 		w = engine.Extract{ID: id, Section: args.Section, Occurrence: args.Occurrence, To: strings.TrimPrefix(args.To, "/"), Leave: args.Leave, IfMatch: args.ifMatch()}
 	default:
-		_, into, err := c.address(t.Name(), args.To)
+		_, into, err := c.address(t.name, args.To)
 		if err != nil {
 			return reply{}, err
 		}
