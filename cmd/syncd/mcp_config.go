@@ -8,12 +8,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/service"
 	"github.com/syncd/syncd/engine"
 )
 
@@ -134,7 +136,9 @@ func claudeCommand(e mcpEntry) ([]byte, error) {
 	words = append(append(words, "--", e.Command), e.Args...)
 	plain := regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 	for i, word := range words {
-		if !plain.MatchString(word) {
+		if runtime.GOOS == "windows" {
+			words[i] = service.WindowsWord(word)
+		} else if !plain.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

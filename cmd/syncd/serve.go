@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"sync"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
+	"github.com/syncd/syncd/cmd/syncd/internal/service"
 	"github.com/syncd/syncd/cmd/syncd/internal/vaults"
 	"github.com/syncd/syncd/engine"
 )
@@ -76,6 +78,8 @@ config file and those added with "syncd vault add". Nothing of syncd's is kept i
 	}
 	settings := daemonFlags(a, cmd)
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "log more")
+	supervised := cmd.Flags().Bool(service.SupervisedFlag, false, "stop when standard input ends")
+	_ = cmd.Flags().MarkHidden(service.SupervisedFlag) // fails only for a flag that is not defined
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		cfg, err := settings(dirs)
 		if err != nil {
@@ -89,6 +93,12 @@ config file and those added with "syncd vault add". Nothing of syncd's is kept i
 		var background sync.WaitGroup
 		defer background.Wait()
 		defer cancel()
+		if *supervised {
+			go func() { // nothing can interrupt the read, so nothing waits for it
+				_, _ = io.Copy(io.Discard, a.stdin)
+				cancel()
+			}()
+		}
 		background.Go(func() { tendMemory(ctx) })
 		return daemon.Run(ctx, cfg, daemon.Options{
 			Version: currentVersion(),

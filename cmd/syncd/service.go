@@ -16,6 +16,7 @@ import (
 
 	"github.com/syncd/syncd/cmd/syncd/internal/config"
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
+	"github.com/syncd/syncd/cmd/syncd/internal/doctor"
 	"github.com/syncd/syncd/cmd/syncd/internal/service"
 	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
 	"github.com/syncd/syncd/engine"
@@ -23,25 +24,27 @@ import (
 
 const startTime = 10 * time.Second
 
-func (a *app) service(argv []string) (*service.Service, error) {
+func (a *app) service() (*service.Service, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil, err
 	}
-	return service.New(service.Host{OS: runtime.GOOS, Home: home, ConfigHome: a.getenv("XDG_CONFIG_HOME"), UID: os.Getuid()}, argv)
+	return service.New(service.Host{
+		OS: runtime.GOOS, Home: home, ConfigHome: a.getenv("XDG_CONFIG_HOME"), LocalData: a.getenv("LOCALAPPDATA"), UID: os.Getuid(),
+	})
 }
 
 func newServiceCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "service",
 		Short:   "Run the daemon in the background, from login on",
-		Long:    "Run the daemon as your own service under systemd or launchd, restarted if it fails.",
+		Long:    "Run the daemon as your own service, with a log, and restarted if it fails.",
 		Example: "  syncd service install ~/Notes\n  syncd service install ~/Notes --print\n  syncd service status",
 	}
 	verb := func(name, short string, do func(*service.Service, context.Context) error) *cobra.Command {
 		every := noVault("the one service serves every vault")
 		return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Annotations: every, RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := a.service([]string{program(), "serve"})
+			s, err := a.service()
 			if err == nil && do != nil {
 				err = do(s, cmd.Context())
 			}
@@ -60,6 +63,14 @@ func newServiceCommand(a *app) *cobra.Command {
 		verb("start", "Start the service", (*service.Service).Start),
 		verb("stop", "Stop the service until the next login", (*service.Service).Stop),
 		verb("status", "Show the service; exit 1 unless it is running", nil))
+	if runtime.GOOS == "windows" {
+		cmd.AddCommand(&cobra.Command{
+			Use: "run", Short: "Be the service; Windows runs this at login", Hidden: true, Args: cobra.NoArgs,
+			RunE: func(cmd *cobra.Command, _ []string) error {
+				return service.Supervise(cmd.Context(), filepath.Dir(program()))
+			},
+		})
+	}
 	return cmd
 }
 
@@ -71,7 +82,7 @@ func newInstallCommand(a *app) *cobra.Command {
 		Args:  arguments(0, -1),
 	}
 	settings := daemonFlags(a, cmd)
-	printOnly := cmd.Flags().Bool("print", false, "only print the unit or property list")
+	printOnly := cmd.Flags().Bool("print", false, "only print the service's definition")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		ctx := cmd.Context()
 		cfg, err := settings(dirs)
@@ -82,7 +93,7 @@ func newInstallCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s, err := a.service(argv)
+		s, err := a.service()
 		if err != nil {
 			return err
 		}
@@ -104,6 +115,11 @@ func newInstallCommand(a *app) *cobra.Command {
 		for _, variable := range os.Environ() {
 			if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SYNCD_") && name != "SYNCD_STATE" && name != "SYNCD_CONFIG" {
 				a.warn("the service will not see $%s; it reads %s", name, config.DefaultFile(a.getenv))
+			}
+		}
+		for _, v := range cfg.Vaults {
+			if grant := doctor.PrivacyGrant(runtime.GOOS, engine.RealPath(v.Path)); grant != "" {
+				a.warn("macOS opens %s to the service only once you allow syncd %s, and again after each upgrade; `syncd doctor` checks that", v.Path, grant)
 			}
 		}
 		if err := s.Install(ctx, argv); err != nil {

@@ -8,15 +8,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/cenkalti/backoff/v4"
 )
 
 const label = "syncd"
 
+// Without MaterializeDatalessFiles an agent cannot read what iCloud has evicted, and
+// without a ProcessType its CPU and disk are throttled while someone waits for an answer.
 const plistFormat = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">
@@ -27,6 +26,10 @@ const plistFormat = `<?xml version="1.0" encoding="UTF-8"?>
 	<array>
 %s	</array>
 	<key>RunAtLoad</key>
+	<true/>
+	<key>ProcessType</key>
+	<string>Interactive</string>
+	<key>MaterializeDatalessFiles</key>
 	<true/>
 	<key>KeepAlive</key>
 	<dict>
@@ -106,12 +109,10 @@ func (l launchd) stop(ctx context.Context) error {
 	if _, err := l.Run(ctx, "launchctl", "bootout", l.target()); err != nil {
 		return err
 	}
-	return backoff.Retry(func() error {
-		if _, loaded := l.describe(ctx); loaded {
-			return fmt.Errorf("%s is still loaded", l.target())
-		}
-		return nil
-	}, backoff.WithContext(backoff.WithMaxRetries(backoff.NewConstantBackOff(200*time.Millisecond), 150), ctx))
+	return await(ctx, l.target()+" is still loaded", func() bool {
+		_, loaded := l.describe(ctx)
+		return !loaded
+	})
 }
 
 func (l launchd) inspect(ctx context.Context, status *Status) error {

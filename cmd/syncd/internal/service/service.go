@@ -1,9 +1,10 @@
-// Package service runs the daemon in the background for one user, under systemd
-// or launchd. Every argument reaches the daemon as it was given, whatever
+// Package service runs the daemon in the background for one user, under systemd,
+// launchd or, on Windows, a supervisor of its own. Every argument reaches the daemon as it was given, whatever
 // characters it holds, and the daemon is started again if it fails.
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
 )
 
 var errNotInstalled = errors.New("the service is not installed; install it with: syncd service install VAULT")
@@ -21,6 +25,7 @@ type Host struct {
 	OS         string // as in runtime.GOOS
 	Home       string
 	ConfigHome string // $XDG_CONFIG_HOME, if set
+	LocalData  string // %LOCALAPPDATA%
 	UID        int
 	// Run runs the system's service tool and returns its output; nil is os/exec.
 	Run func(ctx context.Context, argv ...string) (string, error)
@@ -36,7 +41,7 @@ type Status struct {
 	Logs      string `json:"logs"` // the command that shows them
 }
 
-// A supervisor is systemd or launchd.
+// A supervisor is systemd, launchd or syncd's own.
 type supervisor interface {
 	file() string
 	logs() string
@@ -51,9 +56,8 @@ type supervisor interface {
 // Service is syncd's service on one host.
 type Service struct{ supervisor supervisor }
 
-// New returns the host's service. Where syncd knows no supervisor, the error
-// says how to run argv at login instead.
-func New(host Host, argv []string) (*Service, error) {
+// New returns the host's service.
+func New(host Host) (*Service, error) {
 	if host.Run == nil {
 		host.Run = run
 	}
@@ -63,12 +67,13 @@ func New(host Host, argv []string) (*Service, error) {
 	case "darwin":
 		return &Service{launchd{host}}, nil
 	case "windows":
-		return nil, errors.New(taskSchedulerAdvice(argv))
+		host.LocalData = cmp.Or(host.LocalData, filepath.Join(host.Home, "AppData", "Local"))
+		return &Service{windowsLogin{host}}, nil
 	}
 	return nil, fmt.Errorf("there is no service for %s; have the system run `syncd serve` at login", host.OS)
 }
 
-// Definition returns the unit or property list that would run argv.
+// Definition returns the unit, property list or JSON that would run argv.
 func (s *Service) Definition(argv []string) (string, error) { return s.supervisor.definition(argv) }
 
 // Install runs argv now and at every login, in place of an earlier install.
@@ -156,4 +161,14 @@ func field(output, key string) string {
 		}
 	}
 	return ""
+}
+
+// await gives the system some 45 seconds to bring something about.
+func await(ctx context.Context, otherwise string, done func() bool) error {
+	return backoff.Retry(func() error {
+		if !done() {
+			return errors.New(otherwise)
+		}
+		return nil
+	}, backoff.WithContext(backoff.WithMaxRetries(backoff.NewConstantBackOff(50*time.Millisecond), 900), ctx))
 }

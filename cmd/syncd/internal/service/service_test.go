@@ -16,7 +16,7 @@ var awkward = []string{"/v/My Notes", `/v/it's "mine"`, "/v/100%h", "/v/$HOME ${
 
 func definition(t *testing.T, system string, argv []string) (string, error) {
 	t.Helper()
-	s, err := New(Host{OS: system, Home: "/home/a&b"}, argv)
+	s, err := New(Host{OS: system, Home: "/home/a&b"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,16 +76,27 @@ func TestPropertyListKeepsPathsAsPaths(t *testing.T) {
 	if err := xml.Unmarshal([]byte(text), &plist); err != nil || !slices.Equal(plist.Args, argv) {
 		t.Errorf("arguments = %q, %v; want %q", plist.Args, err, argv)
 	}
+	for _, key := range []string{"<key>ProcessType</key>\n\t<string>Interactive</string>", "<key>MaterializeDatalessFiles</key>\n\t<true/>"} {
+		if !strings.Contains(text, key) {
+			t.Errorf("it lacks %s", key)
+		}
+	}
 	if _, err := definition(t, "darwin", []string{"/bin/syncd", "/v/a\x01"}); err == nil {
 		t.Error("a path that XML cannot hold was accepted")
 	}
 }
 
-func TestWindowsExplainsTaskScheduler(t *testing.T) {
-	_, err := New(Host{OS: "windows"}, []string{`C:\bin\syncd.exe`, "serve", `D:\it's $mine\`})
-	want := `-Execute 'C:\bin\syncd.exe' -Argument 'serve "D:\it''s $mine\\"'`
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want it to hold %s", err, want)
+func TestWordsForAWindowsShell(t *testing.T) {
+	for word, want := range map[string]string{
+		`--vault`:             `--vault`,
+		`C:\bin\syncd.exe`:    `"C:\bin\syncd.exe"`,
+		`D:\it's mine & co`:   `"D:\it's mine & co"`,
+		`D:\`:                 `"D:\."`,
+		`D:\it's $HOME 100%x`: `'D:\it''s $HOME 100%x'`,
+	} {
+		if got := WindowsWord(word); got != want {
+			t.Errorf("WindowsWord(%s) = %s, want %s", word, got, want)
+		}
 	}
 }
 
@@ -104,7 +115,7 @@ func TestLaunchdLifeCycle(t *testing.T) {
 		return "", nil
 	}}
 	argv, ctx := []string{"/bin/syncd", "serve"}, t.Context()
-	s, err := New(host, argv)
+	s, err := New(host)
 	if err != nil {
 		t.Fatal(err)
 	}
