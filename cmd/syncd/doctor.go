@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +20,10 @@ func newDoctorCommand(a *app) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the setup, and say how to mend what is wrong",
 		Long: `Check the config file, the port, the state directory, free space, permissions, inotify's
-limits and the embedder, and say how to mend each. Exit 1 if anything needs mending.`,
+limits and the embedder, and say how to mend each. Exit 1 if anything needs mending.
+
+Then save, rename, write and delete a note in a hidden scratch folder inside each vault that is
+not read-only, and report how soon each was seen and which protections the disk lacks.`,
 		Example: "  syncd doctor\n  syncd doctor --vault ~/Notes",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -67,7 +72,7 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 	default:
 		add("config", cfg.File, "")
 	}
-	setup := doctor.Setup{State: engine.RealPath(cfg.State), Embedding: cfg.Embedding, Poll: cfg.Poll, Proc: "/proc"}
+	setup := doctor.Setup{State: engine.RealPath(cfg.State), Embedding: cfg.Embedding, Poll: cfg.Poll, ReadOnly: cfg.ReadOnly, Proc: "/proc"}
 	if err = a.dial(cfg); errors.Is(err, errNoDaemon) {
 		setup.Addr = cfg.Addr
 		for _, v := range cfg.Vaults {
@@ -104,8 +109,10 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 		if _, err := a.api.Call(ctx, client.Request{Path: "/v1/status"}, &status); err != nil {
 			status.Warnings = []string{err.Error()}
 		}
+		setup.ReadOnly = setup.ReadOnly || status.ReadOnly
 		for _, warning := range status.Warnings {
-			add("daemon", fmt.Sprintf("%s: %s", v.Name, warning), "Once the cause is gone, `syncd status` shows the vault as ready.")
+			grant := doctor.PrivacyRemedy(runtime.GOOS, v.Path, warning, program())
+			add("daemon", fmt.Sprintf("%s: %s", v.Name, warning), cmp.Or(grant, "Once the cause is gone, `syncd status` shows the vault as ready."))
 		}
 	}
 	return append(findings, doctor.Examine(ctx, setup)...)

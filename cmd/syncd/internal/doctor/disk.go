@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -104,13 +105,20 @@ func vault(ctx context.Context, dir string) (finding Finding, folders int) {
 	})
 	switch {
 	case err != nil:
-		return Finding{"vault", err.Error(), "Mount it, or correct its path or permissions."}, folders
+		return Finding{"vault", err.Error(), cmp.Or(privacyRemedy(dir, err), "Mount it, or correct its path or permissions.")}, folders
 	case len(denied) > 0:
-		return Finding{"vault", fmt.Sprintf("cannot read %s (%d such in all)", denied[0], len(denied)), "Run: chmod -R u+rX " + quote(dir)}, folders
+		return Finding{"vault", fmt.Sprintf("cannot read %s (%d such in all)", denied[0], len(denied)), readRemedy(dir)}, folders
 	case writable(dir) != nil:
 		return Finding{"vault", dir + " can be read but not written", ""}, folders
 	}
 	return Finding{"vault", dir + " can be read and written", ""}, folders
+}
+
+func readRemedy(dir string) string {
+	if runtime.GOOS == "windows" {
+		return "In the Security tab of the folder's properties, let your account read all of " + dir + "."
+	}
+	return "Run: chmod -R u+rX " + quote(dir)
 }
 
 // inotify wants half of the watches left over, since editors and sync tools share the limit.

@@ -1,5 +1,5 @@
 // Package doctor looks for what would keep the daemon from working. Every fault
-// that it finds comes with a remedy, and it changes nothing in a vault.
+// that it finds comes with a remedy, and it leaves a vault as it was.
 package doctor
 
 import (
@@ -24,6 +24,7 @@ type Setup struct {
 	Vaults    []string
 	Addr      string // should be free; "" when the daemon is running
 	Poll      bool
+	ReadOnly  bool // so no trial is made
 	Embedding engine.Embedding
 	Proc      string // where procfs is, if anywhere
 }
@@ -48,6 +49,9 @@ func Examine(ctx context.Context, s Setup) (findings []Finding) {
 	for _, dir := range s.Vaults {
 		finding, n := vault(ctx, dir)
 		findings, folders = append(findings, finding, space(dir)), folders+n
+		if !s.ReadOnly && writable(dir) == nil {
+			findings = append(findings, try(ctx, s, dir)...)
+		}
 	}
 	if !s.Poll {
 		findings = append(findings, inotify(s.Proc, folders)...)

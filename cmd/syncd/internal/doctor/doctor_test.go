@@ -44,7 +44,7 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		dir := t.TempDir()
 		s := Setup{
 			State: filepath.Join(dir, "state"), Vaults: []string{filepath.Join(dir, "notes")}, Proc: filepath.Join(dir, "proc"),
-			Addr: "127.0.0.1:0", Embedding: engine.Embedding{URL: server.URL + "/v1", Model: "m"},
+			ReadOnly: true, Addr: "127.0.0.1:0", Embedding: engine.Embedding{URL: server.URL + "/v1", Model: "m"},
 		}
 		write(filepath.Join(s.Vaults[0], "a", "note.md"), "x")
 		write(filepath.Join(s.Proc, watches), "8192\n")

@@ -1,6 +1,10 @@
 package doctor
 
-import "golang.org/x/sys/windows"
+import (
+	"errors"
+
+	"golang.org/x/sys/windows"
+)
 
 func readable(path string) error { return access(path, windows.GENERIC_READ) }
 
@@ -13,8 +17,11 @@ func access(path string, right uint32) error {
 		return err
 	}
 	const share = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	handle, err := windows.CreateFile(name, right, share, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
-	if err != nil {
+	const flags = windows.FILE_FLAG_BACKUP_SEMANTICS | windows.FILE_FLAG_OPEN_NO_RECALL
+	handle, err := windows.CreateFile(name, right, share, nil, windows.OPEN_EXISTING, flags, 0)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+		return nil // a program has it open, which is no matter of permissions
+	} else if err != nil {
 		return err
 	}
 	return windows.CloseHandle(handle)
