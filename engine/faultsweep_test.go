@@ -29,6 +29,7 @@ var sweptFiles = map[string]string{"a/Kiln.md": "hot [log](../Log.md)\n", "Log.m
 type sweptWrite struct {
 	name    string
 	prepare []Write // made by the same writer, before any fault
+	propose []Write // likewise, as proposal 1
 	writes  []Write
 	after   map[string]string // how sweptFiles differ afterwards; "" is no file
 }
@@ -54,6 +55,11 @@ var sweptWrites = []sweptWrite{
 	{
 		name: "undo", prepare: []Write{appendTo("Log.md", "more"), DeleteFile{Path: "plan.png"}, Move{From: "a/Kiln.md", To: "b/Kiln.md"}},
 		writes: []Write{Undo{By: sweeper.Name, FromStart: true}},
+	},
+	{name: "accept", propose: []Write{appendTo("Log.md", "more")}, writes: []Write{Accept{Proposal: 1}}, after: map[string]string{"Log.md": "see [[Kiln]]\nmore\n"}},
+	{
+		name: "accept a move", propose: []Write{appendTo("Kiln", "more"), Move{From: "Kiln", To: "a/Oven"}}, writes: []Write{Accept{Proposal: 1}},
+		after: map[string]string{"a/Kiln.md": "", "a/Oven.md": "hot [log](../Log.md)\nmore\n", "Log.md": "see [[Oven]]\n"},
 	},
 	{name: "merge", writes: []Write{Merge{From: "Kiln", Into: "Log"}}, after: map[string]string{"a/Kiln.md": "", "Log.md": "see [[Log]]\n\nhot [log](Log.md)\n"}},
 	{
@@ -101,6 +107,9 @@ func newTrial(t *testing.T, w sweptWrite) *trial {
 	r.open()
 	for _, write := range w.prepare {
 		r.do(sweeper, write)
+	}
+	for _, write := range w.propose {
+		r.propose(write)
 	}
 	r.before, r.after = r.disk(), maps.Clone(sweptFiles)
 	maps.Copy(r.after, w.after)
@@ -150,6 +159,11 @@ func (r *trial) broken() string {
 		return fmt.Sprintf("the write was acknowledged, but the files are %q", now)
 	case !maps.Equal(now, r.before):
 		return fmt.Sprintf("after %v the files are neither all old nor all new: %q", r.err, now)
+	}
+	if r.swept.propose != nil {
+		if status := r.proposal(1).Status; (status == "accepted") != maps.Equal(r.disk(), r.after) {
+			return fmt.Sprintf("the proposal is %s, but the files are %q", status, r.disk())
+		}
 	}
 	return r.lostText()
 }

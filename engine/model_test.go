@@ -118,6 +118,19 @@ func editAtRandom(v *testVault, r *rand.Rand) {
 	}
 }
 
+// decideAtRandom accepts a pending proposal, or takes back a hunk of those that were accepted.
+func decideAtRandom(v *testVault, r *rand.Rand) Write {
+	pending, _ := v.Proposals(v.t.Context(), owner, ProposalsRequest{Status: "pending"})
+	review, _ := v.Review(v.t.Context(), owner, ReviewRequest{By: proposer.Name})
+	if ids := allHunks(review.Files); len(ids) > 0 && r.IntN(3) == 0 {
+		return Undo{By: proposer.Name, FromStart: true, Hunks: &[]string{ids[r.IntN(len(ids))]}}
+	}
+	if len(pending.Proposals) == 0 {
+		return Accept{Proposal: 1}
+	}
+	return Accept{Proposal: pending.Proposals[r.IntN(len(pending.Proposals))].ID}
+}
+
 func writeAtRandom(v *testVault, r *rand.Rand) {
 	path := modelPath(r)
 	writes := []Write{
@@ -128,7 +141,11 @@ func writeAtRandom(v *testVault, r *rand.Rand) {
 		Reapply{Revision: 1 + r.Uint64N(1+v.history.Revision())},
 	}
 	w := writes[r.IntN(len(writes))]
-	_, err := v.Write(v.t.Context(), owner, w, WriteOptions{})
+	c := []Caller{owner, owner, proposer}[r.IntN(3)]
+	if r.IntN(4) == 0 {
+		c, w = owner, decideAtRandom(v, r)
+	}
+	_, err := v.Write(v.t.Context(), c, w, WriteOptions{})
 	if refusal := (*Error)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Code == CodeInternal) {
 		v.t.Errorf("%+v: %v", w, err)
 	}

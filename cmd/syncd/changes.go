@@ -25,6 +25,7 @@ func newChangesCommand(a *app) *cobra.Command {
 With --follow, show each new one as it happens, across restarts of the daemon.`,
 		Example: `  syncd changes
   syncd changes --since 2h --by disk
+  syncd changes --by librarian --diff
   syncd changes --follow --json`,
 		Args: cobra.NoArgs,
 	}
@@ -33,6 +34,7 @@ With --follow, show each new one as it happens, across restarts of the daemon.`,
 	cmd.Flags().Var(&from, "since", "after this revision, time (2026-04-18) or time ago (2h, 7d)")
 	by := cmd.Flags().String("by", "", "only this `WRITER`'s")
 	follow := cmd.Flags().BoolP("follow", "f", false, "keep showing changes as they happen")
+	diff := cmd.Flags().Bool("diff", false, "show what each change did to the text")
 	cmd.MarkFlagsMutuallyExclusive("follow", "limit")
 	cmd.RunE = a.inVault(func(ctx context.Context, _ []string) error {
 		query := map[string]string{"by": *by, "since": number(from.revision), "newest": on(from.text == "")}
@@ -40,10 +42,13 @@ With --follow, show each new one as it happens, across restarts of the daemon.`,
 			query["since_time"] = from.time.Format(time.RFC3339Nano)
 		}
 		if *follow {
-			return a.follow(ctx, from, *by)
+			return a.follow(ctx, from, *by, *diff)
 		}
 		if from.text != "" && !cmd.Flags().Changed("limit") {
 			*limit = 0
+		}
+		if *diff {
+			return a.listChangeDiffs(ctx, query, *limit)
 		}
 		var rows []row
 		total, err := list(ctx, a, client.Request{Path: "/v1/changes", Query: query}, *limit, func(page engine.ChangeList) {
@@ -73,7 +78,7 @@ func (a *app) changeRow(c engine.Change) row {
 }
 
 // follow prints the feed until it is interrupted, resuming where it broke off.
-func (a *app) follow(ctx context.Context, from since, by string) error {
+func (a *app) follow(ctx context.Context, from since, by string, diff bool) error {
 	if a.engine != nil {
 		return fmt.Errorf("--follow needs the daemon, and %w", errNoDaemon)
 	}
@@ -86,7 +91,7 @@ func (a *app) follow(ctx context.Context, from since, by string) error {
 		return err
 	}
 	for vault := a.api.Vault; ; a.api.Vault = vault {
-		err := a.readFeed(ctx, &last, by)
+		err := a.readFeed(ctx, &last, by, diff)
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -122,7 +127,7 @@ func (a *app) revisionAt(ctx context.Context, from since) (uint64, error) {
 	return page.Revision, err
 }
 
-func (a *app) readFeed(ctx context.Context, last *uint64, by string) error {
+func (a *app) readFeed(ctx context.Context, last *uint64, by string, diff bool) error {
 	body, err := a.api.Open(ctx, client.Request{
 		Path: "/v1/changes", Query: map[string]string{"since": fmt.Sprint(*last)}, Header: map[string]string{"Accept": "text/event-stream"},
 	})
@@ -130,7 +135,7 @@ func (a *app) readFeed(ctx context.Context, last *uint64, by string) error {
 		return err
 	}
 	defer body.Close()
-	lines := bufio.NewScanner(body)
+	lines, diffs := bufio.NewScanner(body), changeDiffs{app: a}
 	for lines.Scan() {
 		var change engine.Change
 		data, ok := strings.CutPrefix(lines.Text(), "data:")
@@ -138,13 +143,22 @@ func (a *app) readFeed(ctx context.Context, last *uint64, by string) error {
 		if !ok || json.Unmarshal([]byte(data), &change) != nil || change.Kind == "" {
 			continue
 		}
-		switch *last = change.Revision; {
+		switch {
 		case by != "" && change.By != by:
+		case diff:
+			shown, err := diffs.of(ctx, change)
+			if err == nil {
+				err = a.printChangeDiff(shown)
+			}
+			if err != nil {
+				return err
+			}
 		case a.flags.json:
 			a.printJSON([]byte(data))
 		default:
 			a.out.Table(nil, []row{a.changeRow(change)})
 		}
+		*last = change.Revision
 		if err := a.out.Flush(); err != nil {
 			return err
 		}

@@ -25,6 +25,10 @@ func (a *app) post(ctx context.Context, w engine.Write, dryRun bool) (engine.Res
 }
 
 func (a *app) printResult(r engine.Result) {
+	if r.Action == "proposed" {
+		a.printProposed(r)
+		return
+	}
 	if r.DryRun {
 		a.out.Diff(r.Diff)
 	}

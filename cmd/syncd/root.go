@@ -111,6 +111,7 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 	group("Write", newWriteCommand, newEditCommand, newDailyCommand, newMvCommand, newRmCommand)
 	group("Refactor", newRenameCommand, newMergeCommand, newExtractCommand)
 	group("History", newChangesCommand, newHistoryCommand, newRestoreCommand, newUndoCommand, newReapplyCommand)
+	group("Review", newReviewCommand, newProposalsCommand)
 	group("Agents", newMCPCommand, newLSPCommand, newTokenCommand, newReservationsCommand)
 	group("Daemon", newServeCommand, newServiceCommand, newVaultCommand, newOpenCommand, newStatusCommand,
 		newDoctorCommand, newVerifyCommand, newReindexCommand)

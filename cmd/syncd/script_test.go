@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"syncd": main
 //
 //	status N ARG...     runs syncd, and wants that exit status
 //	await [FILE TEXT]   waits for the daemon to listen, or for TEXT to be in FILE
-//	keep NAME           puts the last command's output in a variable
+//	keep NAME [REGEXP]  puts the last command's output, or the first group of a match, in a variable
 //	halt                stops the daemon, whoever started it
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -38,7 +39,15 @@ func TestTranscripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": wantStatus, "await": await,
 			"keep": func(ts *testscript.TestScript, _ bool, args []string) {
-				ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+				text := ts.ReadFile("stdout")
+				if len(args) > 1 {
+					match := regexp.MustCompile(args[1]).FindStringSubmatch(text)
+					if match == nil {
+						ts.Fatalf("no match for %s", args[1])
+					}
+					text = match[1]
+				}
+				ts.Setenv(args[0], strings.TrimSpace(text))
 			},
 			"halt": func(ts *testscript.TestScript, _ bool, _ []string) { stopDaemon(ts.Getenv("SYNCD_STATE")) },
 		},

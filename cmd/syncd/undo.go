@@ -28,9 +28,15 @@ losing theirs is left alone and named, and the exit status is 1.
 	dryRun := a.writeFlags(cmd)
 	cmd.Flags().StringVar(&undo.By, "by", "", "take back this `WRITER`'s changes")
 	cmd.Flags().Var(&from, "since", "after this revision, time (2026-04-18) or time ago (2h, 7d)")
+	hunks := cmd.Flags().StringArray("hunk", nil, "take back only the hunk with this `ID`, from \"syncd review\"")
 	cmd.MarkFlagsRequiredTogether("by", "since")
 	cmd.PreRunE = func(_ *cobra.Command, args []string) (err error) {
+		if len(*hunks) > 0 {
+			undo.Hunks = hunks
+		}
 		switch {
+		case undo.Hunks != nil && undo.By == "":
+			return usagef("--hunk needs --by and --since, as the review had them")
 		case (len(args) == 0) == (undo.By == ""):
 			return usagef("give either a REVISION or --by and --since; `syncd changes` lists them")
 		case len(args) > 0:
@@ -38,7 +44,7 @@ losing theirs is left alone and named, and the exit status is 1.
 				return usagef("%q is not a revision; `syncd changes` lists them", args[0])
 			}
 		case from.time.IsZero():
-			undo.Since = from.revision
+			undo.Since, undo.FromStart = from.revision, from.revision == 0
 		default:
 			undo.SinceTime = from.time
 		}

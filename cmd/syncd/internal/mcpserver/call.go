@@ -20,6 +20,8 @@ type call struct {
 	ctx    context.Context
 	server *Server
 	client string // the name that the client gives itself
+
+	proposed *engine.Result // its write, if that was only stored
 }
 
 func (s *Server) newCall(ctx context.Context, extra *mcp.RequestExtra) *call {
@@ -202,5 +204,9 @@ func (c *call) write(t target, args writing, w engine.Write) (engine.Result, err
 	}
 	c.rememberWriter(caller.Name)
 	caller.Ignore = t.caller.Ignore
-	return t.Write(t.ctx, caller, w, engine.WriteOptions{Itemize: args.itemize, DryRun: args.DryRun})
+	result, err := t.Write(t.ctx, caller, w, engine.WriteOptions{Itemize: args.itemize, DryRun: args.DryRun})
+	if result.Action == "proposed" {
+		c.proposed = &result
+	}
+	return result, err
 }

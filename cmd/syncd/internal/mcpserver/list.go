@@ -143,11 +143,25 @@ func recentActivity(c *call, args struct {
 		noteName
 		Type    string    `json:"type"`
 		Updated time.Time `json:"updated_at"`
+		By      string    `json:"by"`
 	}
-	results := mapped(result.Hits, func(h engine.Hit) change { return change{nameOf(h.Summary), "entity", h.Modified} })
+	results := mapped(result.Hits, func(h engine.Hit) change {
+		return change{nameOf(h.Summary), "entity", h.Modified, t.writerOf(h.Summary)}
+	})
 	return listReply("results", pagedBy(req.Page, result.Paged), "Notes changed since "+since.Format(time.RFC3339), results, func(n change) string {
-		return fmt.Sprintf("%s %s (%s)", n.Updated.Format(time.RFC3339), n.Title, n.FilePath)
+		return fmt.Sprintf("%s %s (%s) by %s", n.Updated.Format(time.RFC3339), n.Title, n.FilePath, cmp.Or(n.By, "an unknown writer"))
 	}), err
+}
+
+// writerOf returns who gave a note its text, or "" if history no longer says.
+func (t target) writerOf(n engine.Summary) string {
+	past, _ := t.History(t.ctx, t.caller, engine.HistoryRequest{ID: n.Path})
+	for _, v := range past.Versions {
+		if v.Hash == n.Hash {
+			return v.By
+		}
+	}
+	return ""
 }
 
 func listBacklinks(c *call, args struct {

@@ -149,6 +149,9 @@ func (c *call) use(t tool, schema *jsonschema.Schema, args arguments) (r reply, 
 		}
 	}
 	r, err = t.run(c, marshal(args.values))
+	if err == nil && c.proposed != nil {
+		r = r.asProposed(*c.proposed)
+	}
 	r.notice = strings.TrimSpace(r.notice + " " + notice)
 	return r, err
 }
