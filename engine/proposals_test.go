@@ -70,7 +70,7 @@ const sixLines = "one\ntwo\nthree\nfour\nfive\nsix\n"
 
 var proposedVault = map[string]string{
 	"a/Kiln.md": "---\nk: 1\n---\n# Heat\nhot #fire [log](../Log.md)\n", "a/Ash.md": "grey\n", "Log.md": "see [[Kiln#Heat]]\nend\n",
-	"plan.png": "pixels", "wide.md": "\xff\xfea\x00\n\x00",
+	"void.md": "", "plan.png": "pixels", "wide.md": "\xff\xfea\x00\n\x00",
 }
 
 // Each row is proposed on one vault and accepted, and made outright on another.
@@ -99,6 +99,7 @@ func TestAcceptingDoesWhatTheWritesWouldHaveDone(t *testing.T) {
 		"merge":                 {Merge{From: "Kiln", Into: "Ash"}},
 		"extract":               {Extract{ID: "Kiln", Section: "Heat", To: "Heat"}},
 		"attachments":           {upload("new.png", ""), upload("plan.png", hashOf("pixels")), Move{From: "plan.png", To: "p/plan.png"}},
+		"empty notes":           {put("e.md", ""), put("a/Ash.md", ""), appendTo("void", "x"), Move{From: "Log", To: "log"}},
 		"a note that is UTF-16": {appendTo("wide", "é")},
 	} {
 		t.Run(name, func(t *testing.T) {

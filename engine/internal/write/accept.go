@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/merge"
@@ -213,7 +214,10 @@ func (p *plan) applyMove(id uint64, m history.ProposedMove) error {
 		return clash(id, from, "is no longer a folder with files", nil)
 	}
 	if !m.Folder {
-		entry := p.cat.ByID(m.ID)
+		var entry *catalog.Entry
+		if m.ID != 0 { // which files that are only planned have
+			entry = p.cat.ByID(m.ID)
+		}
 		switch {
 		case entry != nil && entry.Path == m.To:
 			return nil

@@ -14,7 +14,7 @@ func TestAProposingTokenChangesNoFileWithAnyTool(t *testing.T) {
 	s.WriteFile("Lost.md", "typed\nold\n")
 	writes := map[string][]args{
 		"write_note":   {{"title": "New", "content": "x"}, {"title": "Pond", "content": "x", "overwrite": true}},
-		"edit_note":    {{"identifier": "Pond", "operation": "append", "content": "x"}, {"identifier": "Fresh", "operation": "append", "content": "x", "output_format": "json"}},
+		"edit_note":    {{"identifier": "Pond", "operation": "append", "content": "x"}, {"identifier": "Spare", "operation": "append", "content": "x", "output_format": "json"}},
 		"move_note":    {{"identifier": "Spare", "destination_folder": "f"}},
 		"delete_note":  {{"identifier": "Spare"}},
 		"rename_tag":   {{"tag": "wet", "new_tag": "damp"}},
