@@ -81,6 +81,7 @@ func TestAReviewIsWhatRemainsOfOneWritersWork(t *testing.T) {
 		"edited and deleted": {
 			[]any{appendTo("link", "x"), Delete{ID: "link"}, DeleteFile{Path: "p.png"}}, []string{"deleted link.md -[[a]]", "deleted p.png"}, nil,
 		},
+		"moved and deleted":    {[]any{Move{From: "a", To: "d/b"}, put("d/b.md", "b\n"), Delete{ID: "b"}}, []string{"deleted a.md d/b.md -one -two -three -four -five -six (link.md)"}, nil},
 		"deleted and restored": {[]any{Delete{ID: "link"}, mine{Restore{Path: "link.md"}}}, nil, nil},
 		"a move with its repairs": {
 			[]any{appendTo("link", "also [[a]]"), Move{From: "a", To: "b"}, Move{From: "b", To: "d/c"}, appendTo("c", "x"), mine{put("new.md", "[[c]]\n")}},

@@ -68,14 +68,15 @@ func (a *app) printFiles(files []engine.FileDiff) {
 		} else {
 			a.out.Printf("%s %s\n", actionStyle(f.Kind).Of(f.Kind), a.file(f.Path))
 		}
-		for _, h := range f.Hunks {
+		for i, h := range f.Hunks {
 			a.out.Printf("%s\n", terminal.Yellow.Of("hunk "+h.ID))
+			if i == 0 {
+				for _, repair := range f.Repairs {
+					a.out.Printf("  with its links in %s\n", a.file(repair.Path))
+				}
+			}
 			if h.Kind != "move" {
 				a.out.Diff(h.Diff)
-				continue
-			}
-			for _, repair := range f.Repairs {
-				a.out.Printf("  with its links in %s\n", a.file(repair.Path))
 			}
 		}
 		a.out.Printf("\n")

@@ -28,7 +28,7 @@ type FileDiff struct {
 	Binary  bool         `json:"binary,omitempty"`
 	Repair  bool         `json:"repair,omitempty" doc:"It only mends links, for a write that is no move"`
 	Hunks   []DiffHunk   `json:"hunks"`
-	Repairs []LinkRepair `json:"repairs,omitempty" doc:"The links that its move mends, which go with that hunk"`
+	Repairs []LinkRepair `json:"repairs,omitempty" doc:"The links that its move mends, which go with its first hunk"`
 }
 
 // DiffHunk is a part of some work that can be accepted or taken back alone.

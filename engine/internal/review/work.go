@@ -97,10 +97,13 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 	for _, id := range slices.Sorted(maps.Keys(w.files)) {
 		changes := w.files[id]
 		path, _ := files.Locate(id)
-		moves[id] = standingMoves(changes, path)
-		if path = cmp.Or(path, changes[len(changes)-1].Path); !w.sees(path) {
+		if path == "" && w.deletionStands(files, id) {
+			path = changes[len(changes)-1].Path
+		}
+		if path == "" || !w.sees(path) {
 			continue
 		}
+		moves[id] = standingMoves(changes, path)
 		for _, m := range moves[id] {
 			anchors[m.Call] = cmp.Or(anchors[m.Call], id)
 		}
@@ -128,8 +131,10 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 		r.Content = contentOf(r.Edit)
 		r.Path, r.Kind, r.Binary, r.Hunks = f.path, cmp.Or(r.Kind, kindOf(r.Edit)), r.Edit.Binary, r.Content.Hunks
 		if standing := moves[f.id]; len(standing) > 0 {
-			r.Move, r.Kind, r.From, r.Repairs = &standing[0], history.Moved.String(), standing[len(standing)-1].From, repairs[f.id]
-			r.Hunks, r.Repair = append([]DiffHunk{moveOf(r.From, r.Path, 0)}, r.Hunks...), false
+			r.Move, r.From, r.Repairs, r.Repair = &standing[0], standing[len(standing)-1].From, repairs[f.id], false
+		}
+		if now, _ := files.Locate(f.id); r.Move != nil && now != "" { // else its move goes with its deletion
+			r.Kind, r.Hunks = history.Moved.String(), append([]DiffHunk{moveOf(r.From, r.Path, 0)}, r.Hunks...)
 		}
 		if len(r.Hunks) > 0 {
 			if err := visit(r); err != nil {
@@ -138,6 +143,12 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 		}
 	}
 	return nil
+}
+
+// deletionStands reports whether the writer deleted a file that is gone, and nobody has restored it.
+func (w *Work) deletionStands(files Files, id uint64) bool {
+	last := w.files[id][len(w.files[id])-1]
+	return last.Kind == history.Deleted && w.last[id] == last.Revision && !files.Holds(last.Path, last.Old.Hash)
 }
 
 // standingMoves returns the moves that brought a file to where it is, newest first.
@@ -197,7 +208,7 @@ func (w *Work) content(files Files, id uint64, folded func(history.Change) bool)
 	case path != "" && len(own) > 0:
 		now, hash, err = files.Read(path)
 		r.Edit.New = history.TextHash(hash)
-	case path != "" || last.Kind != history.Deleted || w.last[id] != last.Revision || files.Holds(last.Path, last.Old.Hash):
+	case path != "":
 		return r, nil
 	default:
 		path, hash, r.Deletion = last.Path, last.Old.Hash, &last

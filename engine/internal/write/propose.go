@@ -124,8 +124,9 @@ func (p *plan) propose() (BatchResult, error) {
 	if len(own) == 0 {
 		return reply, nil
 	}
-	record := p.join(own)
-	content, err := p.net()
+	repairs := p.sortRepairs()
+	record := p.join(own, repairs)
+	content, err := p.net(repairs)
 	if err != nil {
 		return BatchResult{}, err
 	}
@@ -165,12 +166,11 @@ func (p *plan) unchanged(reply BatchResult) BatchResult {
 }
 
 // join marks the earlier proposals that some steps touch, and returns the record of them
-// all. A move's link repairs touch nothing, as they are made anew when it is accepted.
-func (p *plan) join(own []*step) history.Proposal {
-	moving := p.movingWrites()
+// all.
+func (p *plan) join(own []*step, repairs moveRepairs) history.Proposal {
 	pathsOf := func(steps []*step) (paths []string) {
 		for _, s := range steps {
-			if !s.repair || !moving[s.write] {
+			if !repairs.remade[s] || repairs.ties[s] {
 				paths = append(append(paths, s.paths()...), s.path, s.vacated())
 			}
 		}

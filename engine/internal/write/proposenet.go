@@ -39,33 +39,22 @@ type netting struct {
 	moves   []*netMove
 }
 
-// movingWrites returns the writes that rename something.
-func (p *plan) movingWrites() map[int]bool {
-	moving := map[int]bool{}
-	for _, s := range p.steps {
-		if s.from != "" {
-			moving[s.write] = true
-		}
-	}
-	return moving
-}
-
 // net sums up the call's steps and those of the proposals that it joins.
-func (p *plan) net() (content history.Proposed, err error) {
+func (p *plan) net(repairs moveRepairs) (content history.Proposed, err error) {
 	apart := map[*step]bool{}
 	for _, e := range p.earlier {
 		for _, s := range p.steps[e.first:e.end] {
 			apart[s] = !e.joined
 		}
 	}
-	n, moving := &netting{plan: p, at: map[string]*thread{}}, p.movingWrites()
+	n := &netting{plan: p, at: map[string]*thread{}}
 	for _, s := range p.steps {
 		switch {
-		case s.from == "" && s.repair && moving[s.write]:
+		case repairs.remade[s]:
 			n.addRepair(s, !apart[s])
 		case apart[s]:
 		case s.from != "":
-			n.addMove(s)
+			n.addMove(s, repairs.tied[s.write])
 		default:
 			t := n.thread(s.path, s.old)
 			t.after, t.edited, t.tidy = s.next, t.edited || !s.repair, s.tidy
@@ -116,7 +105,7 @@ func (n *netting) addRepair(s *step, shown bool) {
 	}
 }
 
-func (n *netting) addMove(s *step) {
+func (n *netting) addMove(s *step, tied bool) {
 	m := &netMove{ProposedMove: history.ProposedMove{From: s.from, To: s.path, Folder: s.isFolder(), KeepLinks: s.keepsLinks}}
 	for _, f := range s.carried {
 		t := n.thread(s.source(f), f)
@@ -126,10 +115,10 @@ func (n *netting) addMove(s *step) {
 	if !m.Folder {
 		m.ID = n.idAt(m.carried[0].origin)
 	}
-	// Two moves of a file are one, unless a move between them depends on the first.
+	// Two moves of a file are one, unless a proposed link or a move between them depends on the first.
 	for i, before := range slices.Backward(n.moves) {
 		if before.To == m.From && before.Folder == m.Folder && before.KeepLinks == m.KeepLinks && (!m.Folder || i == len(n.moves)-1) {
-			if !slices.ContainsFunc(n.moves[i+1:], func(later *netMove) bool { return later.Folder || later.To == before.From }) {
+			if !tied && !slices.ContainsFunc(n.moves[i+1:], func(later *netMove) bool { return later.Folder || later.To == before.From }) {
 				m.From, m.Repairs, n.moves = before.From, before.Repairs, slices.Delete(n.moves, i, i+1)
 			}
 			break

@@ -57,7 +57,7 @@ func (u *undoing) takeBackHunks(w Undo) error {
 		}
 	}
 	for _, r := range picked {
-		if r.Deletion != nil && u.cat.Find(r.Path) != nil {
+		if r.Deletion != nil && r.Move == nil && u.cat.Find(r.Path) != nil {
 			blocked = append(blocked, r)
 		} else if r.Deletion != nil {
 			err = cmp.Or(err, u.takeBackDeletion(r))
