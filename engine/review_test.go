@@ -53,7 +53,7 @@ func outline(files []FileDiff) (lines []string) {
 // In each row the owner's writes are marked. After the review is checked, all of it is taken back.
 func TestAReviewIsWhatRemainsOfOneWritersWork(t *testing.T) {
 	type mine struct{ Write }
-	start := map[string]string{"a.md": sixLines, "link.md": "[[a]]\n", "p.png": "pixels"}
+	start := map[string]string{"a.md": sixLines, "link.md": "[[A]]\n", "p.png": "pixels"}
 	for name, c := range map[string]struct {
 		writes []any
 		want   []string
@@ -77,9 +77,9 @@ func TestAReviewIsWhatRemainsOfOneWritersWork(t *testing.T) {
 		},
 		"made and deleted": {[]any{put("n.md", "n\n"), Delete{ID: "n"}, Move{From: "a", To: "b"}, Move{From: "b", To: "a"}}, nil, nil},
 		"made and moved":   {[]any{put("n.md", "n\n"), Move{From: "n", To: "m"}}, []string{"created m.md +n"}, nil},
-		"deleted and made": {[]any{Delete{ID: "link"}, put("link.md", "anew\n")}, []string{"updated link.md -[[a]] +anew"}, nil},
+		"deleted and made": {[]any{Delete{ID: "link"}, put("link.md", "anew\n")}, []string{"updated link.md -[[A]] +anew"}, nil},
 		"edited and deleted": {
-			[]any{appendTo("link", "x"), Delete{ID: "link"}, DeleteFile{Path: "p.png"}}, []string{"deleted link.md -[[a]]", "deleted p.png"}, nil,
+			[]any{appendTo("link", "x"), Delete{ID: "link"}, DeleteFile{Path: "p.png"}}, []string{"deleted link.md -[[A]]", "deleted p.png"}, nil,
 		},
 		"moved and deleted":    {[]any{Move{From: "a", To: "d/b"}, put("d/b.md", "b\n"), Delete{ID: "b"}}, []string{"deleted a.md d/b.md -one -two -three -four -five -six (link.md)"}, nil},
 		"deleted and restored": {[]any{Delete{ID: "link"}, mine{Restore{Path: "link.md"}}}, nil, nil},

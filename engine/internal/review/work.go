@@ -83,7 +83,9 @@ type Remains struct {
 	Old history.Version
 	// Move is the last of the writer's moves that still stand, and Deletion its deletion. Either may be nil.
 	Move, Deletion *history.Change
-	Made           int // how many folders were made to hold the file
+	// Repaired are the changes that mended links for its moves.
+	Repaired []history.Change
+	Made     int // how many folders were made to hold the file
 }
 
 // Each visits the files where some of the work remains, in the order of their paths.
@@ -111,7 +113,7 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 	}
 	slices.SortStableFunc(order, func(a, b placed) int { return strings.Compare(a.path, b.path) })
 	folded := func(c history.Change) bool { return c.Marks&history.Repair != 0 && anchors[c.Call] != 0 }
-	repairs := map[uint64][]LinkRepair{}
+	repairs, repaired := map[uint64][]LinkRepair{}, map[uint64][]history.Change{}
 	for _, f := range order {
 		for _, c := range w.files[f.id] {
 			if folded(c) {
@@ -119,7 +121,8 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 				if err != nil && !errors.Is(err, history.ErrGone) || ctx.Err() != nil {
 					return cmp.Or(err, ctx.Err())
 				}
-				repairs[anchors[c.Call]] = append(repairs[anchors[c.Call]], repair)
+				under := anchors[c.Call]
+				repairs[under], repaired[under] = append(repairs[under], repair), append(repaired[under], c)
 			}
 		}
 	}
@@ -131,7 +134,8 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 		r.Content = contentOf(r.Edit)
 		r.Path, r.Kind, r.Binary, r.Hunks = f.path, cmp.Or(r.Kind, kindOf(r.Edit)), r.Edit.Binary, r.Content.Hunks
 		if standing := moves[f.id]; len(standing) > 0 {
-			r.Move, r.From, r.Repairs, r.Repair = &standing[0], standing[len(standing)-1].From, repairs[f.id], false
+			r.Move, r.From = &standing[0], standing[len(standing)-1].From
+			r.Repairs, r.Repaired, r.Repair = repairs[f.id], repaired[f.id], false
 		}
 		if now, _ := files.Locate(f.id); r.Move != nil && now != "" { // else its move goes with its deletion
 			r.Kind, r.Hunks = history.Moved.String(), append([]DiffHunk{moveOf(r.From, r.Path, 0)}, r.Hunks...)
@@ -167,12 +171,12 @@ func standingMoves(changes []history.Change, path string) (moves []history.Chang
 }
 
 func repairOf(files Files, c history.Change, path string) (LinkRepair, error) {
-	old, written, err := versions(files, c)
+	old, written, err := Versions(files, c)
 	return LinkRepair{Path: path, Diff: merge.Diff("a/"+path, "b/"+path, merge.Readable(old), merge.Readable(written))}, err
 }
 
-// versions returns a file's text before and after a change.
-func versions(files Files, c history.Change) (old, written string, err error) {
+// Versions returns a file's text before and after a change.
+func Versions(files Files, c history.Change) (old, written string, err error) {
 	var texts [2][]byte
 	for i, v := range [...]history.Version{c.Old, c.Version} {
 		if v.Hash == (history.Hash{}) {
@@ -259,7 +263,7 @@ func (w *Work) without(files Files, text string, own, repairs []history.Change) 
 		for all = all[1:]; len(all) > 0 && all[0].Hash == run.Old.Hash; all = all[1:] {
 			run.Old = all[0].Old
 		}
-		old, written, err := versions(files, run)
+		old, written, err := Versions(files, run)
 		switch {
 		case errors.Is(err, history.ErrGone):
 			w.Lost = append(w.Lost, run)
@@ -270,7 +274,7 @@ func (w *Work) without(files Files, text string, own, repairs []history.Change) 
 		}
 	}
 	for _, c := range repairs {
-		old, written, err := versions(files, c)
+		old, written, err := Versions(files, c)
 		if err == nil {
 			text = merge.Repeat(old, written, text)
 		} else if !errors.Is(err, history.ErrGone) {

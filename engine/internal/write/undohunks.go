@@ -63,11 +63,8 @@ func (u *undoing) takeBackHunks(w Undo) error {
 			err = cmp.Or(err, u.takeBackDeletion(r))
 		}
 	}
-	slices.SortFunc(moved, func(a, b review.Remains) int { return cmp.Compare(b.Move.Revision, a.Move.Revision) })
-	for _, r := range moved {
-		if err == nil {
-			err = u.takeBackMove(r)
-		}
+	if err == nil {
+		err = u.takeBackMoves(moved)
 	}
 	for _, r := range blocked {
 		if err == nil {
@@ -129,6 +126,20 @@ func (u *undoing) takeBackDeletion(r review.Remains) error {
 		_, err = u.replace(u.files[r.Path], next)
 	}
 	return err
+}
+
+func (u *undoing) takeBackMoves(moved []review.Remains) error {
+	spellings, err := u.respellings(moved)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(moved, func(a, b review.Remains) int { return cmp.Compare(b.Move.Revision, a.Move.Revision) })
+	for _, r := range moved {
+		if err := u.takeBackMove(r); err != nil {
+			return err
+		}
+	}
+	return u.respell(spellings)
 }
 
 // takeBackMove moves a file back, and has every link follow it, whoever wrote the link.
