@@ -1315,7 +1315,7 @@ type Proposal = review.Proposal
 //	Binary  bool
 //	Repair  bool         // It only mends links, for a write that is no move
 //	Hunks   []DiffHunk
-//	Repairs []LinkRepair // The links that its move mends, which go with that hunk
+//	Repairs []LinkRepair // The links that its move mends, which go with its first hunk
 type FileDiff = review.FileDiff
 
 // DiffHunk is a part of some work that can be accepted or taken back alone.

@@ -56,6 +56,9 @@ type MovedFile struct {
 // Preview plans refactorings as a dry run does, but over unsaved texts, and writes
 // nothing. Files outside the caller's scope are left out of the reply.
 func (wr *Writer) Preview(ctx context.Context, c scope.Caller, req PreviewRequest) (Preview, error) {
+	if err := wr.MayWrite(c); err != nil { // the editor would make what a token may only propose
+		return Preview{}, wr.committer.Failed(err)
+	}
 	if !req.Unit.Known() {
 		return Preview{}, fault.Errorf(fault.CodeInvalidRequest, "the unit is %.20q; give utf-8, utf-16 or utf-32", req.Unit)
 	}

@@ -25,6 +25,6 @@ func (r reply) asProposed(result engine.Result) reply {
 	data.set("changed", false)
 	data.set("diff", diff.Content)
 	data.addNotice(notice)
-	r.data, r.text = data, notice+"\n"+effectsOf(result).lines()+diff.Content
+	r.exact, r.data, r.text = nil, data, notice+"\n"+effectsOf(result).lines()+diff.Content
 	return r
 }

@@ -1,20 +1,42 @@
 package mcpserver_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// asBasicMemory sends what `syncd mcp --basic-memory` does.
+type asBasicMemory struct{ bearer }
+
+func (b asBasicMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Syncd-Basic-Memory", base64.StdEncoding.EncodeToString([]byte("{}")))
+	return b.bearer.RoundTrip(r)
+}
+
 func TestAProposingTokenChangesNoFileWithAnyTool(t *testing.T) {
+	t.Run("syncd's", func(t *testing.T) { proposeWithEveryTool(t, func(b bearer) http.RoundTripper { return b }) })
+	t.Run("Basic Memory's", func(t *testing.T) {
+		proposeWithEveryTool(t, func(b bearer) http.RoundTripper { return asBasicMemory{b} })
+	})
+}
+
+func proposeWithEveryTool(t *testing.T, transport func(bearer) http.RoundTripper) {
 	s, owner := start(t, map[string]string{"Pond.md": "# H\nwater #wet\n- [ ] skim\n", "Spare.md": "x\n", "Gone.md": "g\n", "Lost.md": "old\n"})
 	owner.call("delete_note", args{"identifier": "Gone"})
 	owner.call("edit_note", args{"identifier": "Lost", "operation": "append", "content": "more"})
 	s.WriteFile("Lost.md", "typed\nold\n")
 	writes := map[string][]args{
-		"write_note":   {{"title": "New", "content": "x"}, {"title": "Pond", "content": "x", "overwrite": true}},
+		"write_note":   {{"title": "New", "content": "x"}, {"title": "Pond", "content": "x", "overwrite": true}, {"title": "Board.canvas", "content": "{}"}},
 		"edit_note":    {{"identifier": "Pond", "operation": "append", "content": "x"}, {"identifier": "Spare", "operation": "append", "content": "x", "output_format": "json"}},
+		"daily_note":   {{"append": "x"}, {"create": true}},
 		"move_note":    {{"identifier": "Spare", "destination_folder": "f"}},
 		"delete_note":  {{"identifier": "Spare"}},
 		"rename_tag":   {{"tag": "wet", "new_tag": "damp"}},
@@ -23,18 +45,21 @@ func TestAProposingTokenChangesNoFileWithAnyTool(t *testing.T) {
 		"undo_changes": {{"revision": 5}},
 		"reapply_edit": {{"revision": 6}},
 	}
-	before, proposed := s.Files(), 0
-	c := connect(t, s, s.NewToken(`{"name": "intern", "propose": true}`))
+	before, tools, proposed := s.Files(), 0, 0
+	token := bearer(s.NewToken(`{"name": "intern", "propose": true}`))
+	c := connectBy(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp", HTTPClient: &http.Client{Transport: transport(token)}}, "")
 	for tool, err := range c.Tools(t.Context(), nil) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		tools++
 		if schema, _ := json.Marshal(tool.InputSchema); writes[tool.Name] == nil && strings.Contains(string(schema), `"dry_run"`) {
 			t.Errorf("%s writes, and needs arguments in this test", tool.Name)
 		}
 		if writes[tool.Name] == nil {
 			c.try(tool.Name, nil)
 			c.try(tool.Name, args{"identifier": "Pond", "paths": "Spare.md"})
+			c.try(tool.Name, args{"project_name": "inside", "project_path": filepath.Join(s.Dir, "inside")})
 		}
 		for _, a := range writes[tool.Name] {
 			r := c.call(tool.Name, a)
@@ -52,6 +77,8 @@ func TestAProposingTokenChangesNoFileWithAnyTool(t *testing.T) {
 			proposed++
 		}
 	}
+	t.Logf("%d tools; %d writes were proposed", tools, proposed)
+	c = connect(t, s, string(token))
 	c.refused("reapply_edit", args{"revision": 6, "dismiss": true}, "forbidden")
 	if inbox := c.call("fetch_inbox", nil); len(inbox.Messages) != proposed || !strings.Contains(inbox.text, "not now") {
 		t.Errorf("after %d rejections: %s", proposed, inbox.text)

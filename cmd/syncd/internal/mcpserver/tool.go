@@ -149,7 +149,10 @@ func (c *call) use(t tool, schema *jsonschema.Schema, args arguments) (r reply, 
 		}
 	}
 	r, err = t.run(c, marshal(args.values))
-	if err == nil && c.proposed != nil {
+	if c.proposed != nil {
+		if err != nil { // it went on to read what it had not made
+			r, err = reply{data: outcomeOf(*c.proposed)}, nil
+		}
 		r = r.asProposed(*c.proposed)
 	}
 	r.notice = strings.TrimSpace(r.notice + " " + notice)
