@@ -75,7 +75,7 @@ func TestAReviewIsWhatRemainsOfOneWritersWork(t *testing.T) {
 			[]any{put("n.md", "a\nb\nc\n"), mine{put("n.md", "a\ntyped\nb\nc\n")}},
 			[]string{"created n.md +a +b +c"}, map[string]string{"n.md": "typed\n"},
 		},
-		"made and deleted": {[]any{put("n.md", "n\n"), Delete{ID: "n"}, Move{From: "a", To: "b"}, Move{From: "b", To: "a"}}, nil, nil},
+		"made and deleted": {[]any{put("n.md", "n\n"), Delete{ID: "n"}, Move{From: "a", To: "b"}, Move{From: "b", To: "a"}}, []string{"updated link.md -[[A]] +[[a]]"}, nil},
 		"made and moved":   {[]any{put("n.md", "n\n"), Move{From: "n", To: "m"}}, []string{"created m.md +n"}, nil},
 		"deleted and made": {[]any{Delete{ID: "link"}, put("link.md", "anew\n")}, []string{"updated link.md -[[A]] +anew"}, nil},
 		"edited and deleted": {

@@ -1,7 +1,6 @@
 package mcpserver_test
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -10,25 +9,29 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/syncd/syncd/cmd/syncd/internal/mcpserver"
+	"github.com/syncd/syncd/engine"
 )
 
-// asBasicMemory sends what `syncd mcp --basic-memory` does.
-type asBasicMemory struct{ bearer }
+// withHeaders is a client's transport that adds to each request.
+type withHeaders struct {
+	bearer
+	header http.Header
+}
 
-func (b asBasicMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+func (w withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	r.Header.Set("Syncd-Basic-Memory", base64.StdEncoding.EncodeToString([]byte("{}")))
-	return b.bearer.RoundTrip(r)
+	maps.Copy(r.Header, w.header)
+	return w.bearer.RoundTrip(r)
 }
 
 func TestAProposingTokenChangesNoFileWithAnyTool(t *testing.T) {
-	t.Run("syncd's", func(t *testing.T) { proposeWithEveryTool(t, func(b bearer) http.RoundTripper { return b }) })
-	t.Run("Basic Memory's", func(t *testing.T) {
-		proposeWithEveryTool(t, func(b bearer) http.RoundTripper { return asBasicMemory{b} })
-	})
+	t.Run("syncd's", func(t *testing.T) { proposeWithEveryTool(t, false) })
+	t.Run("Basic Memory's", func(t *testing.T) { proposeWithEveryTool(t, true) })
 }
 
-func proposeWithEveryTool(t *testing.T, transport func(bearer) http.RoundTripper) {
+func proposeWithEveryTool(t *testing.T, basicMemory bool) {
 	s, owner := start(t, map[string]string{"Pond.md": "# H\nwater #wet\n- [ ] skim\n", "Spare.md": "x\n", "Gone.md": "g\n", "Lost.md": "old\n"})
 	owner.call("delete_note", args{"identifier": "Gone"})
 	owner.call("edit_note", args{"identifier": "Lost", "operation": "append", "content": "more"})
@@ -47,7 +50,11 @@ func proposeWithEveryTool(t *testing.T, transport func(bearer) http.RoundTripper
 	}
 	before, tools, proposed := s.Files(), 0, 0
 	token := bearer(s.NewToken(`{"name": "intern", "propose": true}`))
-	c := connectBy(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp", HTTPClient: &http.Client{Transport: transport(token)}}, "")
+	transport := withHeaders{bearer: token}
+	if basicMemory {
+		transport.header = (&mcpserver.BasicMemory{Source: "test", Default: "main", Projects: []mcpserver.Project{{Name: "main", Vault: "vault", Dir: engine.RealPath(s.Dir)}}}).Header()
+	}
+	c := connectBy(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp", HTTPClient: &http.Client{Transport: transport}}, "")
 	for tool, err := range c.Tools(t.Context(), nil) {
 		if err != nil {
 			t.Fatal(err)
@@ -81,7 +88,7 @@ func proposeWithEveryTool(t *testing.T, transport func(bearer) http.RoundTripper
 	c = connect(t, s, string(token))
 	c.refused("reapply_edit", args{"revision": 6, "dismiss": true}, "forbidden")
 	if inbox := c.call("fetch_inbox", nil); len(inbox.Messages) != proposed || !strings.Contains(inbox.text, "not now") {
-		t.Errorf("after %d rejections: %s", proposed, inbox.text)
+		t.Errorf("%d messages after %d rejections: %s", len(inbox.Messages), proposed, inbox.text)
 	}
 	if after := s.Files(); !maps.Equal(after, before) {
 		t.Errorf("the files were %q, and are %q", before, after)
