@@ -83,23 +83,31 @@ linters:
             - {pkg: github.com/syncd/syncd/engine/internal/embed$}
             - {pkg: github.com/syncd/syncd/engine/internal/query$}
             - {pkg: github.com/syncd/syncd/engine/internal/overwrite$}
+            - {pkg: github.com/syncd/syncd/engine/internal/review$}
+            - {pkg: github.com/syncd/syncd/engine/internal/edit$}
+        engine-bases:
+          files: ["**/engine/internal/**", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite,review,edit}/**", "!$test"]
+          deny:
+            - {pkg: github.com/syncd/syncd/engine/internal/bases$}
         engine-files:
-          files: ["**/engine/internal/**", "!**/crashtest/*", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite}/**", "!$test"]
+          files: ["**/engine/internal/**", "!**/crashtest/*", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite,review,edit,bases}/**", "!$test"]
           deny:
             - {pkg: github.com/syncd/syncd/engine/internal/catalog$}
-            - {pkg: github.com/syncd/syncd/engine/internal/edit$}
             - {pkg: github.com/syncd/syncd/engine/internal/merge$}
             - {pkg: github.com/syncd/syncd/engine/internal/vault$}
             - {pkg: github.com/syncd/syncd/engine/internal/history$}
         engine-notes:
-          files: ["**/engine/internal/**", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite,catalog,edit,merge,vault,history}/**", "!$test"]
+          files: ["**/engine/internal/**", "!**/engine/internal/{upkeep,read,write,reconcile,lookup,commit,derived,sighting,lock,env,scope,fault,search,meaning,view,embed,query,overwrite,review,edit,bases,catalog,merge,vault,history}/**", "!$test"]
           deny:
             - {pkg: github.com/syncd/syncd/engine/internal/note$}
             - {pkg: github.com/syncd/syncd/engine/internal/ignore$}
+            - {pkg: github.com/syncd/syncd/engine/internal/settings$}
+            - {pkg: github.com/syncd/syncd/engine/internal/template$}
         daemon-daemon:
           files: ["**/cmd/syncd/internal/**", "!**/cmd/syncd/internal/daemontest/**", "!$test"]
           deny:
             - {pkg: github.com/syncd/syncd/cmd/syncd/internal/daemon$}
+            - {pkg: github.com/syncd/syncd/cmd/syncd/internal/lspserver$}
         daemon-front-ends:
           files: ["**/cmd/syncd/internal/**", "!**/cmd/syncd/internal/{daemontest,daemon}/**", "!$test"]
           deny:
