@@ -53,7 +53,7 @@ func TestExpandFillsInWhatAPersonSees(t *testing.T) {
 		if want == "" {
 			want = text
 		}
-		got, err := v.Engine.Read(t.Context(), owner, ReadRequest{ID: hashOf(text), Expand: true})
+		got, err := v.Read(t.Context(), owner, ReadRequest{ID: hashOf(text), Expand: true})
 		if v.must(err); got.Content != want || string(got.Bytes) != want || !strings.HasSuffix(want, got.Body) || got.Hash != hashOf(text) {
 			t.Errorf("%q\n got %q\nwant %q", text, got.Content, want)
 		}
@@ -65,7 +65,7 @@ func quoted(text string) string { return "> " + strings.ReplaceAll(text, "\n", "
 func TestExpandKeepsToTheSectionAndTheScope(t *testing.T) {
 	v := newVault(t, map[string]string{"open/a.md": "# A\n![[b]]\n# B\n![[secret]]\n![[s.base]]\n", "open/b.md": "bee", "secret.md": "zebra", "s.base": ""})
 	for section, want := range map[string]string{"A": "bee\n", "B": "![[secret]]\n![[s.base]]\n"} {
-		got, err := v.Engine.Read(t.Context(), Caller{Allow: []string{"open"}}, ReadRequest{ID: "open/a", Section: section, Expand: true})
+		got, err := v.Read(t.Context(), Caller{Allow: []string{"open"}}, ReadRequest{ID: "open/a", Section: section, Expand: true})
 		if v.must(err); got.Content != want {
 			t.Errorf("got %q, want %q", got.Content, want)
 		}
@@ -80,7 +80,7 @@ func TestExpandEndsAtItsLimitsAndSaysSo(t *testing.T) {
 	}
 	v := newVault(t, files)
 	for id, want := range map[string]string{"chain0": "nest over 4 deep", "tree0": "over 1000 embeds", "thrice": "over 8 MiB"} {
-		got, err := v.Engine.Read(t.Context(), owner, ReadRequest{ID: id, Expand: true})
+		got, err := v.Read(t.Context(), owner, ReadRequest{ID: id, Expand: true})
 		if v.must(err); !strings.Contains(got.Content, want) || len(got.Content) > 8<<20 {
 			t.Errorf("%s gives %d bytes without %q", id, len(got.Content), want)
 		}

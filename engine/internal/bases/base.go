@@ -275,9 +275,10 @@ func newColumn(name scalar) *column {
 		c.kind, c.key = kind, key
 	}
 	c.source, c.root = name, &node{op: opProperty, name: c.key}
-	if c.kind == "formula" {
+	switch c.kind {
+	case "formula":
 		c.root.op = opFormula
-	} else if c.kind == "file" {
+	case "file":
 		c.root.op, c.root.args = opField, []*node{{op: opFile}}
 	}
 	return c

@@ -6,10 +6,10 @@ import (
 )
 
 func (r *run) unary(sign string, v value) value {
-	switch {
-	case sign == "!":
+	switch sign {
+	case "!":
 		return !isTruthy(v)
-	case sign == "-":
+	case "-":
 		return r.arithmetic("*", v, -1.0)
 	}
 	return r.arithmetic("*", v, 1.0)
