@@ -8,6 +8,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -72,9 +73,9 @@ func (a *app) printContent(ctx context.Context, req client.Request) error {
 	return a.out.Content(bytes.NewReader(data))
 }
 
-var extension = regexp.MustCompile(`^\.[0-9]?[A-Za-z][A-Za-z0-9]*$`)
+var extension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.[0-9]?[A-Za-z][A-Za-z0-9]*$`) })
 
-func hasExtension(name string) bool { return extension.MatchString(path.Ext(name)) }
+func hasExtension(name string) bool { return extension().MatchString(path.Ext(name)) }
 
 // isAttachment asks the disk, since "Node.js" may as well be a note's title.
 func (a *app) isAttachment(id string) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // taskField finds each date or priority that a query asks for.
-var taskField = regexp.MustCompile(`(?:^|[\s(])(due|scheduled|start|done|priority):\S`)
+var taskField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s(])(due|scheduled|start|done|priority):\S`) })
 
 func newTasksCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -35,7 +36,7 @@ Complete a task with "syncd edit NOTE --done TASK".`,
 	limit := limitFlag(cmd, 0)
 	cmd.RunE = a.inVault(func(ctx context.Context, args []string) error {
 		query := strings.Join(args, " ")
-		for _, field := range taskField.FindAllStringSubmatch(strings.ToLower(query), -1) {
+		for _, field := range taskField().FindAllStringSubmatch(strings.ToLower(query), -1) {
 			if *order == "" {
 				*order = field[1]
 			}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +14,11 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
-var calloutStart = regexp.MustCompile(`^\[!([^\]|\s]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*`)
+var calloutStart = lazy.Regexp(`^\[!([^\]|\s]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*`)
 
 // A document is a note's body, or the part of one that is embedded.
 type document struct {
@@ -92,7 +92,7 @@ func (d *document) callout(quote ast.Node) {
 		return
 	}
 	line := first.Lines().At(0)
-	match := calloutStart.FindSubmatch(d.text[line.Start:line.Stop])
+	match := calloutStart().FindSubmatch(d.text[line.Start:line.Stop])
 	if match == nil {
 		return
 	}

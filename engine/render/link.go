@@ -6,17 +6,17 @@ import (
 	"html"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
-var imageSize = regexp.MustCompile(`(?:^|\|)\s*(\d{1,4})(?:x(\d{1,4}))?\s*$`)
+var imageSize = lazy.Regexp(`(?:^|\|)\s*(\d{1,4})(?:x(\d{1,4}))?\s*$`)
 
 // wholeLink shows the source's i-th link, with its text as it was typed.
 func (d *document) wholeLink(i int) string {
@@ -62,10 +62,10 @@ func (d *document) markdownLink(n *ast.Link) (string, string) {
 func (d *document) markdownImage(n *ast.Image) string {
 	text := d.words(n)
 	switch {
-	case inlineImage.Match(n.Destination):
+	case inlineImage().Match(n.Destination):
 		return image(string(n.Destination), "", text)
 	case note.IsURL(string(n.Destination)): // fetching it would tell its host who reads what
-		label := html.EscapeString(cmp.Or(imageSize.ReplaceAllString(text, ""), "Remote image"))
+		label := html.EscapeString(cmp.Or(imageSize().ReplaceAllString(text, ""), "Remote image"))
 		if n.Parent().Kind() == ast.KindLink {
 			return `<span class="md-remote">` + label + "</span>"
 		}
@@ -104,10 +104,10 @@ func shownAttribute(n *note.Note, l note.Link) bool {
 	}
 	const reach = 4096 // back to the tag's start, which keeps a huge tag linear
 	before := n.Text[max(0, l.Span.Start-reach):l.TargetSpan.Start]
-	return shownTag.MatchString(before[strings.LastIndexByte(before, '<')+1:])
+	return shownTag().MatchString(before[strings.LastIndexByte(before, '<')+1:])
 }
 
-var shownTag = regexp.MustCompile(`(?is)^(?:a\s(?:.*\s)?href|(?:img|audio|video|source)\s(?:.*\s)?src)\s*=\s*["']?\s*$`)
+var shownTag = lazy.Regexp(`(?is)^(?:a\s(?:.*\s)?href|(?:img|audio|video|source)\s(?:.*\s)?src)\s*=\s*["']?\s*$`)
 
 // attribute returns what stands for the source's i-th link, a src or an href.
 func (d *document) attribute(i int) string {
@@ -140,7 +140,7 @@ func (p *page) linkAttributes(to, anchor string) string {
 // image takes Obsidian's "alt|300" and "300x200" for its text.
 func image(src, file, text string) string {
 	size := ""
-	if match := imageSize.FindStringSubmatch(text); match != nil {
+	if match := imageSize().FindStringSubmatch(text); match != nil {
 		text, size = strings.TrimSuffix(text, match[0]), ` width="`+match[1]+`"`
 		if match[2] != "" {
 			size += ` height="` + match[2] + `"`

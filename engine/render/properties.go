@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -20,7 +20,7 @@ type Property struct {
 }
 
 // outsideLink matches "[text](URL)", or a URL by itself.
-var outsideLink = regexp.MustCompile(`\[([^\[\]]*)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)|https?://[^\s<>]*[^\s<>.,;]`)
+var outsideLink = lazy.Regexp(`\[([^\[\]]*)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)|https?://[^\s<>]*[^\s<>.,;]`)
 
 // A frontmatter is the properties of one note being rendered.
 type frontmatter struct {
@@ -105,7 +105,7 @@ func (f frontmatter) text(text string) string {
 func withOutsideLinks(text string) string {
 	var out strings.Builder
 	at := 0
-	for _, match := range outsideLink.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range outsideLink().FindAllStringSubmatchIndex(text, -1) {
 		label, to := text[match[0]:match[1]], text[match[0]:match[1]]
 		if match[2] >= 0 {
 			to = text[match[4]:match[5]]

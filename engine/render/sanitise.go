@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/microcosm-cc/bluemonday"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 const (
@@ -16,13 +18,13 @@ const (
 	vaultFilePattern = `^/v1/files(?:/(?:[^./\\%?\s]|%[^2]|%2[^eE])[^/\\?\s]*)+\?vault=[^&\s]*(?:&v=[0-9a-f]*)?$`
 )
 
-var inlineImage = regexp.MustCompile(inlineImagePattern)
+var inlineImage = lazy.Regexp(inlineImagePattern)
 
 // sanitise is the last thing done to all HTML, ours and a note's own alike.
 func sanitise(markup string) string { return policy().Sanitize(escapeUnclosed(markup)) }
 
 var (
-	anyTag = regexp.MustCompile(`<(/?)([a-zA-Z][^\s/<>]*)([\s/>])`)
+	anyTag = lazy.Regexp(`<(/?)([a-zA-Z][^\s/<>]*)([\s/>])`)
 	// swallowing are the tags whose content is dropped, or is not read as HTML.
 	swallowing = strings.Fields("script style title textarea iframe frame frameset object noembed noframes noscript nostyle xmp plaintext")
 	allowed    = strings.Fields(`h1 h2 h3 h4 h5 h6 p div span br wbr hr blockquote pre code kbd samp var em strong b i u s del ins mark
@@ -33,7 +35,7 @@ var (
 // the "<String>" of "List<String>", which would be dropped, and a "<title>", which
 // would take the rest of the note with it.
 func escapeUnclosed(markup string) string {
-	tags := anyTag.FindAllStringSubmatchIndex(markup, -1)
+	tags := anyTag().FindAllStringSubmatchIndex(markup, -1)
 	nameOf := func(tag []int) string { return strings.ToLower(markup[tag[4]:tag[5]]) }
 	lastClosed := map[string]int{}
 	for _, tag := range tags {
@@ -78,7 +80,7 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 
 	p.AllowRelativeURLs(true)
 	p.AllowURLSchemes("http", "https", "mailto", "tel", "obsidian")
-	p.AllowURLSchemeWithCustomPolicy("data", func(u *url.URL) bool { return inlineImage.MatchString("data:" + u.Opaque) })
+	p.AllowURLSchemeWithCustomPolicy("data", func(u *url.URL) bool { return inlineImage().MatchString("data:" + u.Opaque) })
 	p.RequireNoReferrerOnFullyQualifiedLinks(true)
 	p.AddTargetBlankToFullyQualifiedLinks(true)
 	return p

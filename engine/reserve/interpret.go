@@ -4,17 +4,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/reserve/internal/glob"
 )
 
 var (
-	isURL     = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://`)
-	elsewhere = regexp.MustCompile(`^(~/|[a-zA-Z]:[/\\])`) // a home folder or a drive
+	isURL     = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]*://`)
+	elsewhere = lazy.Regexp(`^(~/|[a-zA-Z]:[/\\])`) // a home folder or a drive
 )
 
 // interpret makes a path inside the vault relative, and returns it as a glob.
@@ -29,11 +29,11 @@ func (p *project) interpret(c engine.Caller, typed *string) (source string, astr
 	}
 	name := bare(*typed)
 	switch {
-	case isURL.MatchString(*typed):
+	case isURL().MatchString(*typed):
 		return *typed, refuse(engine.CodeInvalidPath, `%.200q is a URL, and a lease is on a path; give the file_path that read_note returns, such as "Notes/Plan.md"`, *typed)
 	case !c.Sees(name): // so the disk is not asked
 		return *typed, nil
-	case elsewhere.MatchString(*typed), strings.HasPrefix(*typed, "/") && !p.hasFolderOf(name):
+	case elsewhere().MatchString(*typed), strings.HasPrefix(*typed, "/") && !p.hasFolderOf(name):
 		return *typed, refuse(engine.CodeInvalidPath, `%.200q is not in the vault; give a path from its top with no leading slash, such as "Notes/Plan.md", or make a project for other files with ensure_project`, *typed)
 	case strings.Contains(name, "*") || !filepath.IsLocal(name):
 		return *typed, nil

@@ -3,11 +3,11 @@ package reserve
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/syncd/syncd/engine"
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 const maxKey = 4096
@@ -104,16 +104,16 @@ func (b *Book) find(key string) (*project, error) {
 }
 
 var (
-	notInSlug  = regexp.MustCompile(`[^a-z0-9]+`)
-	deviceName = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)?$`)
+	notInSlug  = lazy.Regexp(`[^a-z0-9]+`)
+	deviceName = lazy.Regexp(`^(con|prn|aux|nul|com\d|lpt\d)?$`)
 )
 
 // freeSlug returns a name that no project has, and that is a safe folder's name
 // on every system. The caller holds b.changing.
 func (b *Book) freeSlug(key string) string {
-	base := notInSlug.ReplaceAllString(strings.ToLower(key), "-")
+	base := notInSlug().ReplaceAllString(strings.ToLower(key), "-")
 	base = strings.Trim(base[max(0, len(base)-100):], "-")
-	if deviceName.MatchString(base) {
+	if deviceName().MatchString(base) {
 		base = strings.TrimSuffix("project-"+base, "-")
 	}
 	slug := base

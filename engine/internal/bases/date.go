@@ -3,11 +3,11 @@ package bases
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/moment"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -133,7 +133,7 @@ var (
 		"h": {ms: 3600e3}, "hour": {ms: 3600e3}, "m": {ms: 60e3}, "minute": {ms: 60e3},
 		"s": {ms: 1e3}, "second": {ms: 1e3}, "ms": {ms: 1}, "millisecond": {ms: 1},
 	}
-	durationPart = regexp.MustCompile(`^\s*([+-]?\d+(?:\.\d+)?)\s*([A-Za-z]+)[\s,]*`)
+	durationPart = lazy.Regexp(`^\s*([+-]?\d+(?:\.\d+)?)\s*([A-Za-z]+)[\s,]*`)
 )
 
 func durationUnit(word string) (duration, bool) {
@@ -147,7 +147,7 @@ func durationUnit(word string) (duration, bool) {
 // parseDuration reads "1M", "2 weeks" or "1h 30m".
 func parseDuration(text string) (sum duration, ok bool) {
 	for text != "" {
-		part := durationPart.FindStringSubmatch(text)
+		part := durationPart().FindStringSubmatch(text)
 		if part == nil {
 			return sum, false
 		}

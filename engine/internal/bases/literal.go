@@ -6,13 +6,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // A dot belongs to a number only before a digit, so that 5.isEmpty() is a call.
-var numberLiteral = regexp.MustCompile(`^\d*(\.\d+)?([eE][+-]?\d+)?`)
+var numberLiteral = lazy.Regexp(`^\d*(\.\d+)?([eE][+-]?\d+)?`)
 
 func (p *parser) number() float64 {
-	text := numberLiteral.FindString(p.text[p.at:])
+	text := numberLiteral().FindString(p.text[p.at:])
 	n, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		p.fail(p.at, "the number %.20s is too large", text)
@@ -83,7 +85,7 @@ type pattern struct {
 }
 
 // unicodeEscape matches JavaScript's \u00e9, or else an escaped backslash.
-var unicodeEscape = regexp.MustCompile(`\\\\|\\u([0-9a-fA-F]{4}|\{[0-9a-fA-F]+\})`)
+var unicodeEscape = lazy.Regexp(`\\\\|\\u([0-9a-fA-F]{4}|\{[0-9a-fA-F]+\})`)
 
 func (p *parser) pattern() *pattern {
 	start, inClass := p.at, false
@@ -97,7 +99,7 @@ func (p *parser) pattern() *pattern {
 	if p.at >= len(p.text) {
 		p.fail(start, "this regular expression has no closing /")
 	}
-	source := unicodeEscape.ReplaceAllStringFunc(p.text[start+1:p.at], func(s string) string {
+	source := unicodeEscape().ReplaceAllStringFunc(p.text[start+1:p.at], func(s string) string {
 		if s == `\\` {
 			return s
 		}

@@ -1,9 +1,10 @@
 package bases
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // text reads a value as a method of text sees it. A link is its target.
@@ -71,7 +72,7 @@ func matches(r *run, v value, args list) value {
 }
 
 // groupReference matches what JavaScript fills in within a replacement.
-var groupReference = regexp.MustCompile(`\$(\$|&|\d\d?|<\w+>)?`)
+var groupReference = lazy.Regexp(`\$(\$|&|\d\d?|<\w+>)?`)
 
 func replace(r *run, s string, args list) value {
 	with := toString(args[1])
@@ -82,7 +83,7 @@ func replace(r *run, s string, args list) value {
 		return strings.ReplaceAll(s, old, with)
 	}
 	r.step(len(with))
-	template := groupReference.ReplaceAllStringFunc(with, func(ref string) string {
+	template := groupReference().ReplaceAllStringFunc(with, func(ref string) string {
 		switch {
 		case ref == "$" || ref == "$$":
 			return "$$"

@@ -1,10 +1,10 @@
 package edit
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/task"
 )
@@ -60,7 +60,7 @@ func completeTask(n *note.Note, op Op, c Circumstances) (string, error) {
 	if len(items) == 1 {
 		return spliced(n.Text, splice{start, stop, opening + items[0]}), nil
 	}
-	bullet := lastBullet.FindStringIndex(opening)
+	bullet := lastBullet().FindStringIndex(opening)
 	if bullet == nil {
 		return "", invalid("the task at line %d recurs, but its box is not on the line of its bullet; join the two lines", t.Line)
 	}
@@ -69,7 +69,7 @@ func completeTask(n *note.Note, op Op, c Circumstances) (string, error) {
 	return spliced(n.Text, splice{start, stop, opening + items[0] + note.LineEnd(n.Text) + second + items[1]}), nil
 }
 
-var lastBullet = regexp.MustCompile(`(?:[-*+]|\d+[.)])[ \t]+\[$`)
+var lastBullet = lazy.Regexp(`(?:[-*+]|\d+[.)])[ \t]+\[$`)
 
 // deleteTask removes a task's line, unless others belong to it and would be left
 // to the item above.

@@ -3,15 +3,15 @@ package edit
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/template"
 )
 
 // plainValue matches text that means the same anywhere in frontmatter, quoted or not.
-var plainValue = regexp.MustCompile(`^[\pL\pN](?:[\pL\pN\pM _./+()-]|:\d)*$`)
+var plainValue = lazy.Regexp(`^[\pL\pN](?:[\pL\pN\pM _./+()-]|:\d)*$`)
 
 // FromTemplate returns the text of a new note: a template, whose file is named
 // stem, with its placeholders filled in. A value in a property stays text, whatever
@@ -21,7 +21,7 @@ func FromTemplate(n *note.Note, stem string, values template.Values) (string, er
 	// A value that could be taken for syntax has a word in its place, until the frontmatter is parsed.
 	var plain, inJSON []string
 	head := values.Fill(n.Text[:n.Frontmatter.End], func(value string) string {
-		if plainValue.MatchString(value) {
+		if plainValue().MatchString(value) {
 			return value
 		}
 		standIn := fmt.Sprintf("syncdPlaceholder%dx", len(plain))

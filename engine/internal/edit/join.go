@@ -25,7 +25,7 @@ func Distinguish(from, into *note.Note, shadowed []int, title string) (_ *note.N
 	title = strings.Join(strings.Fields(unlinkable.Replace(title)), " ")
 	for _, i := range shadowed {
 		h := from.Headings[i-1]
-		words := strings.TrimSuffix(h.Text, headingSuffix.FindString(h.Text))
+		words := strings.TrimSuffix(h.Text, headingSuffix().FindString(h.Text))
 		mark := " (" + title + ")"
 		for n := 2; taken[note.HeadingKey(words+mark)]; n++ {
 			mark = " (" + title + " " + strconv.Itoa(n) + ")"

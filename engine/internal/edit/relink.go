@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -139,9 +139,9 @@ func checkLinks(n *note.Note, data []byte, wanted map[note.Span]Retarget) error 
 }
 
 var (
-	entity       = regexp.MustCompile(`&#?\w+;`)
-	encodedRune  = regexp.MustCompile(`%[C-Fc-f][0-9A-Fa-f]%[89ABab]`)
-	simpleParens = regexp.MustCompile(`^([^()]|\([^()]*\))*$`)
+	entity       = lazy.Regexp(`&#?\w+;`)
+	encodedRune  = lazy.Regexp(`%[C-Fc-f][0-9A-Fa-f]%[89ABab]`)
+	simpleParens = lazy.Regexp(`^([^()]|\([^()]*\))*$`)
 )
 
 // destination spells a target or an anchor for a link in Markdown or HTML,
@@ -156,15 +156,15 @@ func destination(n *note.Note, l note.Link, span note.Span, target string) strin
 			unsafe += " "
 		}
 	} else if !angled {
-		if unsafe += " "; !simpleParens.MatchString(target) {
+		if unsafe += " "; !simpleParens().MatchString(target) {
 			unsafe += "()"
 		}
 	}
-	if entity.MatchString(target) {
+	if entity().MatchString(target) {
 		unsafe += "&"
 	}
 	_, err := note.Encode(target, n.Encoding)
-	asciiOnly := err != nil || encodedRune.MatchString(n.Text[span.Start:span.End])
+	asciiOnly := err != nil || encodedRune().MatchString(n.Text[span.Start:span.End])
 	var b strings.Builder
 	for i, r := range target {
 		edge := r == ' ' && (i == 0 || i == len(target)-1)

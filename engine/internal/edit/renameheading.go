@@ -1,12 +1,12 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -14,9 +14,9 @@ import (
 const maxHeading = 1000
 
 var (
-	blockName     = regexp.MustCompile(`^[A-Za-z0-9-]+$`)
-	headingMarks  = regexp.MustCompile(`^#{1,6}[ \t]+`)
-	headingSuffix = regexp.MustCompile(`(?: \{#\S+\})?(?:[ \t]\^[A-Za-z0-9-]+)?$`)
+	blockName     = lazy.Regexp(`^[A-Za-z0-9-]+$`)
+	headingMarks  = lazy.Regexp(`^#{1,6}[ \t]+`)
+	headingSuffix = lazy.Regexp(`(?: \{#\S+\})?(?:[ \t]\^[A-Za-z0-9-]+)?$`)
 )
 
 // RenameSection returns n's bytes with a heading or a block's ID renamed, and the
@@ -55,7 +55,7 @@ func RenameSection(n *note.Note, section string, occurrence int, to string) ([]b
 
 func renameHeading(n *note.Note, i int, to string) (string, error) {
 	h := n.Headings[i]
-	if marks := headingMarks.FindString(to); marks != "" {
+	if marks := headingMarks().FindString(to); marks != "" {
 		if strings.Count(marks, "#") != h.Level {
 			return "", invalid("the heading is of level %d, and renaming keeps that; give the new name without #", h.Level)
 		}
@@ -71,8 +71,8 @@ func renameHeading(n *note.Note, i int, to string) (string, error) {
 		return "", invalid("%.100q has a [[ or a ]] that is no link; take it out", to)
 	}
 	span := wordsOf(n, h)
-	if headingSuffix.FindString(to) == "" { // links lead to an ID at its end, so that stays
-		to += headingSuffix.FindString(h.Text)
+	if headingSuffix().FindString(to) == "" { // links lead to an ID at its end, so that stays
+		to += headingSuffix().FindString(h.Text)
 	}
 	key := note.HeadingKey(to)
 	if k := slices.IndexFunc(n.Headings, func(o note.Heading) bool { return note.HeadingKey(o.Text) == key }); k >= 0 && key != note.HeadingKey(h.Text) {
@@ -107,7 +107,7 @@ func wordsOf(n *note.Note, h note.Heading) note.Span {
 }
 
 func renameBlock(n *note.Note, p place, to string) (string, error) {
-	if !blockName.MatchString(to) {
+	if !blockName().MatchString(to) {
 		return "", invalid("%.100q cannot be a block's ID; use Latin letters, digits and dashes", to)
 	}
 	if other, taken := n.Find("^" + to); taken && !strings.EqualFold(to, p.blockID) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -152,7 +153,7 @@ func regexMatches(text string, op Op, eol string) (matches, error) {
 	}}, nil
 }
 
-var groupReference = regexp.MustCompile(`\$(?:\$|\{([\pL\p{Nd}_]+)\}|([\pL\p{Nd}_]+))`)
+var groupReference = lazy.Regexp(`\$(?:\$|\{([\pL\p{Nd}_]+)\}|([\pL\p{Nd}_]+))`)
 
 // compileRegex also refuses content that names a group which the regex lacks,
 // for which the library would write nothing.
@@ -164,7 +165,7 @@ func compileRegex(find, content string) (*regexp.Regexp, error) {
 	if err != nil {
 		return nil, invalid("find is not an RE2 regex (%s); mend it, or leave regex out for literal text", strings.Replace(err.Error(), "(?m)", "", 1))
 	}
-	for _, m := range groupReference.FindAllStringSubmatch(content, -1) {
+	for _, m := range groupReference().FindAllStringSubmatch(content, -1) {
 		group := m[1] + m[2]
 		number, err := strconv.Atoi(group)
 		numbered := err == nil && number <= re.NumSubexp() && group == strconv.Itoa(number)

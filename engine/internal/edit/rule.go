@@ -2,11 +2,11 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -223,10 +223,10 @@ func (t trial) spellsRow(l note.Line) bool {
 	for !barred(l) && top > 0 && !t.new.Lines[top].Starts {
 		top--
 	}
-	return barred(l) || !barred(t.new.Lines[top]) && strings.Contains(wikilink.ReplaceAllString(t.text[l.Text:l.End], ""), "|")
+	return barred(l) || !barred(t.new.Lines[top]) && strings.Contains(wikilink().ReplaceAllString(t.text[l.Text:l.End], ""), "|")
 }
 
-var wikilink = regexp.MustCompile(`\[\[.*?\]\]`)
+var wikilink = lazy.Regexp(`\[\[.*?\]\]`)
 
 // shapeAlone returns the lines of content as a note's body. Their offsets are one too high.
 func shapeAlone(content string) []note.Line {

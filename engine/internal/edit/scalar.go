@@ -1,12 +1,12 @@
 package edit
 
 import (
-	"regexp"
 	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -25,7 +25,7 @@ type scalars struct {
 	toml    tomlQuotes
 }
 
-var topLevelKey = regexp.MustCompile(`[\r\n][^\s#\]}-]`)
+var topLevelKey = lazy.Regexp(`[\r\n][^\s#\]}-]`)
 
 // readScalars reads n's YAML, one top-level key at a time if it is broken.
 func readScalars(n *note.Note) *scalars {
@@ -36,7 +36,7 @@ func readScalars(n *note.Note) *scalars {
 	inner := betweenFences(n.Text[:n.Frontmatter.End])
 	if !sc.read(inner.Start, inner.End) {
 		from := inner.Start
-		for _, m := range topLevelKey.FindAllStringIndex(n.Text[inner.Start:inner.End], -1) {
+		for _, m := range topLevelKey().FindAllStringIndex(n.Text[inner.Start:inner.End], -1) {
 			sc.read(from, inner.Start+m[0]+1)
 			from = inner.Start + m[0] + 1
 		}

@@ -3,9 +3,9 @@ package edit
 // This file spells what an editor offers to insert, as an edit would spell it.
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -122,7 +122,7 @@ func IsTagsKey(key string) bool { return isTagsKey(key) }
 // TagsIn returns where the tags are in a part of a tags property, without "#".
 func TagsIn(n *note.Note, part note.Span) (spans []note.Span) {
 	has := propertyTags(n)
-	for _, m := range looseTag.FindAllStringIndex(n.Text[part.Start:part.End], -1) {
+	for _, m := range looseTag().FindAllStringIndex(n.Text[part.Start:part.End], -1) {
 		if span := (note.Span{Start: part.Start + m[0], End: part.Start + m[1]}); has[name.Fold(n.Text[span.Start:span.End])] {
 			spans = append(spans, span)
 		}
@@ -131,4 +131,4 @@ func TagsIn(n *note.Note, part note.Span) (spans []note.Span) {
 }
 
 // looseTag is a word among the punctuation of a list.
-var looseTag = regexp.MustCompile(`[^,\s\pZ\[\]"'#:=]+`)
+var looseTag = lazy.Regexp(`[^,\s\pZ\[\]"'#:=]+`)

@@ -1,17 +1,17 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // tagWord is one tag in a property's text, with what parts it from the one before.
-var tagWord = regexp.MustCompile(`([,\s\pZ]*)(#*)([^,\s\pZ]+)`)
+var tagWord = lazy.Regexp(`([,\s\pZ]*)(#*)([^,\s\pZ]+)`)
 
 func isTagsKey(key string) bool {
 	return strings.EqualFold(key, "tags") || strings.EqualFold(key, "tag")
@@ -69,7 +69,7 @@ func mapTags(v note.Value, change func(tag string) string) (_ note.Value, change
 		return v, false
 	}
 	var b strings.Builder
-	for _, m := range tagWord.FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
+	for _, m := range tagWord().FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
 		tag := m[3]
 		if !note.IsMasked(tag) {
 			tag = change(tag)
@@ -125,7 +125,7 @@ func withTags(v note.Value, tags []string) note.Value {
 		return note.Value{Kind: note.List, Items: items}
 	}
 	gap, hash := ", ", ""
-	for i, m := range tagWord.FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
+	for i, m := range tagWord().FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
 		if hash = m[2]; i > 0 {
 			gap = m[1]
 		}

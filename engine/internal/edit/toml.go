@@ -1,11 +1,11 @@
 package edit
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -49,7 +49,7 @@ func (t *tomlText) update(key string, old, value note.Value) []splice {
 		return nil
 	}
 	text := tomlValue(value)
-	if isText(value) && old.Kind == note.Date && t.text[e.value] != '"' && t.text[e.value] != '\'' && date.MatchString(value.Text) {
+	if isText(value) && old.Kind == note.Date && t.text[e.value] != '"' && t.text[e.value] != '\'' && date().MatchString(value.Text) {
 		text = value.Text
 	}
 	return []splice{{e.value, e.end, text}}
@@ -71,10 +71,10 @@ func (t *tomlText) remove(key string) []splice {
 	return []splice{{lineStart(t.text, e.start), nextLine(t.text, e.end), ""}}
 }
 
-var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+var bareKey = lazy.Regexp(`^[A-Za-z0-9_-]+$`)
 
 func tomlPair(p note.Property) string {
-	if !bareKey.MatchString(p.Key) {
+	if !bareKey().MatchString(p.Key) {
 		p.Key = quoted(p.Key)
 	}
 	return p.Key + " = " + tomlValue(p.Value)

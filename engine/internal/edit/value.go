@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
@@ -103,9 +103,9 @@ func sameProperties(a, b note.Properties) bool {
 }
 
 var (
-	date = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$`)
+	date = lazy.Regexp(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$`)
 	// notText is what some YAML reader, 1.1 or 1.2, takes for another type.
-	notText = regexp.MustCompile(`^(?i:true|false|null|yes|no|on|off|y|n|0[xob][0-9a-f_]+|[0-9][0-9_:.e+-]*|_[0-9_.]*)$`)
+	notText = lazy.Regexp(`^(?i:true|false|null|yes|no|on|off|y|n|0[xob][0-9a-f_]+|[0-9][0-9_:.e+-]*|_[0-9_.]*)$`)
 )
 
 func printable(r rune) bool { return unicode.IsPrint(r) || r == '\u200d' }
@@ -123,7 +123,7 @@ func plain(s string, inFlow bool) bool {
 	if inFlow && strings.ContainsAny(s, ",[]{}?:") || strings.Contains(s, "{{") {
 		return false
 	}
-	return date.MatchString(s) || !notText.MatchString(s)
+	return date().MatchString(s) || !notText().MatchString(s)
 }
 
 // quoted writes s on one line, in the escapes that YAML and TOML share.

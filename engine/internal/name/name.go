@@ -3,12 +3,13 @@
 package name
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // Fold returns the form in which names compare: NFC, without case.
@@ -72,7 +73,7 @@ func hasExt(path, ext string) bool {
 
 // conflictMark matches what Syncthing, Obsidian Sync, Dropbox and Nextcloud add
 // to the name of the copy that lost.
-var conflictMark = regexp.MustCompile(`(?i)\.sync-conflict-\d{8}-\d{6}(-[A-Z0-9]+)?| ?\([^()]*conflicted copy[^()]*(\(\d+\))?\)`)
+var conflictMark = lazy.Regexp(`(?i)\.sync-conflict-\d{8}-\d{6}(-[A-Z0-9]+)?| ?\([^()]*conflicted copy[^()]*(\(\d+\))?\)`)
 
 // ConflictOriginal returns the path that a sync tool's conflict copy is a copy
 // of, and false for any other file.
@@ -81,6 +82,6 @@ func ConflictOriginal(path string) (string, bool) {
 	if !strings.Contains(base, "onflict") && !strings.Contains(base, "ONFLICT") {
 		return "", false
 	}
-	original := conflictMark.ReplaceAllLiteralString(base, "")
+	original := conflictMark().ReplaceAllLiteralString(base, "")
 	return Join(Dir(path), original), original != base
 }

@@ -1,9 +1,10 @@
 package note
 
 import (
-	"regexp"
 	"sort"
 	"strings"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // ParseBase reads a .base file. Its Text is the YAML as it is.
@@ -27,7 +28,7 @@ func (b BaseText) Offset(at int) int {
 	return b.Parts[i].End - (b.ends[i] - at)
 }
 
-var baseFence = regexp.MustCompile("^(```+|~~~+)[ \t]*base(?:\\s|$)")
+var baseFence = lazy.Regexp("^(```+|~~~+)[ \t]*base(?:\\s|$)")
 
 // Bases returns the bases that a file holds, in order.
 func (n *Note) Bases() (found []BaseText) {
@@ -42,7 +43,7 @@ func (n *Note) Bases() (found []BaseText) {
 		if opening.Kind != CodeLine || !opening.Starts {
 			continue
 		}
-		fence := baseFence.FindStringSubmatch(n.Text[opening.Text:opening.End])
+		fence := baseFence().FindStringSubmatch(n.Text[opening.Text:opening.End])
 		if fence == nil {
 			continue
 		}

@@ -1,13 +1,14 @@
 package note
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // bareAddress finds a URL or a mail address that is typed with no brackets.
-var bareAddress = regexp.MustCompile(`(?:[A-Za-z][A-Za-z0-9+.-]*://|\bwww\.|[\w.+-]+@\w)\S*`)
+var bareAddress = lazy.Regexp(`(?:[A-Za-z][A-Za-z0-9+.-]*://|\bwww\.|[\w.+-]+@\w)\S*`)
 
 // Prose returns, in order, the stretches of a note that are plain words: its
 // properties' values and its body, without links, addresses, tags, block IDs,
@@ -23,7 +24,7 @@ func Prose(text string) []Span {
 	var others []Span
 	for _, span := range words {
 		others = append(others, p.notWords(span)...)
-		for _, at := range bareAddress.FindAllStringIndex(span.of(text), -1) {
+		for _, at := range bareAddress().FindAllStringIndex(span.of(text), -1) {
 			others = append(others, Span{span.Start + at[0], span.Start + at[1]})
 		}
 	}

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -87,10 +87,10 @@ func (e *editorReading) tagsFor(span note.Span) []Candidate {
 
 // Frontmatter that is being typed seldom parses, so its lines are read by their look.
 var (
-	keyTyped  = regexp.MustCompile(`^(?:[^\s#:="'\[+-][^:=]*)?$`)
-	keyLine   = regexp.MustCompile(`^["']?([^\s#"'-][^:="']*?)["']?(?::\s+|:$|\s*=\s*)`)
-	itemLine  = regexp.MustCompile(`^\s*-\s+`)
-	valueRest = regexp.MustCompile(`^[^\s,\]"']*`)
+	keyTyped  = lazy.Regexp(`^(?:[^\s#:="'\[+-][^:=]*)?$`)
+	keyLine   = lazy.Regexp(`^["']?([^\s#"'-][^:="']*?)["']?(?::\s+|:$|\s*=\s*)`)
+	itemLine  = lazy.Regexp(`^\s*-\s+`)
+	valueRest = lazy.Regexp(`^[^\s,\]"']*`)
 )
 
 func (e *editorReading) completeProperty(ctx context.Context) (note.Span, []Candidate, error) {
@@ -100,9 +100,9 @@ func (e *editorReading) completeProperty(ctx context.Context) (note.Span, []Cand
 	if line.Start == 0 || strings.TrimSpace(s.Text[line.End:s.Frontmatter.End]) == "" { // a fence
 		return nothing, nil, nil
 	}
-	if keyTyped.MatchString(before) {
+	if keyTyped().MatchString(before) {
 		span := line
-		if m := keyLine.FindString(before + after); len(m) >= len(before) && m != "" {
+		if m := keyLine().FindString(before + after); len(m) >= len(before) && m != "" {
 			span.End = line.Start + len(m)
 		}
 		keys, err := e.propertyUsage(ctx, "")
@@ -112,13 +112,13 @@ func (e *editorReading) completeProperty(ctx context.Context) (note.Span, []Cand
 		}), err
 	}
 
-	key, lead := "", itemLine.FindString(before)
-	if m := keyLine.FindStringSubmatch(before); m != nil {
+	key, lead := "", itemLine().FindString(before)
+	if m := keyLine().FindStringSubmatch(before); m != nil {
 		key, lead = m[1], m[0]
 	}
 	for above := line; key == "" && lead != "" && above.Start > 0; {
 		above = s.lineAround(above.Start - 1)
-		if m := keyLine.FindStringSubmatch(s.slice(above)); m != nil {
+		if m := keyLine().FindStringSubmatch(s.slice(above)); m != nil {
 			key = m[1]
 		}
 	}
@@ -130,7 +130,7 @@ func (e *editorReading) completeProperty(ctx context.Context) (note.Span, []Cand
 	if inBrackets {
 		typed = strings.TrimLeft(typed[strings.LastIndexAny(typed, "[,")+1:], " ")
 	}
-	span := note.Span{Start: e.cursor - len(typed), End: e.cursor + len(valueRest.FindString(after))}
+	span := note.Span{Start: e.cursor - len(typed), End: e.cursor + len(valueRest().FindString(after))}
 	if edit.IsTagsKey(key) {
 		span.Start += strings.LastIndexAny(typed, `, #"'`) + 1
 		return span, e.tagsFor(span), nil

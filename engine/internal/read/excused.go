@@ -4,11 +4,11 @@ package read
 // quiet enough for a pre-commit hook.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/settings"
@@ -45,14 +45,14 @@ func (r *reading) leadsToDotFile(from *catalog.Entry, link note.Link) bool {
 }
 
 var (
-	browsersAnchor = regexp.MustCompile(`^(?:(?i:top)|L\d+(?:-L\d+)?)$`)
-	framesAnchor   = regexp.MustCompile(`^\^(?:clipped)?frame=.`)
+	browsersAnchor = lazy.Regexp(`^(?:(?i:top)|L\d+(?:-L\d+)?)$`)
+	framesAnchor   = lazy.Regexp(`^\^(?:clipped)?frame=.`)
 )
 
 // isViewersAnchor reports whether a link's anchor is one that only what shows the
 // note can follow: a browser's top, GitHub's lines, or a frame in Excalidraw's drawing.
 func isViewersAnchor(link note.Link) bool {
-	return framesAnchor.MatchString(link.Anchor) || link.Form != note.Wiki && browsersAnchor.MatchString(link.Anchor)
+	return framesAnchor().MatchString(link.Anchor) || link.Form != note.Wiki && browsersAnchor().MatchString(link.Anchor)
 }
 
 // templatePlaceholders returns, in order, the parts of a template that are yet to

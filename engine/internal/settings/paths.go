@@ -4,9 +4,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // Path is a setting that names a file or a folder of the vault.
@@ -16,7 +17,7 @@ type Path struct {
 	Path string // a note's may lack ".md"
 }
 
-var pathKey = regexp.MustCompile(`(?i)template|folder|path|file`)
+var pathKey = lazy.Regexp(`(?i)template|folder|path|file`)
 
 // pluginsWithPaths say where templates and periodic notes are. Other plugins' data may be
 // caches, which name every file.
@@ -48,7 +49,7 @@ func Paths(dir string) (paths []Path) {
 func appendPaths(paths []Path, at Path, value any) []Path {
 	switch value := value.(type) {
 	case string:
-		if at.Path = strings.Trim(value, "/"); at.Path != "" && pathKey.MatchString(at.Key) {
+		if at.Path = strings.Trim(value, "/"); at.Path != "" && pathKey().MatchString(at.Key) {
 			paths = append(paths, at)
 		}
 	case []any:

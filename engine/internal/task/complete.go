@@ -2,12 +2,13 @@ package task
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // Completion is what becomes of a task's text when it is done.
@@ -115,11 +116,11 @@ func (t Task) without(keys ...Key) Task {
 	return Parse(strings.TrimLeft(kept.String()+t.text[at:], " "))
 }
 
-var blockID = regexp.MustCompile(`[ \t]+\^[A-Za-z0-9-]+$`)
+var blockID = lazy.Regexp(`[ \t]+\^[A-Za-z0-9-]+$`)
 
 // blockIDStart returns where the " ^id" that ends text starts, or else text's length.
 func blockIDStart(text string) int {
-	if m := blockID.FindStringIndex(text); m != nil {
+	if m := blockID().FindStringIndex(text); m != nil {
 		return m[0]
 	}
 	return len(text)

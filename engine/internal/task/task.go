@@ -13,6 +13,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // Key names a field. The dates come first.
@@ -127,20 +129,20 @@ func codeLength(s string) int {
 // Each pattern's group is the value.
 var (
 	gap        = `^\x{FE0F}?[ \t\x{A0}]*`
-	afterEmoji = map[Key]*regexp.Regexp{
-		Priority:     regexp.MustCompile(`^\x{FE0F}?()`),
-		Recurrence:   regexp.MustCompile(gap + `()`),
-		OnCompletion: regexp.MustCompile(gap + `(?i)(delete|keep|ignore)\b`),
-		ID:           regexp.MustCompile(gap + `([\w-]+)`),
-		DependsOn:    regexp.MustCompile(gap + `([\w-]+(?: *, *[\w-]+)*)`),
+	afterEmoji = map[Key]func() *regexp.Regexp{
+		Priority:     lazy.Regexp(`^\x{FE0F}?()`),
+		Recurrence:   lazy.Regexp(gap + `()`),
+		OnCompletion: lazy.Regexp(gap + `(?i)(delete|keep|ignore)\b`),
+		ID:           lazy.Regexp(gap + `([\w-]+)`),
+		DependsOn:    lazy.Regexp(gap + `([\w-]+(?: *, *[\w-]+)*)`),
 	}
 	// A date that is misspelled is still one, so that it can be reported.
-	dateAfterEmoji  = regexp.MustCompile(gap + `(?:\[\[)?(\d+[-/.]\d+[-/.]\d+)(?:\]\])?`)
-	valueInBrackets = map[byte]*regexp.Regexp{
-		'[': regexp.MustCompile(`^ *((?:\[\[[^\[\]]*\]\]|[^\[\]])*?) *\]`),
-		'(': regexp.MustCompile(`^ *([^()]*?) *\)`),
+	dateAfterEmoji  = lazy.Regexp(gap + `(?:\[\[)?(\d+[-/.]\d+[-/.]\d+)(?:\]\])?`)
+	valueInBrackets = map[byte]func() *regexp.Regexp{
+		'[': lazy.Regexp(`^ *((?:\[\[[^\[\]]*\]\]|[^\[\]])*?) *\]`),
+		'(': lazy.Regexp(`^ *([^()]*?) *\)`),
 	}
-	leadingDate = regexp.MustCompile(`^(?:\[\[)?(\d{4}-\d\d-\d\d)(?:$|[T \]])`)
+	leadingDate = lazy.Regexp(`^(?:\[\[)?(\d{4}-\d\d-\d\d)(?:$|[T \]])`)
 )
 
 func emojiField(text string, at int, emoji rune) (field, bool) {
@@ -152,7 +154,7 @@ func emojiField(text string, at int, emoji rune) (field, bool) {
 		if f.key.isDate() {
 			pattern = dateAfterEmoji
 		}
-		m := pattern.FindStringSubmatchIndex(ahead(text, from))
+		m := pattern().FindStringSubmatchIndex(ahead(text, from))
 		if m == nil { // the emoji is only a picture
 			break
 		}
@@ -189,12 +191,12 @@ func bracketedField(text string, at int) (field, bool) {
 			continue
 		}
 		from := at + 1 + len(name) + len("::")
-		m := valueInBrackets[text[at]].FindStringSubmatchIndex(ahead(text, from))
+		m := valueInBrackets[text[at]]().FindStringSubmatchIndex(ahead(text, from))
 		if m == nil || m[2] == m[3] {
 			break
 		}
 		f := field{key: Key(key), start: at, end: from + m[1], valueAt: from + m[2], value: text[from+m[2] : from+m[3]], bracketed: true}
-		if date := leadingDate.FindStringSubmatchIndex(f.value); date != nil && f.key.isDate() {
+		if date := leadingDate().FindStringSubmatchIndex(f.value); date != nil && f.key.isDate() {
 			f.valueAt, f.value = f.valueAt+date[2], f.value[date[2]:date[3]]
 		}
 		return f, true

@@ -4,11 +4,11 @@ package template
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/moment"
 )
 
@@ -20,13 +20,13 @@ type Values struct {
 }
 
 // placeholder's groups are the name, an offset's count and unit, and a format.
-var placeholder = regexp.MustCompile(`(?i)\{\{ *(title|date|time|yesterday|tomorrow) *(?:([+-]\d{1,4})([ymwdh]))? *(?::([^{}\r\n]*))?\}\}`)
+var placeholder = lazy.Regexp(`(?i)\{\{ *(title|date|time|yesterday|tomorrow) *(?:([+-]\d{1,4})([ymwdh]))? *(?::([^{}\r\n]*))?\}\}`)
 
 // Fill replaces {{title}}, {{date}}, {{time}} and their variants, such as
 // {{date+1d:dddd}}. Each value goes through put, which returns the text for its place.
 func (v Values) Fill(text string, put func(value string) string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
-		m := placeholder.FindStringSubmatch(found)
+	return placeholder().ReplaceAllStringFunc(text, func(found string) string {
+		m := placeholder().FindStringSubmatch(found)
 		t, format := shift(v.Time, m[2], m[3]), cmp.Or(v.DateFormat, "YYYY-MM-DD")
 		switch strings.ToLower(m[1]) {
 		case "title":

@@ -3,11 +3,12 @@ package vault
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // refusedName turns the failure to make a name in d into ErrNameRefused, if the
@@ -30,12 +31,12 @@ func (d folder) inPlace() bool {
 	return err == nil && named.Stat.Inode == open.Stat.Inode
 }
 
-var unlinkedName = regexp.MustCompile(`^\.(fuse_hidden|nfs)[0-9a-f]{16,}$`)
+var unlinkedName = lazy.Regexp(`^\.(fuse_hidden|nfs)[0-9a-f]{16,}$`)
 
 // isUnlinked reports a name that FUSE or NFS gives to a file that has been unlinked,
 // for as long as it is open. syncd's displaced files are such.
 func isUnlinked(base string) bool {
-	return strings.HasPrefix(base, ".") && unlinkedName.MatchString(base)
+	return strings.HasPrefix(base, ".") && unlinkedName().MatchString(base)
 }
 
 // names lists a folder, without the files that have been unlinked.

@@ -1,10 +1,11 @@
 package when
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // How many years a count of units may go from the present. One that
@@ -16,13 +17,13 @@ const (
 )
 
 // amount matches a count of one unit: "7d", "2 days", "an hour" or "week".
-var amount = regexp.MustCompile(`^(\d+|an? )? ?(mo|months?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|y|years?)$`)
+var amount = lazy.Regexp(`^(\d+|an? )? ?(mo|months?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|y|years?)$`)
 
 // relative reads a distance from now, in lower case. It is into the past unless
 // the text says otherwise.
 func relative(text string, now time.Time) (time.Time, bool) {
 	text, sign := cutDirection(text)
-	if m := amount.FindStringSubmatch(text); m != nil {
+	if m := amount().FindStringSubmatch(text); m != nil {
 		count := uint64(1)
 		if m[1] != "" && m[1][0] != 'a' {
 			var err error

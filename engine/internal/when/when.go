@@ -14,10 +14,11 @@
 package when
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // Span is the stretch of time from From up to, but not including, To. For an
@@ -112,14 +113,14 @@ var (
 		{layout: "Jan 2006", months: 1},
 	}
 	// dayNumber matches a day with what may follow it, as in "1st," or "2,".
-	dayNumber = regexp.MustCompile(`\b(\d\d?)(?:st|nd|rd|th)?\b,?`)
+	dayNumber = lazy.Regexp(`\b(\d\d?)(?:st|nd|rd|th)?\b,?`)
 )
 
 // spelled reads a date that names its month. With no year it is the latest such
 // date that has begun, so that "since December 30" looks back even in January.
 func spelled(text string, now time.Time) (Span, bool) {
 	const longestWithoutLeapDay = 8 // years
-	text = dayNumber.ReplaceAllString(text, "$1")
+	text = dayNumber().ReplaceAllString(text, "$1")
 	for _, f := range spelledForms {
 		if span, ok := f.parse(text, now.Location()); ok {
 			return span, true

@@ -28,7 +28,7 @@ const (
 )
 
 // onDisk matches the start of an absolute path, on any system.
-var onDisk = regexp.MustCompile(`^(/|~[/\\]|[A-Za-z]:[/\\]|\\\\)`)
+var onDisk = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(/|~[/\\]|[A-Za-z]:[/\\]|\\\\)`) })
 
 // Token describes a named token. Its secret is shown once, when it is made.
 type Token struct {
@@ -220,7 +220,7 @@ func (t Token) check() error {
 	}
 	for _, glob := range slices.Concat(t.Allow, t.Deny) {
 		// A glob that can match no path would deny nothing, silently.
-		if onDisk.MatchString(glob) {
+		if onDisk().MatchString(glob) {
 			return refuse(engine.CodeInvalidRequest, "%q looks like a path on the disk; write it from the vault's root, such as Projects/Private, and it holds in every vault", glob)
 		}
 		parts := strings.Split(strings.Trim(strings.TrimPrefix(glob, "./"), "/"), "/")

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -143,13 +144,13 @@ func (s *Server) failure(op *huma.Operation, err error) *ProblemReply {
 }
 
 // otherParameter matches a parameter of a media type that is not its weight, q.
-var otherParameter = regexp.MustCompile(`;\s*[a-pr-z][^;,]*`)
+var otherParameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`;\s*[a-pr-z][^;,]*`) })
 
 // accepts reports whether an Accept header names a type, and likes it no less
 // than JSON.
 func accepts(header, mediaType string) bool {
 	// huma compares with case, and sees a weight only in the first parameter.
-	header = otherParameter.ReplaceAllString(strings.ToLower(header), "")
+	header = otherParameter().ReplaceAllString(strings.ToLower(header), "")
 	// It would also pick a type that is refused with q=0, if nothing beat it.
 	const floor = jsonType + ";q=0.0001,"
 	return negotiation.SelectQValue(floor+header, []string{mediaType, jsonType}) == mediaType

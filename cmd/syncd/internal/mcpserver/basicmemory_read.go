@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/syncd/syncd/engine"
@@ -88,7 +89,7 @@ func basicContext(c *call, args contextArgs) (reply, error) {
 }
 
 // itemMarks finds what stands before the text of a list item or a quote.
-var itemMarks = regexp.MustCompile(`^(\s*(>|[-*+]\s|\d+[.)]\s))*\s*`)
+var itemMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\s*(>|[-*+]\s|\d+[.)]\s))*\s*`) })
 
 // basicObservations adds, under the category "note", each line of a list item or
 // a paragraph that has a tag and no category.
@@ -114,7 +115,7 @@ func basicObservations(ctx context.Context, view *engine.View, n engine.Note) ([
 		if !taken[line] {
 			taken[line] = true
 			text, _, _ := strings.Cut(n.Content[strings.LastIndexByte(n.Content[:counted], '\n')+1:], "\n")
-			all = append(all, engine.Observation{Category: "note", Text: strings.TrimSpace(itemMarks.ReplaceAllString(text, "")), Line: line})
+			all = append(all, engine.Observation{Category: "note", Text: strings.TrimSpace(itemMarks().ReplaceAllString(text, "")), Line: line})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b engine.Observation) int { return cmp.Compare(a.Line, b.Line) })

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine"
@@ -22,14 +23,14 @@ func connectorTools() []tool {
 
 var (
 	// queryTerm finds a phrase, a property, a regex, or anything else up to a space.
-	queryTerm = regexp.MustCompile(`\S*?"[^"]*"|-?\[[^\]]*\]+|/[^/]+/|\S+`)
-	plainWord = regexp.MustCompile(`^(\(*)([\pL\pN]+)([?,.!]?\)*)$`)
+	queryTerm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*?"[^"]*"|-?\[[^\]]*\]+|/[^/]+/|\S+`) })
+	plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\(*)([\pL\pN]+)([?,.!]?\)*)$`) })
 )
 
 // withPrefixes lets each plain word of a query also match as the start of a word.
 func withPrefixes(query, match string) string {
-	return queryTerm.ReplaceAllStringFunc(query, func(term string) string {
-		m := plainWord.FindStringSubmatch(term)
+	return queryTerm().ReplaceAllStringFunc(query, func(term string) string {
+		m := plainWord().FindStringSubmatch(term)
 		switch {
 		case m == nil || m[2] == "OR":
 			return term

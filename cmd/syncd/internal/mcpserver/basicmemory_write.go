@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/syncd/syncd/engine"
 )
@@ -16,11 +17,11 @@ import (
 // because the note has changed since.
 const basicAttempts = 20
 
-var unsafeInName = regexp.MustCompile(`[-/\\<>:"|?*]+`)
+var unsafeInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-/\\<>:"|?*]+`) })
 
 // fileName returns the name, without ".md", under which Basic Memory saves a title.
 func (b *BasicMemory) fileName(title string) string {
-	name := strings.Trim(unsafeInName.ReplaceAllString(strings.TrimSpace(title), "-"), "-")
+	name := strings.Trim(unsafeInName().ReplaceAllString(strings.TrimSpace(title), "-"), "-")
 	if b.KebabFileNames {
 		return engine.Slug(name + ".md")
 	}

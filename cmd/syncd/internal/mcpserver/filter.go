@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/syncd/syncd/engine"
@@ -55,14 +56,14 @@ func (args searchArgs) filter() (string, error) {
 func regexLiteral(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "/", `\/`) }
 
 // wordBreak finds where a type such as CodingSession or coding_session has a new word.
-var wordBreak = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})|[ _-]+`)
+var wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})|[ _-]+`) })
 
 // ofType matches the notes of a type, however its words are joined.
 func ofType(kind string) string {
 	if strings.EqualFold(kind, "note") { // which a note without a type is
 		return "(" + property("type", "=", kind) + " OR -[type] OR [type:null])"
 	}
-	parts := strings.Fields(wordBreak.ReplaceAllString(kind, "$1 $2"))
+	parts := strings.Fields(wordBreak().ReplaceAllString(kind, "$1 $2"))
 	if len(parts) < 2 {
 		return property("type", "=", kind)
 	}
@@ -134,11 +135,11 @@ func scalars(raw json.RawMessage) (values []string, ok bool) {
 	return values, len(values) > 0
 }
 
-var booleans = regexp.MustCompile(`"[^"]*"|(^|[\s(])(?:AND\s+)?NOT\s+|\sAND\s`)
+var booleans = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|(^|[\s(])(?:AND\s+)?NOT\s+|\sAND\s`) })
 
 // fromBoolean rewrites Basic Memory's AND and NOT, outside quotes.
 func fromBoolean(query string) string {
-	return booleans.ReplaceAllStringFunc(query, func(s string) string {
+	return booleans().ReplaceAllStringFunc(query, func(s string) string {
 		switch {
 		case s[0] == '"':
 			return s

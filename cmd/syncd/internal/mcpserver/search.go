@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/syncd/syncd/engine"
@@ -154,9 +155,11 @@ func (c *call) searchIn(project string, args searchArgs, req engine.SearchReques
 
 var (
 	// operators finds what a query that is more than plain words has in it.
-	operators = regexp.MustCompile(`"|(^|\s)[\[(/]|\sOR\s`)
+	operators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"|(^|\s)[\[(/]|\sOR\s`) })
 	// question finds a query that asks something, or has five words or more.
-	question = regexp.MustCompile(`(?i)\S\s+\S.*[?？]\s*$|^\s*(who|what|when|where|why|which|how)\s+\S+\s+\S|(\S+\s+){4}\S`)
+	question = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\S\s+\S.*[?？]\s*$|^\s*(who|what|when|where|why|which|how)\s+\S+\s+\S|(\S+\s+){4}\S`)
+	})
 )
 
 // searchWords looks for all the words, and for any if no note has all. A question
@@ -177,9 +180,9 @@ func (t target) searchWords(req engine.SearchRequest, widen func(query, match st
 		return data, err
 	}
 	switch {
-	case req.Match != "" || operators.MatchString(typed):
+	case req.Match != "" || operators().MatchString(typed):
 		return search(cmp.Or(req.Match, "all"))
-	case question.MatchString(typed) && (req.Sort == "" || req.Sort == "score"):
+	case question().MatchString(typed) && (req.Sort == "" || req.Sort == "score"):
 		some, err := search("any")
 		some.Notice = strings.TrimSpace(`These have any of the words, the best first; match="all" needs every word. ` + some.Notice)
 		return some, err

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // The limits on a pattern.
@@ -20,7 +21,7 @@ const (
 
 var (
 	errChoices = fmt.Errorf("its braces spell out more than %d choices or %d bytes", maxChoices, maxExpanded)
-	extension  = regexp.MustCompile(`\.([a-z][a-z0-9]{0,3}|markdown|canvas|excalidraw)$`)
+	extension  = lazy.Regexp(`\.([a-z][a-z0-9]{0,3}|markdown|canvas|excalidraw)$`)
 	anyRune    = []span{{1, '/' - 1}, {'/' + 1, unicode.MaxRune}}
 )
 
@@ -43,7 +44,7 @@ func Parse(pattern string) (*Glob, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !extension.MatchString(choice) {
+		if !extension().MatchString(choice) {
 			r = append(r, part{deep: true})
 		}
 		g.routes = append(g.routes, r)
