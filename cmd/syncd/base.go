@@ -23,8 +23,8 @@ func newBaseCommand(a *app) *cobra.Command {
 		Short: "Show a view of an Obsidian base, or list the bases",
 		Long:  `Show a view of an Obsidian base. BASE is a .base file, or "-" for YAML on standard input. Without it, list the bases.`,
 		Example: `  syncd base
-  syncd base Plants --view "By bed"
-  syncd base Books --view Author --this "Henry Thoreau" --csv
+  syncd base Books --view Shelf
+  syncd base Books --view "On this topic" --this Pond --csv
   echo 'filters: rating > 5' | syncd base -`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeBases,

@@ -14,7 +14,7 @@ func newRenameCommand(a *app) *cobra.Command {
 		Use:   "rename",
 		Short: "Rename a heading, a block id or a property, wherever it is named",
 		Long:  "Rename a heading, a block id or a property. For a note use `syncd mv`, and for a tag `syncd tags rename`.",
-		Example: `  syncd rename heading Compost Turning "When to turn"
+		Example: `  syncd rename heading Compost Recipe "How to build a heap"
   syncd rename property rating score`,
 	}
 	cmd.AddCommand(newRenameHeadingCommand(a), newRenamePropertyCommand(a))
@@ -29,8 +29,8 @@ func newRenameHeadingCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "heading NOTE SECTION NEW",
 		Short: "Rename a heading or a ^block-id, and every link to it",
-		Example: `  syncd rename heading Compost Turning "When to turn" --dry-run
-  syncd rename heading Compost ^a1b2 ratio`,
+		Example: `  syncd rename heading Compost Recipe "How to build a heap" --dry-run
+  syncd rename heading Compost ^ratio mix`,
 		Args:              arguments(3, 3),
 		ValidArgsFunction: a.completeNotes,
 	}
@@ -70,7 +70,7 @@ func newMergeCommand(a *app) *cobra.Command {
 		Use:               "merge FROM INTO",
 		Short:             "Merge one note into another, and point its links there",
 		Long:              "Append FROM's body to INTO, add its properties, delete it, and point its links at INTO.\nLists are joined, and INTO wins any other clash.",
-		Example:           `  syncd merge Slugs "Garden Pests" --dry-run`,
+		Example:           `  syncd merge Slugs Pond --dry-run`,
 		Args:              arguments(2, 2),
 		ValidArgsFunction: a.completeNotes,
 	}
@@ -94,7 +94,7 @@ func newExtractCommand(a *app) *cobra.Command {
 		Use:               "extract NOTE SECTION TO",
 		Short:             "Move a section to a new note, and point its links there",
 		Long:              "Move a section, with its heading and the footnotes that it uses, to the new note TO.",
-		Example:           `  syncd extract Compost Turning "Reference/Turning Compost" --leave embed`,
+		Example:           `  syncd extract Compost Recipe Reference/Heaps --leave embed`,
 		Args:              arguments(3, 3),
 		ValidArgsFunction: a.completeNotes,
 	}
