@@ -7,6 +7,7 @@ package catalog
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,6 +21,9 @@ type Catalog struct {
 	trees [orderCount]*btree.BTreeG[*Entry]
 	docs  btree.Map[uint32, *Entry]
 	notes int
+
+	crowdedMu sync.Mutex
+	crowded   map[crowdedLink]*Entry // where such links lead; dropped by every change
 }
 
 // New returns a catalog of sealed entries with distinct paths.
@@ -56,6 +60,7 @@ func (c *Catalog) Clone() *Catalog {
 
 // Put adds a sealed entry, in place of any at the same path.
 func (c *Catalog) Put(e *Entry) {
+	c.crowded = nil
 	if old, replaced := c.trees[byPath].Set(e); replaced {
 		c.unlist(old)
 	}
@@ -72,6 +77,7 @@ func (c *Catalog) Put(e *Entry) {
 
 // Delete removes the entry at path, if there is one.
 func (c *Catalog) Delete(path string) {
+	c.crowded = nil
 	if old, found := c.trees[byPath].Delete(&Entry{key: name.Fold(path), Path: path}); found {
 		c.unlist(old)
 	}
@@ -162,7 +168,7 @@ func (c *Catalog) ByTitle(title string) iter.Seq[*Entry] {
 		if strings.Contains(key, "/") {
 			return // no file has such a name
 		}
-		for e := range c.named(stem(key)) {
+		for _, e := range slices.SortedFunc(c.named(stem(key)), func(a, b *Entry) int { return strings.Compare(a.Path, b.Path) }) {
 			if e.Kind == Note && !e.conflict && e.titleKey == "" && name.TrimNote(name.Base(e.key)) == key && !yield(e) {
 				return
 			}

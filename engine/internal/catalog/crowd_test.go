@@ -14,7 +14,7 @@ import (
 func crowdOf(n int) *Catalog {
 	entries := []*Entry{entry("index.md"), entry("other.md=same-7")}
 	for i := range n {
-		entries = append(entries, entry(fmt.Sprintf("d%06d/index.md=same", i)))
+		entries = append(entries, entry(fmt.Sprintf("posts/d%06d/index.md=same", i)))
 	}
 	return New(entries)
 }
@@ -22,7 +22,7 @@ func crowdOf(n int) *Catalog {
 func BenchmarkCrowd(b *testing.B) {
 	for _, n := range []int{100, 10_000} {
 		c := crowdOf(n)
-		last := c.Get(fmt.Sprintf("d%06d/index.md", n-1))
+		last := c.Get(fmt.Sprintf("posts/d%06d/index.md", n-1))
 		run := func(what string, do func()) {
 			b.Run(fmt.Sprint(what, "/", n), func(b *testing.B) {
 				for b.Loop() {
@@ -30,7 +30,7 @@ func BenchmarkCrowd(b *testing.B) {
 				}
 			})
 		}
-		for what, target := range map[string]string{"relative": "../index.md", "by name": "index", "broken": "/gone/index"} {
+		for what, target := range map[string]string{"relative": "../../index.md", "by name": "index", "by ending": "d000006/index", "broken": "/gone/index"} {
 			run(what, func() { c.Resolve(last, note.Link{Form: note.Markdown, Target: target}) })
 		}
 		run("Permalink", func() { c.Permalink(last) })
@@ -42,7 +42,7 @@ func BenchmarkCrowd(b *testing.B) {
 func TestAPermalinkCostsTheSameHoweverManyWantIt(t *testing.T) {
 	cost := func(n int) float64 {
 		c := crowdOf(n)
-		last := c.Get(fmt.Sprintf("d%06d/index.md", n-1))
+		last := c.Get(fmt.Sprintf("posts/d%06d/index.md", n-1))
 		return testing.AllocsPerRun(3, func() {
 			if c.ByPermalink(c.Permalink(last)) != last {
 				t.Fatal("its permalink leads elsewhere")
@@ -88,20 +88,29 @@ func TestEachClaimantGetsTheNextSuffixThatNobodyWants(t *testing.T) {
 func TestALinkLeadsWhereTryingEveryFileWouldLead(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
-	dir := func() string { return pick("", "a/", "A/", "b/") + pick("", "", "a/", "c/") }
+	dir := func() string {
+		return pick("", "a/", "A/", "b/", "ba/") + pick("", "", "a/", "c/", "a-c/") + pick("", "a/", "d/")
+	}
 	base := func() string { return pick("x", "X") + pick("", ".md", ".md", ".MD", ".markdown", ".md.md") }
-	for range 200 {
+	for range 80 {
 		c := New(nil)
-		for range 1 + r.IntN(50) {
+		for range 1 + r.IntN(1+r.IntN(6*crowd)) {
 			e := entry(dir() + base())
+			if name.Dir(e.Path) == "" && r.IntN(4) > 0 {
+				continue // one in the root ends the search for most links
+			}
 			if r.IntN(10) == 0 {
 				e.Kind = Symlink
 			}
 			c.Put(e)
 		}
-		all := slices.Collect(c.All())
-		for range 100 {
-			from, form := all[r.IntN(len(all))], []note.LinkForm{note.Wiki, note.Markdown}[r.IntN(2)]
+		for range 50 {
+			if r.IntN(10) == 0 { // what was remembered must not outlast a change
+				c.Put(entry(dir() + base()))
+			} else if gone := c.Resolve(entry("other.md"), note.Link{Target: "x"}); gone != nil && r.IntN(10) == 0 {
+				c.Delete(gone.Path)
+			}
+			from, form := entry(dir()+pick("", "e/")+"other.md"), []note.LinkForm{note.Wiki, note.Markdown}[r.IntN(2)]
 			target := pick("", "", "/", "./", "../", "../../") + dir() + base() + pick("", "", "", "", "/", "/.")
 			s := newRoute(from, target, form)
 			want, wantRule := s.best(slices.Collect(c.named(s.nameKey)))

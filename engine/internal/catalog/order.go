@@ -41,7 +41,7 @@ var orders = [orderCount]order{
 	},
 	byName: {
 		(*Entry).IsFile,
-		func(a, b *Entry) int { return thenPath(strings.Compare(a.nameKey, b.nameKey), a, b) },
+		compareNames,
 		func(e *Entry, n int) uint64 { return digitOf(e.nameKey, n) },
 	},
 	byPermalink: {

@@ -120,43 +120,6 @@ func newRoute(from *Entry, target string, form note.LinkForm) route {
 	}
 }
 
-// fewNamesakes is how many files of one name cost less to try than looking up paths does.
-const fewNamesakes = 8
-
-// reached returns the file that s leads to by its path. A file at the very path
-// that s spells beats any that only ends in it, so most links need not try them all.
-func (c *Catalog) reached(s route) (*Entry, rule) {
-	namesakes := make([]*Entry, 0, fewNamesakes+1)
-	for e := range c.named(s.nameKey) {
-		if namesakes = append(namesakes, e); len(namesakes) > fewNamesakes {
-			break
-		}
-	}
-	if len(namesakes) <= fewNamesakes {
-		return s.best(namesakes)
-	}
-	if e, r := s.best(c.atPaths(s)); e != nil || s.rooted || s.relative {
-		return e, r
-	}
-	return s.best(slices.Collect(c.named(s.nameKey)))
-}
-
-// atPaths returns the files of s's name at the paths that it spells, in the order of named.
-func (c *Catalog) atPaths(s route) (found []*Entry) {
-	for _, spelled := range slices.Compact([]string{s.ending, s.local}) {
-		for _, ext := range [...]string{"", ".md", ".markdown"} {
-			key := spelled + ext
-			for e := range c.from(byPath, &Entry{key: key}, func(e *Entry) bool { return e.key == key }) {
-				if e.IsFile() && e.nameKey == s.nameKey {
-					found = append(found, e)
-				}
-			}
-		}
-	}
-	slices.SortFunc(found, orders[byName].compare)
-	return slices.Compact(found)
-}
-
 func (s route) best(namesakes []*Entry) (best *Entry, bestRule rule) {
 	bestRule = nowhere
 	for _, e := range namesakes {

@@ -104,7 +104,7 @@ func (c *Catalog) shortestEnding(e *Entry) string {
 		i = max(0, strings.LastIndexByte(e.Path[:i], '/'))
 		ending := strings.TrimPrefix(e.Path[i:], "/")
 		key, shared := name.TrimNote(name.Fold(ending)), false
-		for other := range c.named(e.nameKey) {
+		for other := range c.endingIn(e.nameKey, name.Dir(key)) {
 			if shared = other != e && other.endsIn(key); shared {
 				break
 			}
