@@ -74,7 +74,7 @@ func (a *agent) deliver(m Message) {
 		m.ID = a.Inbox[len(a.Inbox)-1].ID + 1
 	}
 	a.Inbox = slices.DeleteFunc(a.Inbox, func(old Message) bool {
-		return old.Kind == m.Kind && old.Path == m.Path && old.Lease == m.Lease && old.Revision == m.Revision
+		return old.Kind == m.Kind && old.Path == m.Path && old.Lease == m.Lease && old.Revision == m.Revision && old.Proposal == m.Proposal
 	})
 	if len(a.Inbox) >= maxInbox {
 		// What the list of problems also has gives way first.

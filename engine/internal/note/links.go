@@ -211,7 +211,7 @@ func readDestination(s string, span Span, backslashes bool) destination {
 	}
 	span.End -= queryLength(span.of(s))
 	span = span.trim(s)
-	return destination{target: decode(span.of(s), backslashes), anchor: decode(anchor.of(s), backslashes), span: span, anchorSpan: anchor}
+	return destination{target: decode(span.of(s), backslashes), anchor: decode(anchor.of(s), backslashes), span: span, anchorSpan: anchor.trim(s)}
 }
 
 // queryLength returns the length of the "?raw=true" that an address ends in, or

@@ -73,7 +73,7 @@ func FuzzMarkup(f *testing.F) {
 			if found != n.Anchors().Has(l.Anchor) {
 				t.Errorf("Find(%q) is %t, and Has is not", l.Anchor, found)
 			}
-			spans = append(spans, place.Span, n.AnchorSpan(l))
+			spans = append(spans, place.Span, l.AnchorSpan)
 		}
 		for _, s := range spans {
 			if s.Start < 0 || s.Start > s.End || s.End > len(text) {

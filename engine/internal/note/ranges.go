@@ -9,9 +9,6 @@ type Key struct {
 	Span Span // without its quotes
 }
 
-// AnchorSpan returns a link's [Link.AnchorSpan].
-func (n *Note) AnchorSpan(l Link) Span { return l.AnchorSpan }
-
 // addKey records where a top-level key is spelled, if the markup is asked for.
 func (r *propertyReader) addKey(key *yaml.Node) {
 	if r.markup == nil {

@@ -145,7 +145,7 @@ func (r *reading) parseBuffer(ctx context.Context, path, text string) (Buffer, e
 		if err := ctx.Err(); err != nil {
 			return Buffer{}, err
 		}
-		link := BufferLink{Link: r.link(from, l), Range: rangeOf(l.Span), TargetRange: rangeOf(l.TargetSpan), AnchorRange: rangeOf(n.AnchorSpan(l))}
+		link := BufferLink{Link: r.link(from, l), Range: rangeOf(l.Span), TargetRange: rangeOf(l.TargetSpan), AnchorRange: rangeOf(l.AnchorSpan)}
 		if link.Problem, err = checker.fault(from, l); err != nil {
 			return Buffer{}, err
 		}

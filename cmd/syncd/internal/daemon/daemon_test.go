@@ -94,9 +94,9 @@ func TestDamagedStateIsSetAsideAndNewerStateRefused(t *testing.T) {
 		t.Errorf("still warned: %q", got)
 	}
 	s.Stop()
-	must(t, os.WriteFile(file, []byte(`{"version":2}`), 0o600))
-	wantRefusal(t, config.Config{Addr: "127.0.0.1:0", State: s.State}, "tokens.json has format 2")
-	if data, _ = os.ReadFile(file); string(data) != `{"version":2}` {
+	must(t, os.WriteFile(file, []byte(`{"version":3}`), 0o600))
+	wantRefusal(t, config.Config{Addr: "127.0.0.1:0", State: s.State}, "tokens.json has format 3")
+	if data, _ = os.ReadFile(file); string(data) != `{"version":3}` {
 		t.Error("newer state was touched")
 	}
 }
