@@ -131,7 +131,9 @@ func TestNewerFormatsAreRefusedAndLeftAlone(t *testing.T) {
 	text := func(content string) func(*testing.T, string) {
 		return func(t *testing.T, path string) { must(t, os.WriteFile(path, []byte(content), 0o600)) }
 	}
-	envelope := text(`{"version": 2, "data": "of a shape that is yet to be invented"}`)
+	envelope := func(version string) func(*testing.T, string) {
+		return text(`{"version": ` + version + `, "data": "of a shape that is yet to be invented"}`)
+	}
 	stamp := func(bucket, key string, change func(sealed []byte) []byte) func(*testing.T, string) {
 		return func(t *testing.T, path string) {
 			db, err := bolt.Open(path, 0o600, nil)
@@ -144,7 +146,7 @@ func TestNewerFormatsAreRefusedAndLeftAlone(t *testing.T) {
 		}
 	}
 	for path, raise := range map[string]func(*testing.T, string){
-		"tokens.json": envelope, "sessions.json": envelope, "vaults.json": envelope, portable + "folder.json": envelope,
+		"tokens.json": envelope("3"), "sessions.json": envelope("2"), "vaults.json": envelope("2"), portable + "folder.json": envelope("2"),
 		"config.toml":         text("version = 2\nshiny = true\n"),
 		portable + "revision": text("syncd revision ceiling, format 2: anything\n"),
 		"reservations.db": stamp("reservations", "format", func([]byte) []byte {
