@@ -1038,6 +1038,7 @@ type SearchResult = read.SearchResult
 //	Score     float64         // Comparable within one query only
 //	MatchedBy []string
 //	Snippets  []Snippet       // The best first; with snippets=all, in the note's order
+//	More      bool            // The snippets are not all of its matches; snippets=all gives every line
 //	Fields    json.RawMessage // Those of the properties asked for that the note has
 type Hit = read.Hit
 

@@ -143,6 +143,9 @@ func (a *app) printHits(hits []engine.Hit) {
 			a.printSnippet(hit.Path, snippet)
 		}
 	}
+	if slices.ContainsFunc(hits, func(hit engine.Hit) bool { return hit.More }) {
+		a.remark("Only the best lines of each note are shown; --all-lines shows all.")
+	}
 }
 
 // printSnippet prints each line of a snippet under its own number.

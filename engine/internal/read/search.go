@@ -52,6 +52,7 @@ type Hit struct {
 	Score     float64         `json:"score" doc:"Comparable within one query only"`
 	MatchedBy []string        `json:"matched_by"`
 	Snippets  []Snippet       `json:"snippets" doc:"The best first; with snippets=all, in the note's order"`
+	More      bool            `json:"more,omitempty" doc:"The snippets are not all of its matches; snippets=all gives every line"`
 	Fields    json.RawMessage `json:"fields,omitempty" doc:"Those of the properties asked for that the note has"`
 }
 
@@ -126,7 +127,7 @@ func (q *Queries) search(ctx context.Context, r *reading, req SearchRequest, ord
 	for i, d := range details {
 		hit := &result.Hits[i]
 		hit.Summary, hit.Score, hit.MatchedBy = r.summary(d.Entry), page[i].Score, ranked.matchedBy(page[i].Doc)
-		hit.Snippets = make([]Snippet, len(d.Snippets))
+		hit.Snippets, hit.More = make([]Snippet, len(d.Snippets)), d.More
 		for j, snippet := range d.Snippets {
 			hit.Snippets[j] = Snippet(snippet)
 		}

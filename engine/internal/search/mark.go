@@ -27,11 +27,12 @@ type marker struct {
 	weights   []float64
 	grammar   []*node // the function words of a question, which are not marked
 	marks     []mark
+	more      bool // the note may match where no snippet shows it
 }
 
 func (s *Search) newMarker(r *reader, limit int) *marker {
 	r.slot = noSlot
-	m := &marker{reader: r, root: s.root, limit: limit, partLimit: maxSnippets}
+	m := &marker{reader: r, root: s.root, limit: limit, partLimit: maxSnippets + 1}
 	for _, n := range s.root.ranking(nil) {
 		if len(n.lists) == 1 && s.isGrammar(n.lists[0]) {
 			m.grammar = append(m.grammar, n)
@@ -71,6 +72,7 @@ func (m *marker) markWords(n *node, leaf int, in note.Span) {
 		left--
 		return left > 0
 	})
+	m.more = m.more || left == 0
 }
 
 // markAll marks everything that n finds in a stretch of the note.
@@ -101,6 +103,7 @@ func (m *marker) markAll(n *node, in note.Span) {
 		for span := range m.facts(n, in) {
 			m.marks = append(m.marks, mark{span, -1})
 			if left--; left == 0 {
+				m.more = true
 				break
 			}
 		}

@@ -30,6 +30,7 @@ type Snippet struct {
 type Detail struct {
 	Entry    *catalog.Entry
 	Snippets []Snippet // the best first
+	More     bool      // the note may match elsewhere too
 	Fields   note.Properties
 }
 
@@ -50,7 +51,9 @@ func (s *Search) Details(ctx context.Context, hits []Hit, fields []string) (deta
 		d := &details[i]
 		d.Entry = r.entry
 		if !s.req.AllLines {
-			d.Snippets = s.newMarker(r, limit).snippets(hits[i].Passage)
+			m := s.newMarker(r, limit)
+			d.Snippets = m.snippets(hits[i].Passage)
+			d.More = m.more
 		} else if shown.Load() <= maxAllLines {
 			lines, size := s.newMarker(r, limit).everyLine(hits[i].Passage)
 			d.Snippets = lines
@@ -97,6 +100,7 @@ func (m *marker) snippets(within note.Span) (snippets []Snippet) {
 		}
 		passages = []passage{{marks: []mark{{Span: note.Span{Start: at, End: at}}}}}
 	}
+	m.more = m.more || len(passages) > maxSnippets
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.score, a.score) })
 	for _, p := range passages[:min(len(passages), maxSnippets)] {
 		snippet := cut(m.raw, p.marks)

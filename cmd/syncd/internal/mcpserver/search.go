@@ -213,6 +213,8 @@ func (t target) search(req engine.SearchRequest) (found, error) {
 		out.Content = strings.Join(mapped(h.Snippets, func(s engine.Snippet) string { return s.Text }), "\n")
 		if req.Snippets == "all" {
 			out.Content = numberedLines(h.Snippets)
+		} else if h.More {
+			out.Content += "\n[more lines match; all_lines gives them]"
 		}
 		return out
 	})
