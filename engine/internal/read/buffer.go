@@ -3,6 +3,7 @@ package read
 import (
 	"context"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -140,7 +141,7 @@ func (r *reading) parseBuffer(ctx context.Context, path, text string) (Buffer, e
 	if from == nil || from.Kind != catalog.Note {
 		from = (&catalog.Entry{Path: path, Kind: catalog.Note}).Seal()
 	}
-	checker := linkChecker{reading: r, anchors: map[*catalog.Entry]*note.Anchors{from: n.Anchors()}}
+	checker := linkChecker{reading: r, ctx: ctx, ignoredAsOf: time.Now().Add(-ignoredLife), anchors: map[*catalog.Entry]*note.Anchors{from: n.Anchors()}}
 	for _, l := range n.Links {
 		if err := ctx.Err(); err != nil {
 			return Buffer{}, err

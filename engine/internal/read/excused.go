@@ -23,7 +23,7 @@ func (r *reading) leadsToFolder(from *catalog.Entry, link note.Link) bool {
 				return true
 			}
 		}
-		if !r.scope.Has(folder) || r.vault.Skipped(folder, true) {
+		if !r.scope.Has(folder) || r.scope != nil && r.vault.Skipped(folder, true) {
 			return false
 		}
 		info, err := r.vault.Lstat(folder) // the catalog knows no empty folder

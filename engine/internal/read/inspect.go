@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
@@ -63,7 +64,7 @@ func (vw *View) Inspect(ctx context.Context, req Editing) (Inspection, error) {
 
 func (e *editorReading) brokenLinks(ctx context.Context) ([]Finding, error) {
 	s, findings := e.here, []Finding{}
-	checker := linkChecker{reading: e.reading, anchors: map[*catalog.Entry]*note.Anchors{}}
+	checker := linkChecker{reading: e.reading, ctx: ctx, ignoredAsOf: time.Now().Add(-ignoredLife), anchors: map[*catalog.Entry]*note.Anchors{}}
 	filledIn := e.templatePlaceholders(s.entry, s.Note)
 	for _, link := range s.Links {
 		if to := e.leadsTo(s.entry, link); to != nil && link.Anchor != "" && checker.anchors[to] == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -71,7 +72,7 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 			suspects = append(suspects, entry)
 		}
 	}
-	links := linkChecker{reading: r, anchors: map[*catalog.Entry]*note.Anchors{}}
+	links := linkChecker{reading: r, ctx: ctx, ignoredAsOf: time.Now(), anchors: map[*catalog.Entry]*note.Anchors{}}
 	err = r.eachNote(ctx, suspects, func(entry *catalog.Entry, n *note.Note) error {
 		found := append(r.fileProblems(entry, n), breaches[entry]...)
 		if wanted("broken_link") {
@@ -111,7 +112,9 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 // linkChecker finds broken links, and reads each target's anchors only once.
 type linkChecker struct {
 	*reading
-	anchors map[*catalog.Entry]*note.Anchors
+	ctx         context.Context
+	ignoredAsOf time.Time // the oldest list of ignored files that will do
+	anchors     map[*catalog.Entry]*note.Anchors
 }
 
 func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error) {
@@ -140,6 +143,9 @@ func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) 
 		return "", nil
 	}
 	if to == nil {
+		if hidden, err := c.leadsToIgnored(c.ctx, c.ignoredAsOf, from, link); hidden || err != nil {
+			return "", err
+		}
 		return fmt.Sprintf("the link to %q leads to no file", link.Target), nil
 	}
 	// Other files have anchors of their own kind, such as a PDF's "page=3".

@@ -55,6 +55,7 @@ type Queries struct {
 	lookup        lookup.Lookup
 	examiner      sighting.Examiner
 	lastUsage     lastUsage
+	ignored       ignoredFiles
 }
 
 // New starts nothing; see [Queries.StartEmbedding].

@@ -162,11 +162,8 @@ func (v *Vault) CanChange(path string) error {
 	return nil
 }
 
-// PruneDirs removes dir and the folders above it, for as long as they are empty.
-// It is tidying: nothing is fsynced, and a failure just ends it.
-func (v *Vault) PruneDirs(dir string) { v.PruneDirsBelow("", dir) }
-
-// PruneDirsBelow is PruneDirs that stops before the folder top.
+// PruneDirsBelow removes dir and the folders above it, for as long as they are empty and
+// below the folder top. It is tidying: nothing is fsynced, and a failure just ends it.
 func (v *Vault) PruneDirsBelow(top, dir string) {
 	for len(dir) > len(top) && v.removeIfEmpty(dir) {
 		dir = name.Dir(dir)

@@ -37,7 +37,7 @@ func TestSymlinksAndPipesAreReportedButNeverUsed(t *testing.T) {
 	wantError(t, f.create("out/sub/m.md", "x"), vault.ErrSymlink)
 	wantError(t, f.create("link.md", "x"), fs.ErrExist)
 	wantError(t, f.Rename("real/n.md", "out/m.md"), vault.ErrSymlink)
-	f.PruneDirs("in")
+	f.PruneDirsBelow("", "in")
 	seen := f.walk("")
 	if len(seen) != 5 || seen["in"].Kind != vault.Symlink || seen["pipe.md"].Kind != vault.Other || len(f.walk("out/n.md")) > 0 {
 		t.Errorf("walked %v", seen)
@@ -157,7 +157,7 @@ func TestNoDescriptorOutlivesItsCall(t *testing.T) {
 	wantError(t, f.replace("a/b/n.md", "old", "new"), vault.ErrChanged)
 	must(t, f.Rename(f.Spell("A/B"), "d/e"))
 	must(t, f.remove("a/c/m.md", "x"))
-	f.PruneDirs("a/c")
+	f.PruneDirsBelow("", "a/c")
 	f.walk("")
 	f.walk("d/e")
 	_, _, err := f.Read("d/e/n.md", 1)

@@ -192,7 +192,7 @@ func TestAFolderPrunedInTheGapIsMadeAgain(t *testing.T) {
 		f.intercept = func(op vault.Op) error {
 			if op.Kind == kind {
 				f.intercept = nil
-				f.PruneDirs(dir)
+				f.PruneDirsBelow("", dir)
 			}
 			return nil
 		}

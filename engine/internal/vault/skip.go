@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/syncd/syncd/engine/internal/ignore"
@@ -41,6 +42,23 @@ func (v *Vault) Uncovers(ctx context.Context, from, to string) (bool, error) {
 		}
 	})
 	return uncovers.Load(), err
+}
+
+// Ignored returns, in no order, the files that only IgnoreFile keeps out of the vault.
+func (v *Vault) Ignored(ctx context.Context) (paths []string, err error) {
+	none := ignore.Parse("")
+	if v.rules.Load().Equal(none) {
+		return nil, nil
+	}
+	var mu sync.Mutex
+	err = v.walk(ctx, none, "", func(path string, info Info, _ error) {
+		if info.Kind != Dir && !IsTemp(path) && v.Skipped(path, false) {
+			mu.Lock()
+			defer mu.Unlock()
+			paths = append(paths, path)
+		}
+	})
+	return paths, err
 }
 
 // ReloadIgnore reads IgnoreFile again. If it cannot, any file may be one that its

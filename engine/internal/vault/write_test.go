@@ -104,7 +104,7 @@ func TestAMoveMayChangeOnlyTheCase(t *testing.T) {
 func TestPruningStopsAtAFolderInUse(t *testing.T) {
 	f := newFixture(t, files{"a/.keep": "", "a/b/c/n.md": "x"})
 	must(t, f.remove("a/b/c/n.md", "x"))
-	f.PruneDirs("a/b/c")
+	f.PruneDirsBelow("", "a/b/c")
 	_, err := f.Lstat("a/b")
 	wantError(t, err, fs.ErrNotExist)
 	f.wantFiles(files{"a/.keep": ""})
