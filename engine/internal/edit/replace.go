@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
 )
@@ -97,15 +99,43 @@ func literalMatches(text string, op Op, eol string) (matches, error) {
 	if !strings.Contains(text, find) {
 		find = op.Find // a note with mixed line ends
 	}
-	count := strings.Count(text, find)
-	return matches{count, int64(count) * int64(len(content)), func(yield func(splice) bool) {
-		for at := 0; ; at += len(find) {
-			i := strings.Index(text[at:], find)
-			if at += i; i < 0 || !yield(splice{at, at + len(find), content}) {
+	forms := []string{find}
+	// An accent can be spelled in two ways that look alike, and that a search takes for one.
+	if op.All || !strings.Contains(text, find) {
+		forms = append(forms, norm.NFC.String(find), norm.NFD.String(find))
+		slices.Sort(forms)
+		forms = slices.Compact(forms)
+	}
+	found := matches{all: occurrences(text, forms, content)}
+	for range found.all {
+		found.count++
+	}
+	found.size = int64(found.count) * int64(len(content))
+	return found, nil
+}
+
+// occurrences puts content wherever one of the forms stands, from left to right.
+func occurrences(text string, forms []string, content string) iter.Seq[splice] {
+	return func(yield func(splice) bool) {
+		next := slices.Repeat([]int{-1}, len(forms)) // each form's start; len(text) if it has no more
+		for at := 0; ; {
+			first := splice{start: len(text), text: content}
+			for i, form := range forms {
+				if next[i] < at {
+					next[i] = len(text)
+					if j := strings.Index(text[at:], form); j >= 0 {
+						next[i] = at + j
+					}
+				}
+				if next[i] < first.start {
+					first.start, first.end = next[i], next[i]+len(form)
+				}
+			}
+			if at = first.end; first.start == len(text) || !yield(first) {
 				return
 			}
 		}
-	}}, nil
+	}
 }
 
 // These bound a regex's time, which is its length times the note's, and its memory.
@@ -126,6 +156,9 @@ func regexMatches(text string, op Op, eol string) (matches, error) {
 	found := re.FindAllStringSubmatchIndex(plain, most+1)
 	if len(found) > most {
 		return matches{}, refuse("too_large", "the regex matches over %d times; narrow it, or give a section", most)
+	}
+	if len(found) == 0 && !norm.NFC.IsNormalString(plain) && re.MatchString(norm.NFC.String(plain)) {
+		return matches{}, refuse("match_count", `the regex would match, but the note spells its accents as marks of their own (NFD); allow for them with \pM, or leave regex out`)
 	}
 	// What follows the last line end is no line, for "^" or "$" to match in.
 	if last := len(found) - 1; last >= 0 && found[last][0] == len(plain) && endsLine(plain) && !strings.Contains(op.Find, `\z`) {

@@ -86,3 +86,13 @@ func TestItemsKeepTheirListsStyle(t *testing.T) {
 		{"", item("remove", "k", ""), "invalid_request", "missing"},
 	})
 }
+
+func TestReplaceFindsAnAccentHoweverItIsSpelled(t *testing.T) {
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	checkPatches(t, []patch{
+		{"all", decomposed + " " + composed + " " + decomposed, Op{Op: "replace", Find: composed, Content: "x", All: true}, "x x x"},
+		{"the other way", composed + "\n", Op{Op: "replace", Find: decomposed, Content: "x"}, "x\n"},
+		{"the exact one first", decomposed + " " + composed, Op{Op: "replace", Find: composed, Content: "x"}, decomposed + " x"},
+	})
+	checkRefusals(t, []refusal{{decomposed, regex(composed, "x"), "match_count", "NFD"}})
+}
