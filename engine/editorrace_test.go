@@ -205,3 +205,18 @@ func TestADeleteLeavesAloneAFolderThatIsRemovedUnderIt(t *testing.T) {
 	v.refuse(CodeNotFound, owner, Delete{ID: "d/n.md"})
 	wantStrings(t, v.paths(), "other.md")
 }
+
+func TestABatchIsNotRedoneOnADailyNoteThatCannotBeTakenBack(t *testing.T) {
+	r := newRacingEditor(t, map[string]string{"a.md": "a\n", "2026-01-31.md": "rain\n"})
+	r.inGap = func(op vault.Op) bool {
+		if op.To == "a.md" {
+			r.inGap = nil
+			r.write("2026-01-31.md", "rain\nhail, reworded\n")
+			r.write("a.md", "saved\n")
+		}
+		return false
+	}
+	_, err := r.Batch(t.Context(), owner, []Write{PatchDaily{Date: "2026-01-31", Ops: appendTo("", "hail").Ops}, overwriteA}, WriteOptions{})
+	wantCode(t, err, CodeMergeConflict)
+	wantStrings(t, []string{r.read("2026-01-31.md")}, "rain\nhail, reworded\n")
+}

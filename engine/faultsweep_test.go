@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/slice"
 	"github.com/syncd/syncd/engine/internal/vault"
 	"github.com/syncd/syncd/engine/internal/vault/crashtest"
 )
@@ -32,6 +33,19 @@ type sweptWrite struct {
 	propose []Write // likewise, as proposal 1
 	writes  []Write
 	after   map[string]string // how sweptFiles differ afterwards; "" is no file
+	// sampled marks a write whose steps are of the same kinds as an earlier row's.
+	// By default, only every sixth of its operations gets a fault.
+	sampled bool
+}
+
+// faultsAt returns the places, from 0, of the operations that get a fault.
+func (w sweptWrite) faultsAt(t *testing.T) (places []int) {
+	for at := range w.countOps(t) {
+		if fullSweep || !w.sampled || at%6 == 5 {
+			places = append(places, at)
+		}
+	}
+	return places
 }
 
 var sweptWrites = []sweptWrite{
@@ -70,6 +84,25 @@ var sweptWrites = []sweptWrite{
 		name: "renames", prepare: sweptSection, writes: []Write{RenameHeading{ID: "Kiln", Section: "Heat", To: "Fire"}, RenameProperty{From: "k", To: "j"}},
 		after: map[string]string{"a/Kiln.md": "---\nj: 1\n---\n# Fire\n", "Log.md": "[[Kiln#Fire]]\n"},
 	},
+	{name: "upload", writes: []Write{PutFile{Path: "plan.png", Content: strings.NewReader("sharper"), IfMatch: "*"}}, after: map[string]string{"plan.png": "sharper"}},
+	{
+		name: "title", sampled: true, writes: []Write{Create{Title: "New", Template: "Log"}},
+		after: map[string]string{"New.md": "---\ntitle: New\npermalink: new\n---\nsee [[Kiln]]\n"},
+	},
+	{name: "daily", sampled: true, writes: []Write{PatchDaily{Date: "2026-01-31", Ops: appendTo("", "rain").Ops}}, after: map[string]string{"2026-01-31.md": "rain\n"}},
+	{name: "restore", sampled: true, prepare: []Write{Delete{ID: "Kiln"}}, writes: []Write{Restore{Path: "a/Kiln.md"}}},
+	{
+		name: "bulk", sampled: true, writes: []Write{PatchWhere{Query: "hot OR see", Ops: appendTo("", "#old").Ops}, RenameTag{From: "old", To: "new"}},
+		after: map[string]string{"a/Kiln.md": "hot [log](../Log.md)\n#new\n", "Log.md": "see [[Kiln]]\n#new\n"},
+	},
+}
+
+func TestTheSweepHasEveryVerb(t *testing.T) {
+	var writes []Write
+	for _, w := range sweptWrites {
+		writes = append(writes, w.writes...)
+	}
+	wantEveryVerb(t, writes)
 }
 
 var sweptSection = []Write{put("a/Kiln.md", "---\nk: 1\n---\n# Heat\n"), put("Log.md", "[[Kiln#Heat]]\n")}
@@ -128,7 +161,7 @@ func (r *trial) arm(f crashtest.Fault) {
 // run makes the write, and returns how many operations it took.
 func (r *trial) run(f crashtest.Fault) int {
 	r.arm(f)
-	_, r.err = r.Batch(r.t.Context(), sweeper, r.swept.writes, WriteOptions{})
+	_, r.err = r.Batch(r.t.Context(), sweeper, slice.Map(r.swept.writes, afresh), WriteOptions{})
 	ops := len(r.device.Ops())
 	if f.Crash && ops >= f.At {
 		r.err = crashtest.ErrCrashed // a reply after the crash never left
@@ -232,7 +265,7 @@ func TestEveryOperationOfAWriteFailsOnce(t *testing.T) {
 	for _, w := range sweptWrites {
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()
-			for at := range w.countOps(t) {
+			for _, at := range w.faultsAt(t) {
 				t.Run(fmt.Sprint(at+1), func(t *testing.T) {
 					r := newTrial(t, w)
 					r.run(crashtest.Fault{At: at + 1})
@@ -256,7 +289,7 @@ func TestACrashAtEveryOperationOfAWrite(t *testing.T) {
 	for _, w := range sweptWrites {
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()
-			for at := range w.countOps(t) {
+			for _, at := range w.faultsAt(t) {
 				for i, a := range aftermaths {
 					if !fullSweep && i != at%len(aftermaths) {
 						continue
@@ -328,4 +361,16 @@ func TestTheSweepFailsWhenAnFsyncIsTakenOut(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestARecoveryKeepsExtractedTextThatCannotGoBack(t *testing.T) {
+	w := sweptWrites[slices.IndexFunc(sweptWrites, func(w sweptWrite) bool { return w.name == "extract" })]
+	whole := newTrial(t, w)
+	whole.run(crashtest.Fault{})
+	r := newTrial(t, w)
+	r.run(crashtest.Fault{At: 1 + slices.IndexFunc(whole.device.Ops(), isCommit), Crash: true})
+	r.powerOff(crashtest.LoseNothing)
+	r.write("a/Kiln.md", "typed\n")
+	r.open()
+	wantStrings(t, []string{r.read("a/Kiln.md"), r.read("Heat.md")}, "typed\n", "# Heat\n")
 }

@@ -131,15 +131,26 @@ func decideAtRandom(v *testVault, r *rand.Rand) Write {
 	return Accept{Proposal: pending.Proposals[r.IntN(len(pending.Proposals))].ID}
 }
 
-func writeAtRandom(v *testVault, r *rand.Rand) {
+// modelWrites returns one write of each verb, or more.
+func modelWrites(r *rand.Rand, revision uint64) []Write {
 	path := modelPath(r)
-	writes := []Write{
+	return []Write{
 		put(path, modelText(r)), put(path, modelText(r)), Create{Title: "a:b", Folder: modelFolder(r), Overwrite: true}, appendTo(path, "x"),
 		Delete{ID: path}, Move{From: path, To: modelPath(r)}, Move{From: modelFolder(r), To: modelFolder(r)}, Restore{Path: path},
 		Merge{From: path, Into: modelPath(r)}, RenameProperty{From: "permalink", To: "was"},
 		RenameHeading{ID: path, Section: "H", To: "I"}, Extract{ID: path, Section: "H", To: modelPath(r)},
-		Reapply{Revision: 1 + r.Uint64N(1+v.history.Revision())},
+		Reapply{Revision: 1 + r.Uint64N(1+revision)}, Undo{Revision: 1 + r.Uint64N(1+revision)}, Accept{Proposal: 1 + r.Uint64N(3)},
+		PatchDaily{Date: "2026-01-31", Ops: appendTo("", "[[c]]").Ops}, PatchWhere{Query: "same", Ops: appendTo("", "#t0").Ops}, RenameTag{From: "t0", To: "t1"},
+		PutFile{Path: modelFolder(r) + "/c.png", Content: strings.NewReader("pixels")}, DeleteFile{Path: modelFolder(r) + "/c.png"},
 	}
+}
+
+func TestTheModelHasEveryVerb(t *testing.T) {
+	wantEveryVerb(t, modelWrites(rand.New(rand.NewPCG(0, 0)), 0))
+}
+
+func writeAtRandom(v *testVault, r *rand.Rand) {
+	writes := modelWrites(r, v.history.Revision())
 	w := writes[r.IntN(len(writes))]
 	c := []Caller{owner, owner, proposer}[r.IntN(3)]
 	if r.IntN(4) == 0 {

@@ -38,7 +38,7 @@ func (v *testVault) wantTree(want map[string]string) {
 func newLivedInVault(t *testing.T) *testVault {
 	v := layVault(t, map[string]string{
 		".syncdignore": "*.log\n", "top.md": "[[a]] [b](d/s/b.md)\n", "p.png": "pixels",
-		"d/a.md": "[top](../top.md)\n", "d/s/b.md": "b\n", "d/.git/HEAD": "ref", "d/build.log": "ignored", "d/s/.keep": "",
+		"d/a.md": "[top](../top.md)\n", "d/s/b.md": "# H\nb\n", "d/.git/HEAD": "ref", "d/build.log": "ignored", "d/s/.keep": "",
 		"e/c.md": "[[b]] ![[p.png]]\n",
 	})
 	for _, dir := range []string{"d/void", "e/void/deeper", "mine"} {
@@ -155,9 +155,9 @@ func randomWrite(r *rand.Rand, tree map[string]string) Write {
 	}
 	pick := func(from ...string) string { return append(from, "none")[r.IntN(max(1, len(from)))] }
 	place := pick("", "", "d/", "e/", "mine/", "new/", "new/er/", "d/void/", pick(folders...)+"/")
-	switch r.IntN(10) {
+	switch r.IntN(14) {
 	case 0, 1:
-		return put(place+pick("a", "b", "n")+".md", fmt.Sprintf("#t [[%s]] %d\n", pick("a", "b", "top"), r.IntN(1000)))
+		return put(place+pick("a", "b", "n")+".md", fmt.Sprintf("---\nk: 1\n---\n# H\n#t [[%s]] %d\n", pick("a", "b#H", "top"), r.IntN(1000)))
 	case 2:
 		return appendTo(pick(files...), fmt.Sprint("more ", r.IntN(1000)))
 	case 3:
@@ -168,6 +168,14 @@ func randomWrite(r *rand.Rand, tree map[string]string) Write {
 		return Move{From: pick(files...), To: place + pick("", "a", "m")}
 	case 7, 8:
 		return Move{From: pick(folders...), To: place + pick("d", "e", "f")}
+	case 9:
+		return Merge{From: pick(files...), Into: pick(files...)}
+	case 10:
+		return Extract{ID: pick(files...), Section: "H", To: place + pick("a", "x")}
+	case 11:
+		return RenameHeading{ID: pick(files...), Section: "H", To: "I"}
+	case 12:
+		return RenameProperty{From: pick("k", "j"), To: pick("k", "j")}
 	}
 	return RenameTag{From: pick("t", "u"), To: pick("t", "u")}
 }
@@ -215,6 +223,38 @@ func TestUndoingAnyCallsLeavesTheTreeAsItWas(t *testing.T) {
 			v.wantTree(trees[0])
 			v.settle()
 			v.agree()
+		})
+	}
+}
+
+func TestAnUndoTakesMovedTextAwayOnlyIfItCanPutItBack(t *testing.T) {
+	for name, c := range map[string]struct {
+		write    Write
+		obstruct func(v *testVault)
+		skipped  []string
+	}{
+		"a merge whose note's path is taken": {
+			Merge{From: "Ash", Into: "Kiln"}, func(v *testVault) { v.write("Ash.md", "another\n") }, []string{"Ash.md", "Kiln.md", "Log.md"},
+		},
+		"an extraction whose link was reworded": {
+			Extract{ID: "Ash", Section: "Grey", To: "Grey"}, func(v *testVault) { v.write("Ash.md", "see [[Grey]]\n") }, []string{"Ash.md", "Grey.md", "Log.md"},
+		},
+		"an extraction whose note was deleted": {
+			Extract{ID: "Ash", Section: "Grey", To: "Grey"}, func(v *testVault) { v.remove("Ash.md") }, []string{"Ash.md", "Grey.md", "Log.md"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, mergedVault)
+			done := v.do(owner, c.write)
+			c.obstruct(v)
+			v.settle()
+			before := v.disk()
+			var skipped []string
+			for _, s := range v.do(owner, Undo{Revision: done.Revision}).Skipped {
+				skipped = append(skipped, s.Path)
+			}
+			v.holds(before)
+			wantStrings(t, slices.Sorted(slices.Values(skipped)), c.skipped...)
 		})
 	}
 }

@@ -21,16 +21,30 @@ func CheckKey(key string) error {
 	return nil
 }
 
-// HasKey reports whether one of the properties has a name, in any case.
-func HasKey(properties note.Properties, key string) bool { return indexOf(properties, key) >= 0 }
+// MayHaveKey reports whether a note has a property, in any case, or frontmatter that
+// does not parse and has a line that starts as that property would.
+func MayHaveKey(n *note.Note, key string) bool {
+	if indexOf(n.Properties, key) >= 0 || frontmatterProblem(n) == nil {
+		return indexOf(n.Properties, key) >= 0
+	}
+	for line := range strings.Lines(n.Text[:n.Frontmatter.End]) {
+		if end := strings.IndexAny(line, ":="); end > 0 && strings.EqualFold(strings.TrimRight(strings.TrimLeft(line[:end], `"'`), `"' `), key) {
+			return true
+		}
+	}
+	return false
+}
 
 // RenameKey returns n's bytes with only a top-level key changed, or nil if it has no such key.
 func RenameKey(n *note.Note, from, to string) ([]byte, error) {
 	i := indexOf(n.Properties, from)
+	if i < 0 && MayHaveKey(n, from) {
+		return nil, refuse("bad_frontmatter", "its frontmatter does not parse, and seems to have %.100q; mend it, and rename again", from)
+	}
 	if i < 0 || n.Properties[i].Key == to {
 		return nil, nil
 	}
-	if HasKey(slices.Delete(slices.Clone(n.Properties), i, i+1), to) {
+	if indexOf(slices.Delete(slices.Clone(n.Properties), i, i+1), to) >= 0 {
 		return nil, ErrBothKeys
 	}
 	want := slices.Clone(n.Properties)

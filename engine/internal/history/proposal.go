@@ -68,6 +68,11 @@ type Edit struct {
 	Binary bool     `json:"binary,omitempty"`
 	Repair bool     `json:"repair,omitempty"`
 	Tidy   int      `json:"tidy,omitempty"` // how many folders a deletion removes, if it leaves them empty
+
+	// Blank is what a new note starts as, if anyone may make it meanwhile, as a daily note.
+	Blank *[]byte `json:"blank,omitempty"`
+	// Paired says that text moves between this file and another of the proposal.
+	Paired bool `json:"paired,omitempty"`
 }
 
 // Creates reports whether there was no file before.
@@ -98,6 +103,9 @@ type ShownDiff struct {
 func (p Proposed) Size() (size int) {
 	for _, e := range p.Edits {
 		size += len(e.Before) + len(e.After)
+		if e.Blank != nil {
+			size += len(*e.Blank)
+		}
 	}
 	for _, m := range p.Moves {
 		for _, repair := range m.Repairs {
@@ -197,10 +205,21 @@ func (t *Tx) pruneProposals(before time.Time) {
 
 // forgetProposals takes a file's text out of every proposal. One that is left with
 // nothing goes; the others keep what they do to other files.
+//
+// One that moves text to or from the file loses all of its text, and is rejected if it
+// was pending. Its other half would hold what is to be forgotten, or only delete.
 func (t *Tx) forgetProposals(id uint64, paths map[string]bool) {
 	is := func(fileID uint64, path string) bool { return id != 0 && fileID == id || paths[path] }
 	for _, p := range t.Proposals() {
 		content := t.Proposed(p.ID)
+		if slices.ContainsFunc(content.Edits, func(e Edit) bool { return e.Paired && is(e.ID, e.Path) }) {
+			if p.Size = 0; p.Status == Pending {
+				p.Status, p.DecidedBy, p.Decided = Rejected, "owner", t.stamp(time.Now().UTC())
+				p.Reason = "it moved text to or from a note whose past was then forgotten; propose it again"
+			}
+			t.SetProposal(&p, Proposed{})
+			continue
+		}
 		edits := len(content.Edits)
 		content.Edits = slices.DeleteFunc(content.Edits, func(e Edit) bool { return is(e.ID, e.Path) })
 		for i := range content.Moves {

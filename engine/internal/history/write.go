@@ -27,6 +27,8 @@ type Step struct {
 	New  TextHash `json:"new,omitzero"`
 	// Above is the deepest folder over Path that was there before the call. Those below it are the call's.
 	Above string `json:"above,omitempty"`
+	// TakesFrom is the path that a later step cuts this one's text out of.
+	TakesFrom string `json:"takes_from,omitempty"`
 }
 
 // TextHash is a Hash that is hex in JSON.

@@ -120,5 +120,8 @@ func Narrow(content history.Proposed, chosen Chosen, sees Sees) (part history.Pr
 			part.Edits = append(part.Edits, e)
 		}
 	}
+	if leftOut == nil { // all that the caller can see stands for the repairs that it cannot, too
+		part = content
+	}
 	return part, leftOut, chosen.Beyond(known)
 }

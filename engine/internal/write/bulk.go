@@ -70,10 +70,8 @@ func (p *plan) matching(query string) ([]*catalog.Entry, error) {
 func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op, skipFor ...fault.Code) (Result, error) {
 	all := Result{Action: actionUnchanged, wantsDiff: true}
 	for _, e := range entries {
-		if e.Kind == catalog.Canvas && slices.ContainsFunc(ops, func(op edit.Op) bool { return op.Op == "replace" }) {
-			all.Skipped = append(all.Skipped, Skipped{Path: e.Path, Revision: e.Revision, Reason: "the query matches this canvas, but text is only replaced in notes; edit its cards in Obsidian"})
-		}
 		if e.Kind != catalog.Note {
+			all.Skipped = append(all.Skipped, Skipped{Path: e.Path, Revision: e.Revision, Reason: "the query matches this canvas, but text is only edited in notes; edit its cards in Obsidian"})
 			continue
 		}
 		if p.unlimited() {
@@ -101,4 +99,13 @@ func (p *plan) patchEach(entries []*catalog.Entry, ops []edit.Op, skipFor ...fau
 		}
 	}
 	return all, nil
+}
+
+// skipTooLarge lists the notes and canvases that a renaming cannot look into.
+func (p *plan) skipTooLarge(result *Result) {
+	for e := range p.cat.All() {
+		if e.Is(catalog.TooLarge) && p.scope.Sees(e) {
+			result.Skipped = append(result.Skipped, Skipped{Path: e.Path, Revision: e.Revision, Reason: "it is too large to be read, and may have the old name; look for that yourself"})
+		}
+	}
 }

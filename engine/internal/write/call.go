@@ -34,7 +34,8 @@ type call struct {
 	largestNote int64     // it has memory for a note of this size
 	waits       int       // for an editor, so far
 
-	clashing map[uint64]bool // the caller's pending proposals that no longer apply
+	clashing map[uint64]bool   // the caller's pending proposals that no longer apply
+	spared   map[uint64]string // by revision, why an undo leaves a change alone that it could take back
 
 	// These outlast an attempt that found its files changed, so that the next cannot
 	// be overtaken by other writes in the same way.
@@ -49,9 +50,14 @@ var (
 	errNeedsTurn    = errors.New("the write needs a turn at the whole vault")
 )
 
+// errPlanAgain stops a plan that has gone too far with something that the call must
+// leave out, and has added that to [call.clashing] or [call.spared].
+var errPlanAgain = errors.New("the write must be planned without one of its parts")
+
 // startsAgain reports whether an error is for run, and never for the caller.
 func startsAgain(err error) bool {
-	return errors.Is(err, errNeedsSettled) || errors.Is(err, errNeedsTurn) || errors.Is(err, errNeedsMemory) || errors.Is(err, vault.ErrChanged)
+	return errors.Is(err, errNeedsSettled) || errors.Is(err, errNeedsTurn) || errors.Is(err, errNeedsMemory) ||
+		errors.Is(err, errPlanAgain) || errors.Is(err, vault.ErrChanged)
 }
 
 // run makes attempts at a call until one ends in a reply or a refusal. Between two
@@ -61,7 +67,7 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 	if err := wr.mayPlan(c); err != nil {
 		return BatchResult{}, err
 	}
-	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, several: len(writes) > 1, clashing: map[uint64]bool{}}
+	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, several: len(writes) > 1, clashing: map[uint64]bool{}, spared: map[uint64]string{}}
 	defer cl.letGo()
 	for _, w := range writes {
 		var err error
@@ -93,7 +99,7 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 	for attempt := 1; ; attempt++ {
 		reply, err := wr.attempt(cl)
 		switch {
-		case errors.Is(err, errNeedsMemory), errors.Is(err, errReplayAgain):
+		case errors.Is(err, errNeedsMemory), errors.Is(err, errPlanAgain):
 		case errors.Is(err, errNeedsTurn):
 			cl.letGo()
 			cl.several, cl.turn, cl.settled, cl.largestNote = true, lock.Sweeping, false, 0

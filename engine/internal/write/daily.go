@@ -49,17 +49,24 @@ func (w PatchDaily) plan(p *plan) (Result, error) {
 	if err == nil {
 		err = checkMatch(old, w.IfMatch)
 	}
+	if err == nil {
+		w.Ops, err = p.linesOverPending(old, w.IfMatch, w.Ops)
+	}
 	if err != nil {
 		return Result{}, err
 	}
 	if old.exists() {
 		return p.patch(old, w.Ops, w.IfMatch == "" || w.IfMatch == "*")
 	}
-	next, err := p.applyOps(newFile(old.path, []byte(start.text)), w.Ops)
+	blank := newFile(old.path, []byte(start.text))
+	next, err := p.applyOps(blank, w.Ops)
 	if err != nil {
 		return Result{}, err
 	}
 	result, err := p.store(old, next)
+	if err == nil {
+		p.lastStep[old.path].blank = blank
+	}
 	result.Warnings, result.wantsDiff = append(result.Warnings, start.warnings...), true
 	return result, err
 }

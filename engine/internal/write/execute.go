@@ -146,12 +146,13 @@ func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
 		if !errors.Is(err, errEntangled) {
 			return err
 		}
-		// Other writes can be made again with no harm. A patch would be there twice.
+		// Other writes can be made again with no harm. These would add their text twice,
+		// or find it gone.
 		switch p.writes[s.write].(type) {
-		case Patch, PatchWhere:
+		case Patch, PatchWhere, PatchDaily, Merge, Extract:
 			cause = fault.At(s.path, fault.Errorf(fault.CodeMergeConflict, "the write failed and was taken back, except in %q, where an editor has already changed what it wrote; read that note before you try again", s.path))
 		}
-		return nil
+		return err
 	}
 	if err := p.rollBack(intent, done, edited); err != nil {
 		p.env.Log.Warn("cannot take back a write that failed; trying again", "error", err)

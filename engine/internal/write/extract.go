@@ -89,6 +89,7 @@ func (w Extract) plan(p *plan) (Result, error) {
 	if err := p.divide(x, from, to, staying, leaving, link); err != nil {
 		return Result{}, err
 	}
+	p.lastStep[to].takesFrom = from
 	if err := p.redirectLinks(r, from, to); err != nil {
 		return Result{}, err
 	}

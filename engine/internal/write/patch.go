@@ -52,6 +52,9 @@ func (w Patch) plan(p *plan) (Result, error) {
 	if err == nil {
 		err = checkMatch(old, w.IfMatch)
 	}
+	if err == nil {
+		w.Ops, err = p.linesOverPending(old, w.IfMatch, w.Ops)
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/syncd/syncd/engine/internal/commit"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
-	"github.com/syncd/syncd/engine/internal/merge"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/review"
 	"github.com/syncd/syncd/engine/internal/scope"
@@ -35,9 +34,6 @@ type earlier struct {
 	first, end int // its steps
 	joined     bool
 }
-
-// errReplayAgain starts a plan again without a proposal that failed when half planned.
-var errReplayAgain = errors.New("a pending proposal no longer applies")
 
 // replayPending plans the caller's pending proposals. Their steps belong to no write of
 // the call, and have negative numbers. One that no longer applies is left out.
@@ -68,7 +64,7 @@ func (p *plan) replayPending() error {
 			return err
 		case len(p.steps) > first:
 			p.clashing[record.ID] = true
-			return errReplayAgain
+			return errPlanAgain
 		}
 	}
 	renames := slices.DeleteFunc(slices.Clone(p.steps), func(s *step) bool { return s.from == "" })
@@ -94,19 +90,6 @@ func (p *plan) markOnDisk(s *step, renames []*step) {
 	if f := p.files[path]; f != nil && f.exists() && f.onDisk == nil && s.old.exists() {
 		f.onDisk = s.old
 	}
-}
-
-// overPending returns the bytes to store for a whole note that was written with a hash.
-// A proposer reads the disk, so if the hash is the disk's, its pending edits are merged in.
-func overPending(old *file, ifMatch string, content []byte) []byte {
-	if old.onDisk == nil || ifMatch == "" || ifMatch == "*" || old.hash == old.onDisk.hash || checkMatch(old.onDisk, ifMatch) != nil {
-		return content
-	}
-	merged, conflicts := merge.Merge(string(old.onDisk.data), string(old.data), string(content))
-	if len(conflicts) > 0 { // where it changes a line again, the later word counts
-		merged, _ = merge.Merge(string(old.onDisk.data), string(content), string(old.data))
-	}
-	return []byte(merged)
 }
 
 // isLasting reports whether a refusal is about the files, and not about the moment.

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
@@ -18,6 +19,7 @@ import (
 type thread struct {
 	origin, path  string
 	before, after *file
+	blank         *file   // see step.blank
 	edited        bool    // by anything but a link repair
 	repairs       []*step // of moves; they are taken out again
 	tidy          int
@@ -58,6 +60,7 @@ func (p *plan) net(repairs moveRepairs) (content history.Proposed, err error) {
 		default:
 			t := n.thread(s.path, s.old)
 			t.after, t.edited, t.tidy = s.next, t.edited || !s.repair, s.tidy
+			t.blank = cmp.Or(t.blank, s.blank)
 		}
 	}
 	for _, m := range n.moves {
@@ -66,15 +69,17 @@ func (p *plan) net(repairs moveRepairs) (content history.Proposed, err error) {
 			content.Moves = append(content.Moves, m.ProposedMove)
 		}
 	}
+	var turnovers []turnover // one for each edit
 	for _, t := range n.threads {
 		e, err := n.editOf(t)
 		if err != nil {
 			return content, err
 		}
 		if e.Old != e.New {
-			content.Edits = append(content.Edits, e)
+			content.Edits, turnovers = append(content.Edits, e), append(turnovers, turnoverOf(t.before, t.after))
 		}
 	}
+	movedText(turnovers, func(from, to int) { content.Edits[from].Paired, content.Edits[to].Paired = true, true })
 	return content, nil
 }
 
@@ -134,6 +139,9 @@ func (n *netting) editOf(t *thread) (e history.Edit, err error) {
 	}
 	if t.lasts() && t.path != t.origin {
 		e.Ends = t.path
+	}
+	if t.blank != nil && e.Creates() && t.path == t.origin {
+		e.Blank = &t.blank.data
 	}
 	for _, f := range [...]*file{t.before, t.after} {
 		e.Binary = e.Binary || f.exists() && (f.data == nil || sighting.KindOf(t.path) == catalog.Attachment)

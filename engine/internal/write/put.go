@@ -125,8 +125,12 @@ func (w Put) merged(p *plan, current *file) ([]byte, error) {
 	}
 	refusal := fault.At(current.path, fault.Errorf(fault.CodeMergeConflict, "%q was changed in the same places as your edit, and nothing was written; read it again and redo those parts", current.path))
 	refusal.Hash = history.HashText(current.hash)
-	refusal.Conflicts = slice.Map(conflicts, func(c merge.Conflict) fault.Hunk {
+	refusal.Conflicts = conflictHunks(conflicts)
+	return nil, refusal
+}
+
+func conflictHunks(conflicts []merge.Conflict) []fault.Hunk {
+	return slice.Map(conflicts, func(c merge.Conflict) fault.Hunk {
 		return fault.Hunk{Line: c.Line, Base: c.Base, Disk: c.Ours, Yours: c.Theirs}
 	})
-	return nil, refusal
 }

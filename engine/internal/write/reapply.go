@@ -6,7 +6,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/merge"
-	"github.com/syncd/syncd/engine/internal/slice"
+	"github.com/syncd/syncd/engine/internal/scope"
 )
 
 // Reapply merges an earlier write into its note as that is now, wherever it has
@@ -62,9 +62,7 @@ func (w Reapply) plan(p *plan) (Result, error) {
 		refusal := fault.At(current.path, fault.Errorf(fault.CodeMergeConflict,
 			"%q differs now in the places that revision %d changed, and nothing was written; reapply its earlier overwritten edits first, or read it and make the edit again", current.path, w.Revision))
 		refusal.Hash = history.HashText(current.hash)
-		refusal.Conflicts = slice.Map(conflicts, func(c merge.Conflict) fault.Hunk {
-			return fault.Hunk{Line: c.Line, Base: c.Base, Disk: c.Ours, Yours: c.Theirs}
-		})
+		refusal.Conflicts = conflictHunks(conflicts)
 		return Result{}, refusal
 	}
 	result, err := p.store(current, newFile(current.path, []byte(merged)))
@@ -72,15 +70,16 @@ func (w Reapply) plan(p *plan) (Result, error) {
 	return result, err
 }
 
-// find returns the write, and its file as it is now. The caller's scope is asked
-// about where the file is, as it is for the problem.
+// find returns the write, and its file as it is now. What a note held while it was
+// hidden stays hidden, so a write from that time is only its own writer's to reapply.
 func (w Reapply) find(p *plan) (c history.Change, current *file, err error) {
 	var kept bool
 	if err := p.history.View(func(t *history.Tx) error { c, kept = t.Change(w.Revision); return nil }); err != nil {
 		return c, nil, err
 	}
 	entry := p.cat.ByID(c.ID)
-	if !kept || entry == nil && !p.scope.HasChange(c) || entry != nil && !p.scope.Sees(entry) {
+	known := p.scope.Has(c.Path) || entry != nil && c.By == scope.Writer(p.caller)
+	if !kept || !known || entry != nil && !p.scope.Sees(entry) {
 		return c, nil, fault.Errorf(fault.CodeNotFound, "no change that is kept has the revision %d; list the problems to find it", w.Revision)
 	}
 	if c.Marks&history.Outside != 0 || c.Kind != history.Created && c.Kind != history.Updated {

@@ -78,6 +78,7 @@ func (w RenameProperty) plan(p *plan) (Result, error) {
 		}
 	}
 	if w.Query == "" {
+		p.skipTooLarge(&result)
 		if err := p.renameInBases(edit.BaseRenaming{Kind: bases.RefProperty, From: w.From, To: w.To}, &result); err != nil {
 			return Result{}, err
 		}
@@ -141,14 +142,14 @@ func (w RenameProperty) holders(p *plan) ([]string, error) {
 	}
 	paths := map[string]bool{}
 	for e := range candidates {
-		if e.Kind != catalog.Note || !e.Is(catalog.HasProperties) || !p.scope.Sees(e) || p.cat.Get(e.Path) == nil {
+		if e.Kind != catalog.Note || !e.Is(catalog.HasProperties) && !e.Is(catalog.HasProblems) || !p.scope.Sees(e) || p.cat.Get(e.Path) == nil {
 			continue
 		}
 		n, err := p.peekIn(p.view, e.Path)
 		if err != nil {
 			return nil, err
 		}
-		if n != nil && edit.HasKey(n.Properties, w.From) {
+		if n != nil && edit.MayHaveKey(n, w.From) {
 			paths[e.Path] = true
 		}
 	}

@@ -1,7 +1,9 @@
 package write
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -54,6 +56,7 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	p.skipTooLarge(&result)
 	return result, p.followHeadings(nil)
 }
 
@@ -76,7 +79,11 @@ func (w RenameTag) renameInCanvases(p *plan, result *Result) error {
 		if err != nil {
 			return err
 		}
-		if data, err := rename(n); data == nil && err == nil {
+		data, err := rename(n)
+		if err == nil && w.outlivesIn(n, data) {
+			result.Skipped = append(result.Skipped, Skipped{Path: e.Path, Revision: e.Revision, Reason: "the canvas is not valid, and may have the tag past its fault; mend it, and rename again"})
+		}
+		if data == nil && err == nil {
 			continue
 		}
 		f, err := p.load(e.Path)
@@ -92,4 +99,14 @@ func (w RenameTag) renameInCanvases(p *plan, result *Result) error {
 		}
 	}
 	return nil
+}
+
+// outlivesIn reports whether a canvas that does not parse may still have the tag once
+// the cards that could be read are renamed. renamed is nil if none had it.
+func (w RenameTag) outlivesIn(canvas *note.Note, renamed []byte) bool {
+	if canvas == nil || !slices.ContainsFunc(canvas.Problems, func(p note.Problem) bool { return p.Kind == "unreadable" }) {
+		return false
+	}
+	text, _ := note.Decode(renamed)
+	return strings.Contains(name.Fold(cmp.Or(text, canvas.Text)), "#"+name.Fold(edit.BareTag(w.From)))
 }

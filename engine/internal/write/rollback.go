@@ -54,18 +54,29 @@ func (wr *Writer) setReach(intent *history.Intent, reach int) error {
 
 // rollBack takes back the first steps of an intent, last first, and drops it.
 // It can be cut short and run again. A file that is not as a step left it has
-// been edited since: it goes to edited, or, if that is nil, is left alone.
+// been edited since: it goes to edited, and is left alone if that is nil or fails with errEntangled.
+// If text was cut out of one that is left alone, the file that took the text stays too.
 func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step int) error) error {
+	leftAlone := map[string]bool{}
 	runStarts := map[int]bool{}
 	for i := 0; i < steps; i = nextReach(intent.Steps, i) {
 		runStarts[i] = true
 	}
 	for i := steps - 1; i >= 0; i-- {
-		err := wr.takeBack(intent.Steps[i], edited != nil)
+		var err error
+		s := intent.Steps[i]
+		if !leftAlone[s.TakesFrom] {
+			err = wr.takeBack(s, edited != nil)
+		}
 		if errors.Is(err, vault.ErrChanged) {
-			if err = nil; edited != nil {
+			if edited != nil {
 				err = edited(i)
+			} else if now, _ := wr.examiner.Hash(s.Path); now == history.Hash(s.Old) {
+				err = nil // the step was not made
 			}
+		}
+		if errors.Is(err, errEntangled) || edited == nil && errors.Is(err, vault.ErrChanged) {
+			leftAlone[s.Path], err = true, nil
 		}
 		if err == nil && runStarts[i] && i > 0 && intent.ID != 0 {
 			err = wr.setReach(intent, i)

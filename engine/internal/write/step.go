@@ -29,6 +29,10 @@ type step struct {
 	pinned bool
 	// keepsLinks marks a rename that is to have no link repaired.
 	keepsLinks bool
+	// blank, for a note that anyone may make, is what it starts as whoever does.
+	blank *file
+	// takesFrom is the path that a later step cuts this new file's text out of.
+	takesFrom string
 	// tidy is how many folders over the place that it vacates go too, if they are left empty.
 	tidy int
 
@@ -55,7 +59,7 @@ func (s *step) arrives() bool { return s.from != "" || !s.old.exists() }
 func (s *step) vacated() string { return cmp.Or(s.from, s.path) }
 
 func (s *step) record() history.Step {
-	r := history.Step{Path: s.path, From: s.from, Above: above(name.Dir(s.path), s.made)}
+	r := history.Step{Path: s.path, From: s.from, TakesFrom: s.takesFrom, Above: above(name.Dir(s.path), s.made)}
 	if s.from == "" {
 		r.Old, r.New = s.old.hash, s.next.hash
 	} else if !s.isFolder() {

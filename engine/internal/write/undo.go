@@ -116,6 +116,8 @@ type undoing struct {
 	moved   map[uint64]uint64     // by id, the earliest move that was taken back
 	stuck   map[uint64]string     // by id, the old path that a file could not go back to
 	skipped []Skipped
+
+	obstructed map[uint64]bool // the revisions that could not be taken back
 }
 
 func (w Undo) plan(p *plan) (Result, error) {
@@ -130,7 +132,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	u := &undoing{plan: p, others: map[uint64][]history.Change{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
-	u.stuck = map[uint64]string{}
+	u.stuck, u.obstructed = map[uint64]string{}, map[uint64]bool{}
 	first := len(p.steps)
 	if w.Hunks != nil {
 		if err := u.takeBackHunks(w); err != nil {
@@ -150,6 +152,9 @@ func (w Undo) plan(p *plan) (Result, error) {
 		}
 		rest = rest[len(together):]
 	}
+	if err := u.spareMovedText(); err != nil {
+		return Result{}, err
+	}
 	if err := u.repairRevertedLinks(); err != nil {
 		return Result{}, err
 	}
@@ -161,7 +166,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 	return result, nil
 }
 
-// takeBackEach plans the inverse of each change. An obstacle skips its own path, and no more.
+// takeBackEach plans the inverse of each change. An obstacle skips its own path; see also spareMovedText.
 func (u *undoing) takeBackEach(changes []history.Change) error {
 	for _, c := range changes {
 		reason, err := u.takeBack(c)
@@ -181,6 +186,7 @@ func (u *undoing) takeBackEach(changes []history.Change) error {
 			delete(u.stuck, c.ID)
 		}
 		if reason != "" {
+			u.obstructed[c.Revision] = true
 			u.skip(c, reason)
 		}
 	}
@@ -197,6 +203,9 @@ const reasonBlocked = "a file stands where its folder was"
 
 // takeBack plans the inverse of a change, or says why it cannot.
 func (u *undoing) takeBack(c history.Change) (reason string, err error) {
+	if reason := u.spared[c.Revision]; reason != "" {
+		return reason, nil
+	}
 	if c.Kind == history.Deleted {
 		return u.revive(c)
 	}
