@@ -89,10 +89,18 @@ func TestItemsKeepTheirListsStyle(t *testing.T) {
 
 func TestReplaceFindsAnAccentHoweverItIsSpelled(t *testing.T) {
 	const composed, decomposed = "caf\u00e9", "cafe\u0301"
-	checkPatches(t, []patch{
-		{"all", decomposed + " " + composed + " " + decomposed, Op{Op: "replace", Find: composed, Content: "x", All: true}, "x x x"},
-		{"the other way", composed + "\n", Op{Op: "replace", Find: decomposed, Content: "x"}, "x\n"},
-		{"the exact one first", decomposed + " " + composed, Op{Op: "replace", Find: composed, Content: "x"}, decomposed + " x"},
-	})
+	for _, c := range []struct {
+		from string
+		op   Op
+		want string
+	}{
+		{decomposed + " " + composed + " " + decomposed, Op{Op: "replace", Find: composed, Content: "x", All: true}, "x x x"},
+		{composed + "\n", Op{Op: "replace", Find: decomposed, Content: "x"}, "x\n"},
+		{decomposed + " " + composed, Op{Op: "replace", Find: composed, Content: "x"}, decomposed + " x"},
+	} {
+		if got, err := Apply([]byte(c.from), []Op{c.op}); string(got) != c.want {
+			t.Errorf("%+q became %+q, not %+q: %v", c.from, got, c.want, err)
+		}
+	}
 	checkRefusals(t, []refusal{{decomposed, regex(composed, "x"), "match_count", "NFD"}})
 }
