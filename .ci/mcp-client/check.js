@@ -26,7 +26,7 @@ async function exercise(name, transport) {
     const result = await client.callTool({ name: tool, arguments: args });
     assert.ok(!result.isError, `${tool}: ${result.content[0].text}`);
     uncalled.delete(tool);
-    return result.structuredContent;
+    return result.structuredContent ?? result.content.at(-1);
   };
 
   const project_key = (await call("list_memory_projects")).default_project;
@@ -59,10 +59,19 @@ async function exercise(name, transport) {
   await call("undo_changes", { revision: moved.revision });
   assert.ok((await call("delete_note", { identifier: first.file_path })).deleted);
   assert.equal((await call("restore_note", { identifier: first.file_path })).action, "created");
+  assert.match((await call("daily_note", { append: `${name} was here` })).file_path, /^\d{4}-\d\d-\d\d\.md$/);
+
+  const heron = path.join(vault, "Heron.md");
+  const opened = fs.readFileSync(heron, "utf8");
+  const lost = await call("edit_note", { identifier: "Heron", operation: "append", content: `Seen over ${name}.` });
+  fs.writeFileSync(heron, `Typed during ${name}.\n\n${opened}`);
+  assert.equal((await call("list_problems", { kind: "overwritten_edit" })).total, 1);
+  await call("reapply_edit", { revision: lost.revision });
+  assert.match(fs.readFileSync(heron, "utf8"), new RegExp(`^Typed during ${name}.*Seen over ${name}`, "s"));
 
   assert.equal((await call("force_release_file_reservation", { ...me, file_reservation_id: granted[1].id })).released, 1);
   assert.equal((await call("release_file_reservations", me)).released, 1);
-  assert.deepEqual((await call("fetch_inbox", me)).messages, []);
+  assert.deepEqual((await call("fetch_inbox", me)).messages.map((m) => m.kind), ["overwritten_edit"]);
   assert.deepEqual([...uncalled], [], "tools that were never called");
   assert.ok((await client.callTool({ name: "read_note", arguments: { identifier: "absent" } })).isError);
 
