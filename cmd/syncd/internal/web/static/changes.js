@@ -10,7 +10,8 @@ export const pathsOf = ({ path, from }) => [Boolean(from) && h("span.quiet", fro
 export function foldedChange(change, open) {
   const summary = h("summary", badge(change), h("span.path", pathsOf(change)));
   const ontoggle = ({ target }) => target.childElementCount === 1 && target.append(effect(change));
-  return h("details.file", { open, ontoggle }, summary);
+  // One that starts open is built now. Its toggle comes later, and would move the dialog's buttons from under the pointer.
+  return h("details.file", { open, ontoggle }, summary, open && effect(change));
 }
 
 export function effect({ kind, diff: unified, notice }) {
