@@ -63,6 +63,7 @@ func TestInChromium(t *testing.T) {
 		{"bases", liveBases},
 		{"accepting part of a proposal, and rejecting one", proposing},
 		{"taking back one hunk", reviewing},
+		{"lines added to a note without a final line end", appendedLines},
 	} {
 		// One tab does for all, as each daemon is an origin of its own.
 		t.Run(test.name, func(t *testing.T) { test.run(t, &tab{daemontest.Start(t, garden), t, browser}) })

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -69,4 +70,21 @@ func reviewing(_ *testing.T, b *tab) {
 	b.wantFile("Bed.md", spaced("chard", "leek", "pea"))
 	b.wantFile("Lake.md", "Frogs.\n")
 	b.count(".hunk", 2)
+}
+
+// Obsidian saves a note without a final line end.
+func appendedLines(_ *testing.T, b *tab) {
+	changed := func(within, want string) {
+		b.until(fmt.Sprintf("[...document.querySelectorAll('%s :is(.added, .removed)')].map(e => e.textContent).join() === %q", within, want))
+	}
+	b.save(map[string]string{"Bed.md": "kale\nleek", "End.md": "bean"})
+	b.as("Otter", "PUT /v1/notes/Bed.md", "kale\nleek\nonion")
+	b.as("Wren", "PUT /v1/notes/End.md", "bean\n")
+	b.signIn()
+	b.visit("#/review?by=Wren")
+	changed("#view", "1−bean,1+bean")
+	b.visit("#/review?by=Otter")
+	changed("#view", "3+onion")
+	b.click(".hunk button", "Take back")
+	changed("dialog", "3−onion")
 }

@@ -35,6 +35,8 @@ export const writer = (by) => (by === "disk" ? "Outside syncd" : by || "Unknown"
 /** Drops the marks of Markdown that only get in the way in a one-line excerpt. */
 export const withoutMarks = (text) =>
   text.slice(0, 2000) // these patterns are quadratic
+    .replace(/"(\[\[[^\]]*\]\])"/g, "$1") // a link in a property
+    .replace(/(!\[\[[^\]|]*)\|\d+(?:x\d+)?\]\]/g, "$1]]") // an image's size
     .replace(/!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, (_, shown) => shown.replaceAll("#", " › "))
     .replace(/!?\[([^\]]*)\]\([^)]*\)/g, "$1")
     .replace(/(\*\*?|==|~~|`)(\S(?:.*?\S)?)\1/g, "$2")

@@ -2,6 +2,7 @@
 import { h, svg } from "./dom.js";
 import { href } from "./route.js";
 import { baseName, folderOf, fromNow, moment, noteName, writer } from "./format.js";
+import { withLastLineKept } from "./lineend.js";
 import { live } from "./live.js";
 import { rewordings } from "./words.js";
 
@@ -56,7 +57,7 @@ export function filter(route, param, label, choices) {
 const maxDiffLines = 5000;
 
 export function diff(unified) {
-  const lines = unified.replace(/\n$/, "").split("\n");
+  const lines = withLastLineKept(unified.replace(/\n$/, "").split("\n"));
   const first = lines.findIndex((line) => line.startsWith("@@"));
   if (first < 0) return h("p.diff.same", "The texts are the same.");
   let before = 0, after = 0;

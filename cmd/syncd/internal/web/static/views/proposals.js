@@ -21,9 +21,9 @@ export default async function proposals(route, signal) {
   return { title: "Proposals", node };
 }
 
-export const proposalRow = ({ id, by, status, paths, files, time }) => h("li", { "data-key": id }, h("a.row", { href: href("proposals", String(id)), "data-row": true },
+export const proposalRow = ({ id, by, status, files, time }) => h("li", { "data-key": id }, h("a.row", { href: href("proposals", String(id)), "data-row": true },
   h("div.row-head", h("strong", `${by} proposes ${count(hunkIDs(files).length, "change")}`), status !== "pending" && statusBadge(status), when(time)),
-  h("p.snippet", paths.join(", "))));
+  h("p.snippet", files.map(({ path, from }) => (from ? `${from} → ${path}` : path)).join(", "))));
 
 const statusBadge = (status) => h("span.badge", { "data-kind": status === "accepted" ? "created" : "deleted" }, status);
 
