@@ -1,7 +1,10 @@
 package analyze
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
+	"encoding/hex"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -58,6 +61,38 @@ func TestBlobsAreBlankedInPlace(t *testing.T) {
 	} {
 		if got := strings.ReplaceAll(WithoutBlobs(text), "\x00", "_"); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestLongRunsOfBase64AreNotWords(t *testing.T) {
+	random := make([]byte, 3*1024)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(random)
+	wrap := func(text string, width int, between string) string {
+		return string(bytes.Join(slices.Collect(slices.Chunk([]byte(text), width)), []byte(between)))
+	}
+	encoded := base64.StdEncoding.EncodeToString(random)
+	for name, c := range map[string]struct {
+		text string
+		blob bool
+	}{
+		"one line":     {encoded, true},
+		"the shortest": {encoded[:minBase64], true},
+		"Excalidraw":   {wrap(encoded, 256, "\n\n"), true},
+		"PEM in YAML":  {wrap(encoded, 64, "\r\n  "), true},
+		"a key":        {encoded[:minBase64-1], false},
+		"short lines":  {wrap(encoded, 32, "\n"), false},
+		"hashes":       {wrap(hex.EncodeToString(random), 64, "\n"), false},
+		"paths":        {strings.Repeat("src/main/java/org/example/garden/watering/schedule/RainBarrel\n", 50), false},
+	} {
+		for pad := range base64Stride + 1 { // wherever the samples fall
+			before, want := strings.Repeat(" ", pad)+"heron\n", c.text
+			if c.blob {
+				want = strings.Repeat("\x00", len(want))
+			}
+			if WordText(before+c.text+"\negret "+c.text) != before+want+"\negret "+want {
+				t.Fatalf("%s after %d spaces: want blanked to be %v", name, pad, c.blob)
+			}
 		}
 	}
 }

@@ -1,11 +1,41 @@
 package analyze
 
-import "strings"
+import (
+	"strings"
+	"unsafe"
+)
 
 // WithoutBlobs returns text with the payload of each data: URL overwritten by
 // NULs, so that offsets hold. It copies only if there is one.
 func WithoutBlobs(text string) string {
-	var out []byte
+	b := blanker{text: text}
+	b.blankDataURLs()
+	return b.result()
+}
+
+// A blanker overwrites parts of a text, in a copy that it makes when first needed.
+type blanker struct {
+	text string
+	out  []byte
+}
+
+func (b *blanker) blank(start, end int) {
+	if b.out == nil {
+		b.out = []byte(b.text)
+	}
+	clear(b.out[start:end])
+}
+
+// result ends the blanking.
+func (b *blanker) result() string {
+	if b.out == nil {
+		return b.text
+	}
+	return unsafe.String(unsafe.SliceData(b.out), len(b.out))
+}
+
+func (b *blanker) blankDataURLs() {
+	text := b.text
 	for i := 0; ; {
 		// Colons are rarer than the letter d, so they make the faster search.
 		n := strings.IndexByte(text[i:], ':')
@@ -26,14 +56,7 @@ func WithoutBlobs(text string) string {
 		if size < 0 {
 			size = len(text) - i
 		}
-		if out == nil {
-			out = []byte(text)
-		}
-		clear(out[i : i+size])
+		b.blank(i, i+size)
 		i += size
 	}
-	if out == nil {
-		return text
-	}
-	return string(out)
 }

@@ -38,7 +38,7 @@ func Document(e *catalog.Entry, n *note.Note) index.Document {
 	}
 	length := 0
 	if n != nil {
-		length = b.addText(analyze.WithoutBlobs(n.SearchText()), 0, n.Headings)
+		length = b.addText(analyze.WordText(n.SearchText()), 0, n.Headings)
 		b.addFacts(n)
 	}
 	b.scan.Reset("")
@@ -158,7 +158,7 @@ func (b *builder) addFacts(n *note.Note) {
 	for _, p := range n.Properties {
 		b.addKey(propertyKind, name.Fold(p.Key))
 		anyScalar(p.Value, func(v note.Value) bool {
-			b.addText(analyze.WithoutBlobs(v.Text), inProperty, nil)
+			b.addText(analyze.WordText(v.Text), inProperty, nil)
 			return false
 		})
 	}

@@ -129,7 +129,7 @@ func (m *marker) markParts(n *node, in note.Span) {
 // markRegex asks the machine where a match ends, and package regexp, on that
 // line alone, where it starts.
 func (m *marker) markRegex(n *node, in note.Span) {
-	text := m.text()[:in.End]
+	text := m.textFor(n)[:in.End]
 	for from, left := in.Start, m.partLimit; from < len(text) && left > 0; left-- {
 		end := m.machine(n.pattern).firstEnd(m.ctx, text[from:])
 		if end < 0 {

@@ -24,21 +24,33 @@ type reader struct {
 	slot  uint32
 	entry *catalog.Entry
 
-	record     []byte
-	raw, clean string // the text, and the same without blobs
-	cleaned    bool
-	parsed     *note.Note
-	err        error
+	record             []byte
+	raw                string // the text
+	forWords, forRegex string // the same without what each does not look at, once asked for
+	parsed             *note.Note
+	err                error
 
 	finder   analyze.Finder
 	machines map[*pattern]*machine
 }
 
+// text returns the text that words are found in.
 func (r *reader) text() string {
-	if !r.cleaned {
-		r.clean, r.cleaned = analyze.WithoutBlobs(r.raw), true
+	if r.forWords == "" {
+		r.forWords = analyze.WordText(r.raw)
 	}
-	return r.clean
+	return r.forWords
+}
+
+// textFor returns the text that n looks at. A regex also sees base64.
+func (r *reader) textFor(n *node) string {
+	if n.pattern == nil {
+		return r.text()
+	}
+	if r.forRegex == "" {
+		r.forRegex = analyze.WithoutBlobs(r.raw)
+	}
+	return r.forRegex
 }
 
 func (r *reader) whole() note.Span { return note.Span{End: len(r.raw)} }
@@ -103,7 +115,7 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 
 // forget lets go of a note before the wait for memory for the next.
 func (r *reader) forget() {
-	r.record, r.raw, r.clean, r.cleaned, r.parsed = nil, "", "", false, nil
+	r.record, r.raw, r.forWords, r.forRegex, r.parsed = nil, "", "", "", nil
 	r.finder.Forget()
 }
 

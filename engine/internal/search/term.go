@@ -7,7 +7,7 @@ import (
 )
 
 // Version changes with the terms of a document, and so with the analyzer.
-const Version = 4
+const Version = 5
 
 // A word's term is the folded word. In an English word, rootMark follows the
 // root, so that all its forms are neighbours in the dictionary and a note

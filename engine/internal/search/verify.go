@@ -82,13 +82,21 @@ func (r *reader) holds(n *node, in note.Span, values []note.Value) bool {
 	case n.Field == query.Tag && !n.partial:
 		return slices.ContainsFunc(r.note().Tags, n.nameTest)
 	case n.Field.HasWords():
-		return r.contains(n, r.text()[in.Start:in.End]) ||
+		return r.contains(n, r.textFor(n)[in.Start:in.End]) ||
 			n.Field == query.Anywhere && (r.contains(n, fileName(r.entry)) || r.entry.OwnTitle != "" && r.contains(n, r.entry.OwnTitle))
 	}
 	for range r.facts(n, in) {
 		return true
 	}
 	return false
+}
+
+// searchable returns text without what n does not look at.
+func (n *node) searchable(text string) string {
+	if n.pattern != nil {
+		return analyze.WithoutBlobs(text)
+	}
+	return analyze.WordText(text)
 }
 
 func (r *reader) contains(n *node, text string) bool {
@@ -108,7 +116,7 @@ func (r *reader) valueHolds(n *node, value note.Value) bool {
 				return holds
 			}
 		}
-		return r.contains(n, analyze.WithoutBlobs(v.Text))
+		return r.contains(n, n.searchable(v.Text))
 	})
 }
 

@@ -20,7 +20,7 @@ func WithProperty(v *view.View, key, text string) ([]*catalog.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	words := slices.DeleteFunc(analyze.Words(analyze.WithoutBlobs(text)), func(w analyze.Word) bool { return w.Run })
+	words := slices.DeleteFunc(analyze.Words(analyze.WordText(text)), func(w analyze.Word) bool { return w.Run })
 	for _, word := range words[:min(len(words), narrowingWords)] {
 		withWord, err := v.Index.Postings(wordTerm(word.Text), nil)
 		if err != nil {
