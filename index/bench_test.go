@@ -44,7 +44,7 @@ func BenchmarkBuild(b *testing.B) {
 	batch := asBatch(corpus(1000, 80))
 	b.Run("ours", func(b *testing.B) {
 		for b.Loop() {
-			_, _, _ = plugin().New(batch, noNorm)
+			_, _, _ = plugin(nil).New(batch, noNorm)
 		}
 	})
 	b.Run("ice", func(b *testing.B) {

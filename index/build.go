@@ -53,7 +53,11 @@ func buildSegment(docs []*document) (*flatSegment, error) {
 		e.endTerm(postings[:t.count])
 		postings = postings[t.count:]
 	}
-	return e.finish()
+	parts, err := e.finish()
+	if err != nil {
+		return nil, err
+	}
+	return parseSegment(slices.Concat(parts...), nil)
 }
 
 // termTable numbers and counts terms, in about half the time that a map takes.

@@ -65,8 +65,10 @@ func TestEveryDamagedFileIsNoticed(t *testing.T) {
 			flipped[at] ^= 0x90
 			for _, damaged := range [][]byte{flipped, data[:at]} {
 				must(t, os.WriteFile(file, damaged, 0o600))
-				if _, err := Open(dir); !errors.Is(err, ErrDamaged) {
-					t.Fatalf("%s, damaged at %d: got %v", file, at, err)
+				for _, opener := range []func(string) (*Index, error){Open, openOnDisk} {
+					if _, err := opener(dir); !errors.Is(err, ErrDamaged) {
+						t.Fatalf("%s, damaged at %d: got %v", file, at, err)
+					}
 				}
 			}
 		}

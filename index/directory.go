@@ -1,10 +1,8 @@
 package index
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -17,24 +15,27 @@ import (
 )
 
 // directory is Bluge's folder, and its policy for deleting files. It checks each
-// file before Bluge parses it, and reads it into memory, where later damage
-// cannot reach it. Bluge's own policy forgets every segment that no saved
-// snapshot names, so crashes and quick updates would fill the disk.
+// file before Bluge parses it. Bluge's own policy forgets every segment that no
+// saved snapshot names, so crashes and quick updates would fill the disk.
 type directory struct {
 	bluge.Directory
 	path string
 	lock *flock.Flock // Bluge's own is written to, which fails on a full disk
+	held int          // [heldPostings], but in tests
 
 	mu      sync.Mutex
 	loadErr error
-	users   map[uint64]int  // for each segment on disk, how many loads are still in use
-	saved   map[uint64]bool // the segments of the latest snapshot on disk
-	epochs  []uint64        // the snapshots on disk, oldest first
+	damage  error                          // that a merge has met
+	loads   map[*segment.Data]*flatSegment // those that Bluge uses, by what Load gave it
+	users   map[uint64]int                 // for each segment on disk, how many loads are still in use
+	saved   map[uint64]bool                // the segments of the latest snapshot on disk
+	epochs  []uint64                       // the snapshots on disk, oldest first
 }
 
 func newDirectory(path string) *directory {
 	return &directory{Directory: bluge.NewFileSystemDirectory(path), path: path,
-		lock: flock.New(filepath.Join(path, "LOCK")), users: map[uint64]int{}}
+		lock: flock.New(filepath.Join(path, "LOCK")), held: heldPostings,
+		loads: map[*segment.Data]*flatSegment{}, users: map[uint64]int{}}
 }
 
 // prepare makes and locks the folder, and leaves only the latest whole snapshot
@@ -65,7 +66,7 @@ func (d *directory) prepare() (err error) {
 		d.users[id] = 0
 	}
 	for _, epoch := range epochs {
-		if _, err = d.read(bluge.ItemKindSnapshot, epoch); err == nil {
+		if _, err = d.readSnapshot(epoch); err == nil {
 			d.epochs = []uint64{epoch}
 			break
 		} else if !errors.Is(err, ErrDamaged) {
@@ -109,51 +110,82 @@ func (d *directory) file(kind string, id uint64) string {
 	return filepath.Join(d.path, fmt.Sprintf("%012x%s", id, kind))
 }
 
-// read returns a file of either kind, whose last bytes are a CRC-32 of the rest.
-func (d *directory) read(kind string, id uint64) ([]byte, error) {
-	path := d.file(kind, id)
+func (d *directory) readSnapshot(epoch uint64) ([]byte, error) {
+	path := d.file(bluge.ItemKindSnapshot, epoch)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	n := len(data) - crc32.Size
-	if n <= 0 || crc32.ChecksumIEEE(data[:n]) != binary.BigEndian.Uint32(data[n:]) {
-		return nil, fmt.Errorf("%w: wrong checksum in %s", ErrDamaged, path)
-	}
-	return data, nil
+	return data, checkSum(path, 0, data)
 }
 
 // Load reads a file. Bluge closes a segment when no snapshot has it any more.
-func (d *directory) Load(kind string, id uint64) (*segment.Data, io.Closer, error) {
-	data, err := d.read(kind, id)
+func (d *directory) Load(kind string, id uint64) (_ *segment.Data, _ io.Closer, err error) {
+	var snapshot []byte
+	var s *flatSegment
+	if kind == bluge.ItemKindSegment {
+		s, err = openSegment(d.file(kind, id), d.held)
+	} else {
+		snapshot, err = d.readSnapshot(id)
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err != nil {
 		d.loadErr = err
 		return nil, nil, err
 	}
-	if kind != bluge.ItemKindSegment {
-		return segment.NewDataBytes(data), nil, nil
+	if s == nil {
+		return segment.NewDataBytes(snapshot), nil, nil
 	}
+	data := segment.NewDataBytes(s.file)
+	d.loads[data] = s
 	d.users[id]++
-	return segment.NewDataBytes(data), segmentUse{d, id}, nil
+	return data, segmentUse{d, id, data}, nil
+}
+
+// loaded returns the segment that Load opened. Bluge carries only bytes from the
+// directory to the plugin.
+func (d *directory) loaded(data *segment.Data) (segment.Segment, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.loads[data], nil
 }
 
 type segmentUse struct {
-	d  *directory
-	id uint64
+	d    *directory
+	id   uint64
+	data *segment.Data
 }
 
 func (u segmentUse) Close() error {
 	u.d.mu.Lock()
 	defer u.d.mu.Unlock()
 	u.d.users[u.id]--
+	if s := u.d.loads[u.data]; s != nil {
+		s.onDisk.release()
+		delete(u.d.loads, u.data)
+	}
 	return nil
+}
+
+// close lets go of the segments that Bluge, after a failure, has not closed.
+func (d *directory) close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, s := range d.loads {
+		s.onDisk.release()
+	}
+	clear(d.loads)
 }
 
 // Persist writes a file.
 func (d *directory) Persist(kind string, id uint64, w bluge.WriterTo, cancel chan struct{}) error {
 	if err := d.Directory.Persist(kind, id, w, cancel); err != nil {
+		if errors.Is(err, ErrDamaged) {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.damage = err
+		}
 		return err
 	}
 	if kind == bluge.ItemKindSnapshot {
@@ -162,6 +194,13 @@ func (d *directory) Persist(kind string, id uint64, w bluge.WriterTo, cancel cha
 		d.epochs = append(d.epochs, id)
 	}
 	return nil
+}
+
+// damageFound reports damage that a merge has met. Bluge would only try again.
+func (d *directory) damageFound() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.damage
 }
 
 // Commit is told of each snapshot that is loaded or saved.
@@ -183,8 +222,8 @@ func (d *directory) Cleanup(bluge.Directory) error {
 }
 
 // sweep removes the files that nothing needs; one that will not go is tried
-// again next time. It must not run during a save, whose snapshot may name a
-// segment that is no longer in use.
+// again next time, as on Windows while a Reader has it open. It must not run
+// during a save, whose snapshot may name a segment that is no longer in use.
 func (d *directory) sweep() {
 	d.mu.Lock()
 	defer d.mu.Unlock()

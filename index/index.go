@@ -1,8 +1,8 @@
 // Package index is an inverted index on Bluge, from terms to docs. It
 // guarantees that a [Reader] shows exactly the result of the calls of Apply
 // before it, with exact counts, and that after a crash the index is as it was
-// after some earlier call. Any other damage is [ErrDamaged] from Open, never a
-// panic or a wrong posting.
+// after some earlier call. Any other damage is [ErrDamaged], never a panic or a
+// wrong posting: from Open, or if it came later, from the call that meets it.
 //
 // Bluge batches, deletes, takes snapshots, persists and plans merges. Segments
 // are in a format of our own, through its plugin interface, because its default
@@ -44,7 +44,7 @@ func Open(dir string) (*Index, error) {
 func open(dir *directory) (*Index, error) {
 	p := newPersister()
 	config := bluge.DefaultConfigWithDirectory(func() bluge.Directory { return dir }).
-		WithSegmentPlugin(plugin()).WithSegmentType(segmentType).WithSegmentVersion(segmentVersion).
+		WithSegmentPlugin(plugin(dir)).WithSegmentType(segmentType).WithSegmentVersion(segmentVersion).
 		WithUnsafeBatches()
 	config.DeletionPolicyFunc = func() bluge.DeletionPolicy { return dir }
 	config.EventCallback = p.event
@@ -65,6 +65,7 @@ func open(dir *directory) (*Index, error) {
 	}
 	writer, err := bluge.OpenWriter(config)
 	if err != nil {
+		dir.close()
 		return nil, dir.explain(err)
 	}
 	return &Index{writer: writer, dir: dir, persister: p}, nil
@@ -81,6 +82,9 @@ func (x *Index) Apply(add []Document, remove []uint32) error {
 	}
 	if err := x.persister.failure(); err != nil {
 		return fmt.Errorf("the index cannot be saved: %w", err)
+	}
+	if err := x.dir.damageFound(); err != nil {
+		return err
 	}
 	if len(add)+len(remove) == 0 {
 		return nil
@@ -105,7 +109,7 @@ func (x *Index) Apply(add []Document, remove []uint32) error {
 	return x.persister.submit(x.writer, batch)
 }
 
-// Close writes out what is not yet on disk. Readers stay usable.
+// Close writes out what is not yet on disk. Readers stay usable until they are closed.
 func (x *Index) Close() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -114,6 +118,7 @@ func (x *Index) Close() error {
 	}
 	x.closed = true
 	err := errors.Join(x.persister.flush(), x.writer.Close())
+	x.dir.close()
 	x.dir.sweep()
 	return err
 }

@@ -59,7 +59,10 @@ func (m model) difference(r *Reader) string {
 		if strings.HasPrefix(term, "w1") && !listed[term] {
 			return fmt.Sprintf("%q is not listed", term)
 		}
-		postings, _ := r.Postings(term, nil)
+		postings, err := r.Postings(term, nil)
+		if err != nil {
+			return err.Error()
+		}
 		for i, p := range postings {
 			if f, ok := freqs[r.Doc(p.Slot)]; !ok || f != p.Freq || i > 0 && postings[i-1].Slot >= p.Slot {
 				return fmt.Sprintf("%q has the wrong posting %v", term, p)
@@ -74,10 +77,17 @@ func (m model) difference(r *Reader) string {
 
 func mustOpen(t testing.TB, dir string) *Index {
 	t.Helper()
-	x, err := Open(dir)
+	x, err := openOnDisk(dir)
 	must(t, err)
 	t.Cleanup(func() { _ = x.Close() })
 	return x
+}
+
+// openOnDisk is Open, but leaves the postings of all but tiny segments in their files.
+func openOnDisk(path string) (*Index, error) {
+	dir := newDirectory(path)
+	dir.held = 100
+	return open(dir)
 }
 
 func must(t testing.TB, err error) {
@@ -91,6 +101,7 @@ func mustRead(t testing.TB, x *Index) *Reader {
 	t.Helper()
 	r, err := x.Reader()
 	must(t, err)
+	t.Cleanup(r.Close)
 	return r
 }
 

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 	"math"
@@ -12,7 +13,8 @@ import (
 // dropped is the new number, for Bluge, of a document that a merge leaves out.
 const dropped = math.MaxInt64
 
-// merger writes the live documents of several segments, in order, as one.
+// merger writes the live documents of several segments, in order, as one. Their
+// postings stream through it, so only the new list of terms is in memory at once.
 type merger struct {
 	segments []segment.Segment
 	drops    []*roaring.Bitmap
@@ -28,9 +30,10 @@ type mergeSource struct {
 	numbers []uint64
 	term    int
 	current []byte
+	window  window
 }
 
-func (m *merger) WriteTo(w io.Writer, cancel chan struct{}) (int64, error) {
+func (m *merger) WriteTo(w io.Writer, cancel chan struct{}) (size int64, err error) {
 	var e encoder
 	sources := m.renumber(&e)
 	var postings []Posting
@@ -49,27 +52,39 @@ func (m *merger) WriteTo(w io.Writer, cancel chan struct{}) (int64, error) {
 		text := least[0].current
 		postings = postings[:0]
 		for _, s := range least {
-			postings = s.take(postings)
+			if postings, err = s.take(postings); err != nil {
+				return 0, err
+			}
 		}
 		if len(postings) > 0 {
 			e.s.texts = append(e.s.texts, text...)
 			e.endTerm(postings)
 		}
+		if len(e.s.postings) >= streamSize {
+			if err := e.flush(w); err != nil {
+				return 0, err
+			}
+		}
 	}
-	merged, err := e.finish()
+	parts, err := e.finish()
 	if err != nil {
 		return 0, err
 	}
-	return merged.WriteTo(w, cancel)
+	out, size := bufio.NewWriter(w), e.flushed
+	for _, part := range parts {
+		n, _ := out.Write(part) // Flush has the error
+		size += int64(n)
+	}
+	return size, out.Flush()
 }
 
 // renumber gives the live documents to the encoder.
 func (m *merger) renumber(e *encoder) []*mergeSource {
 	var sources []*mergeSource
 	m.numbers = nil
-	postings, texts, terms := 0, 0, 0
+	texts, terms := 0, 0
 	for i, seg := range m.segments {
-		s := &mergeSource{flatSegment: seg.(*flatSegment), numbers: make([]uint64, seg.Count())}
+		s := &mergeSource{flatSegment: seg.(*flatSegment), numbers: make([]uint64, seg.Count()), window: window{ahead: streamSize}}
 		for n := range s.numbers {
 			s.numbers[n] = dropped
 			if m.drops[i] == nil || !m.drops[i].Contains(uint32(n)) {
@@ -82,9 +97,9 @@ func (m *merger) renumber(e *encoder) []*mergeSource {
 			s.current = s.text(0)
 			sources = append(sources, s)
 		}
-		postings, texts, terms = postings+len(s.postings), texts+len(s.texts), terms+s.terms()
+		texts, terms = texts+len(s.texts), terms+s.terms()
 	}
-	e.s.postings, e.s.texts = make([]byte, 0, postings+postings/8), make([]byte, 0, texts)
+	e.s.texts = make([]byte, 0, texts)
 	e.s.postingEnds, e.s.textEnds = make(column, 0, 4*terms), make(column, 0, 4*terms)
 	return sources
 }
@@ -108,9 +123,13 @@ func leastSources(least, sources []*mergeSource) []*mergeSource {
 }
 
 // take appends the live postings of the next term, renumbered, and moves on.
-func (s *mergeSource) take(buf []Posting) []Posting {
+func (s *mergeSource) take(buf []Posting) ([]Posting, error) {
+	list, err := s.list(s.term, &s.window)
+	if err != nil {
+		return nil, err
+	}
 	n := len(buf)
-	buf = s.appendPostings(buf, s.term, 0, nil)
+	buf = appendPostings(buf, list, 0, nil)
 	for _, p := range buf[n:] {
 		if number := s.numbers[p.Slot]; number != dropped {
 			buf[n] = Posting{uint32(number), p.Freq}
@@ -120,5 +139,5 @@ func (s *mergeSource) take(buf []Posting) []Posting {
 	if s.term++; s.term < s.terms() {
 		s.current = s.text(s.term)
 	}
-	return buf[:n]
+	return buf[:n], nil
 }

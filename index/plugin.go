@@ -13,7 +13,7 @@ import (
 
 // plugin presents flatSegment to Bluge as a segment format with one indexed
 // field, and no stored fields, document values, norms or positions.
-func plugin() *bluge.SegmentPlugin {
+func plugin(dir *directory) *bluge.SegmentPlugin {
 	return &bluge.SegmentPlugin{
 		Type:    segmentType,
 		Version: segmentVersion,
@@ -28,13 +28,7 @@ func plugin() *bluge.SegmentPlugin {
 			}
 			return s, uint64(s.Size()), nil
 		},
-		Load: func(data *segment.Data) (segment.Segment, error) {
-			file, err := data.Read(0, data.Len())
-			if err != nil {
-				return nil, err
-			}
-			return parseSegment(file)
-		},
+		Load: dir.loaded,
 		Merge: func(segments []segment.Segment, drops []*roaring.Bitmap, _ int) segment.Merger {
 			return &merger{segments: segments, drops: drops}
 		},
@@ -47,6 +41,7 @@ func (*flatSegment) Fields() []string { return []string{termField} }
 func (s *flatSegment) Count() uint64  { return uint64(s.docs.len()) }
 func (s *flatSegment) Size() int      { return len(s.file) }
 
+// WriteTo is called only for a segment that was built in memory.
 func (s *flatSegment) WriteTo(w io.Writer, _ chan struct{}) (int64, error) {
 	n, err := w.Write(s.file)
 	return int64(n), err
@@ -93,7 +88,11 @@ func (d dictionary) Contains(term []byte) (bool, error) {
 func (d dictionary) PostingsList(term []byte, except *roaring.Bitmap, _ segment.PostingsList) (segment.PostingsList, error) {
 	var list []Posting
 	if i, found := d.s.seek(term); found {
-		list = d.s.appendPostings(nil, i, 0, nil)
+		data, err := d.s.list(i, new(window))
+		if err != nil {
+			return nil, err
+		}
+		list = appendPostings(nil, data, 0, nil)
 	}
 	if except != nil {
 		list = slices.DeleteFunc(list, func(p Posting) bool { return except.Contains(p.Slot) })
@@ -129,20 +128,21 @@ func (c *termCursor) Next() (segment.DictionaryEntry, error) {
 	if !ok || c.end != nil && bytes.Compare(c.s.text(i), c.end) >= 0 {
 		return nil, nil
 	}
-	return termEntry{c.s, i}, nil
+	data, err := c.s.list(i, new(window))
+	if err != nil {
+		return nil, err
+	}
+	count, _ := uvarint(data, 0)
+	return termEntry{string(c.s.text(i)), uint64(count)}, nil
 }
 
 type termEntry struct {
-	s *flatSegment
-	i int
+	term  string
+	count uint64
 }
 
-func (t termEntry) Term() string { return string(t.s.text(t.i)) }
-
-func (t termEntry) Count() uint64 {
-	count, _ := uvarint(t.s.postingEnds.span(t.s.postings, t.i), 0)
-	return uint64(count)
-}
+func (t termEntry) Term() string  { return t.term }
+func (t termEntry) Count() uint64 { return t.count }
 
 // postingCursor is a list of postings, an iterator over it, and the posting that
 // the iterator is at.

@@ -54,7 +54,7 @@ func TestOurSegmentsReadLikeBlugesOwn(t *testing.T) {
 	for doc := range uint32(300) {
 		docs = append(docs, randomDocument(rng, doc))
 	}
-	ours, _, err := plugin().New(asBatch(docs), noNorm)
+	ours, _, err := plugin(nil).New(asBatch(docs), noNorm)
 	must(t, err)
 	theirs, _, err := ice.New(asBatch(docs), noNorm)
 	must(t, err)

@@ -42,8 +42,8 @@ type liveDocs struct {
 	length  uint64
 }
 
-// Reader returns the current state. Its cost depends on what has changed since
-// the last one, not on the size of the index.
+// Reader returns the current state, which must be closed. Its cost depends on what
+// has changed since the last one, not on the size of the index.
 func (x *Index) Reader() (*Reader, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -54,7 +54,7 @@ func (x *Index) Reader() (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Segments are in memory, so a reader need not keep their files.
+	// A reader has the files open that it needs, and so outlives their names.
 	defer snapshot.Close()
 	segments := snapshot.Segments()
 	r := &Reader{parts: make([]part, len(segments))}
@@ -75,6 +75,7 @@ func (x *Index) Reader() (*Reader, error) {
 	x.live = known
 	r.firstPart = make([]uint32, 0, r.slots>>blockBits+1)
 	for i, p := range r.parts {
+		p.segment.onDisk.hold()
 		for len(r.firstPart)<<blockBits < int(p.end) {
 			r.firstPart = append(r.firstPart, uint32(i))
 		}
@@ -121,11 +122,18 @@ func (l *liveDocs) update(s *flatSegment, deleted *roaring.Bitmap) *liveDocs {
 
 // Postings appends a term's postings to buf, by ascending slot.
 func (r *Reader) Postings(term string, buf []Posting) ([]Posting, error) {
-	text := []byte(term)
+	text, w := []byte(term), windows.Get().(*window)
+	defer windows.Put(w)
 	for _, p := range r.parts {
-		if i, found := p.segment.seek(text); found {
-			buf = p.segment.appendPostings(buf, i, p.base, p.dead)
+		i, found := p.segment.seek(text)
+		if !found {
+			continue
 		}
+		list, err := p.segment.list(i, w)
+		if err != nil {
+			return nil, err
+		}
+		buf = appendPostings(buf, list, p.base, p.dead)
 	}
 	return buf, nil
 }
@@ -186,5 +194,10 @@ func (r *Reader) Each(fn func(slot, doc uint32)) {
 	}
 }
 
-// Close lets go of the reader's memory. It must not be used afterwards.
-func (r *Reader) Close() { r.parts = nil }
+// Close lets go of the reader's memory and files. It must not be used afterwards.
+func (r *Reader) Close() {
+	for _, p := range r.parts {
+		p.segment.onDisk.release()
+	}
+	r.parts = nil
+}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"io"
 	"math"
 	"slices"
 	"sort"
@@ -26,7 +27,8 @@ const (
 // the one before, doubled, plus one if the frequency is not 1 and so follows.
 // All of those are varints.
 type flatSegment struct {
-	file []byte
+	file   []byte        // without the postings, if they are onDisk
+	onDisk *postingsFile // or nil
 
 	postings    []byte
 	texts       []byte // the terms, sorted
@@ -46,36 +48,43 @@ func (c column) len() int        { return len(c) / 4 }
 func (c column) at(i int) uint32 { return binary.LittleEndian.Uint32(c[4*i:]) }
 func (c *column) add(v uint32)   { *c = binary.LittleEndian.AppendUint32(*c, v) }
 
-// span returns part i of data, in which the parts end where c says.
-func (c column) span(data []byte, i int) []byte {
-	start, end := uint32(0), c.at(i)
+// span returns where part i starts and ends, if c has the ends of the parts.
+func (c column) span(i int) (start, end int) {
 	if i > 0 {
-		start = c.at(i - 1)
+		start = int(c.at(i - 1))
 	}
-	return data[start:end:end]
+	return start, int(c.at(i))
 }
 
-// parseSegment takes a file whose checksum is right.
-func parseSegment(file []byte) (*flatSegment, error) {
+// parseSegment takes a file whose checksum is right. If onDisk is set, the file
+// lacks its postings.
+func parseSegment(file []byte, onDisk *postingsFile) (*flatSegment, error) {
 	errSize := errors.New("a segment's parts do not add up to its size")
 	if len(file) < footerSize {
 		return nil, errSize
 	}
 	rest, sizes := file[:len(file)-footerSize], column(file[len(file)-footerSize:])
 	postings, texts, terms, docs := int(sizes.at(0)), int(sizes.at(1)), int(sizes.at(2)), int(sizes.at(3))
-	if postings+texts+2*terms+3*docs != len(rest) {
+	if onDisk != nil {
+		postings -= onDisk.size
+	}
+	if postings < 0 || postings+texts+2*terms+3*docs != len(rest) {
 		return nil, errSize
 	}
 	cut := func(n int) (part []byte) {
 		part, rest = rest[:n], rest[n:]
 		return part
 	}
-	return &flatSegment{file: file, postings: cut(postings), texts: cut(texts), postingEnds: cut(terms),
+	return &flatSegment{file: file, onDisk: onDisk, postings: cut(postings), texts: cut(texts), postingEnds: cut(terms),
 		textEnds: cut(terms), docs: cut(docs), lengths: cut(docs), byDoc: cut(docs)}, nil
 }
 
-func (s *flatSegment) terms() int        { return s.textEnds.len() }
-func (s *flatSegment) text(i int) []byte { return s.textEnds.span(s.texts, i) }
+func (s *flatSegment) terms() int { return s.textEnds.len() }
+
+func (s *flatSegment) text(i int) []byte {
+	start, end := s.textEnds.span(i)
+	return s.texts[start:end:end]
+}
 
 // seek returns the first term that is not before text.
 func (s *flatSegment) seek(text []byte) (i int, found bool) {
@@ -92,10 +101,18 @@ func (s *flatSegment) find(doc uint32) (uint32, bool) {
 	return s.byDoc.at(i), found
 }
 
-// appendPostings appends those of term i, numbered from base, leaving out the
-// documents in dead.
-func (s *flatSegment) appendPostings(buf []Posting, i int, base uint32, dead bitset) []Posting {
-	data := s.postingEnds.span(s.postings, i)
+// list returns the postings of term i as they are stored. They are valid until w is next used.
+func (s *flatSegment) list(i int, w *window) ([]byte, error) {
+	start, end := s.postingEnds.span(i)
+	if s.onDisk != nil {
+		return w.read(s.onDisk, start, end)
+	}
+	return s.postings[start:end], nil
+}
+
+// appendPostings appends those of a stored list, numbered from base, leaving out
+// the documents in dead.
+func appendPostings(buf []Posting, data []byte, base uint32, dead bitset) []Posting {
 	count, at := uvarint(data, 0)
 	n := len(buf)
 	buf = slices.Grow(buf, int(count))[:n+int(count)]
@@ -132,7 +149,12 @@ type bitset []uint64
 func (b bitset) has(n uint32) bool { return int(n>>6) < len(b) && b[n>>6]&(1<<(n&63)) != 0 }
 
 // encoder makes a segment from its documents, and its terms in order.
-type encoder struct{ s flatSegment }
+type encoder struct {
+	s flatSegment // without the postings that have been flushed
+
+	flushed int64
+	sum     uint32 // of those
+}
 
 func (e *encoder) addDocument(doc, length uint32) {
 	e.s.docs.add(doc)
@@ -152,13 +174,24 @@ func (e *encoder) endTerm(postings []Posting) {
 		}
 	}
 	e.s.postings = out
-	e.s.postingEnds.add(uint32(len(out)))
+	e.s.postingEnds.add(uint32(e.flushed) + uint32(len(out)))
 	e.s.textEnds.add(uint32(len(e.s.texts)))
 }
 
-func (e *encoder) finish() (*flatSegment, error) {
+// flush writes the postings so far, and forgets them.
+func (e *encoder) flush(w io.Writer) error {
+	n, err := w.Write(e.s.postings)
+	e.flushed += int64(n)
+	e.sum = crc32.Update(e.sum, crc32.IEEETable, e.s.postings)
+	e.s.postings = e.s.postings[:0]
+	return err
+}
+
+// finish returns the parts of the file that have not been flushed.
+func (e *encoder) finish() ([][]byte, error) {
 	s := &e.s
-	if uint64(max(len(s.postings), len(s.texts))) > math.MaxUint32 {
+	postings := e.flushed + int64(len(s.postings))
+	if max(postings, int64(len(s.texts))) > math.MaxUint32 {
 		return nil, errors.New("a segment would be larger than 4 GiB")
 	}
 	order := make([]uint64, s.docs.len())
@@ -170,11 +203,12 @@ func (e *encoder) finish() (*flatSegment, error) {
 		s.byDoc.add(uint32(o))
 	}
 	var footer column
-	for _, n := range []int{len(s.postings), len(s.texts), len(s.textEnds), len(s.docs), 0} {
+	for _, n := range []int{int(postings), len(s.texts), len(s.textEnds), len(s.docs)} {
 		footer.add(uint32(n))
 	}
-	file := slices.Concat(s.postings, s.texts, s.postingEnds, s.textEnds, s.docs, s.lengths, s.byDoc, footer)
-	n := len(file) - crc32.Size
-	binary.BigEndian.PutUint32(file[n:], crc32.ChecksumIEEE(file[:n]))
-	return parseSegment(file)
+	parts, sum := [][]byte{s.postings, s.texts, s.postingEnds, s.textEnds, s.docs, s.lengths, s.byDoc, footer}, e.sum
+	for _, part := range parts {
+		sum = crc32.Update(sum, crc32.IEEETable, part)
+	}
+	return append(parts, binary.BigEndian.AppendUint32(nil, sum)), nil
 }
