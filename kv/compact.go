@@ -13,6 +13,7 @@ type compaction struct {
 // writes that delete nothing have a far higher bar.
 func (d *database) wrote(n int64, deleted bool) {
 	d.written, d.wasteful = d.written+n, d.wasteful || deleted
+	d.touch(int(n))
 	if d.written-d.looked < memTableSize {
 		return
 	}
@@ -57,8 +58,13 @@ func (d *database) compactIf(tables int, share int64) {
 	d.compaction, d.wasteful = c, false
 	go func() {
 		defer close(c.done)
-		// A failure leaves the tables as they were, for the next attempt.
-		_ = guard(func() error { return d.db.Flatten(1) })
+		flat := make(chan struct{})
+		go func() {
+			defer close(flat)
+			// A failure leaves the tables as they were, for the next attempt.
+			_ = guard(func() error { return d.db.Flatten(1) })
+		}()
+		d.releasePagesUntil(flat)
 	}()
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/dgraph-io/badger/v4"
@@ -35,6 +36,8 @@ type database struct {
 	db   *badger.DB
 	lock *flock.Flock
 	free func(dir string) (uint64, error)
+
+	touched atomic.Int64 // bytes written or read since pages were last released
 
 	mu         sync.Mutex // held while writing; guards what follows
 	closed     bool

@@ -15,6 +15,7 @@ type Snapshot struct {
 	// one changes only an atomic counter. A test under the race detector holds
 	// it to that.
 	txn *badger.Txn
+	d   *database
 }
 
 // Snapshot returns the current state, which must be closed.
@@ -24,7 +25,7 @@ func (s *Store) Snapshot() *Snapshot {
 	if s.d.closed {
 		return &Snapshot{}
 	}
-	return &Snapshot{txn: s.d.db.NewTransaction(false)}
+	return &Snapshot{txn: s.d.db.NewTransaction(false), d: s.d}
 }
 
 // Entries calls fn for every entry, in the order of docs.
@@ -69,6 +70,7 @@ func (s *Snapshot) each(kind byte, fn func(doc uint32, value []byte) error) erro
 
 // whole joins a value's pieces and checks it.
 func (s *Snapshot) whole(key, first []byte) ([]byte, error) {
+	s.d.touch(len(first))
 	if len(first) != pieceSize {
 		return unseal(key, first)
 	}
@@ -78,6 +80,7 @@ func (s *Snapshot) whole(key, first []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		s.d.touch(len(piece))
 		pieces = append(pieces, piece)
 	}
 	return unseal(key, slices.Concat(pieces...))

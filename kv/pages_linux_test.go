@@ -1,0 +1,41 @@
+package kv
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+// residentTables returns how many bytes of the tables in dir count as this process's memory.
+func residentTables(t *testing.T, dir string) (size int) {
+	maps, err := os.ReadFile("/proc/self/smaps")
+	must(t, err)
+	isTable := false
+	for line := range strings.Lines(string(maps)) {
+		var kilobytes int
+		if first, _, _ := strings.Cut(line, " "); !strings.HasSuffix(first, ":") {
+			isTable = strings.Contains(line, dir) && strings.HasSuffix(line, ".sst\n")
+		} else if _, err := fmt.Sscanf(line, "Rss: %d", &kilobytes); err == nil && isTable {
+			size += kilobytes << 10
+		}
+	}
+	return size
+}
+
+func TestTablesDoNotStayResidentAfterWritesOrReads(t *testing.T) {
+	dir, m := t.TempDir(), model{}
+	s := mustOpen(t, dir)
+	record := filler(0, 1<<20)
+	for doc := range uint32(releaseBytes>>20 + 12) {
+		m[doc] = Put{Doc: doc, Entry: []byte("e"), Record: record}
+		must(t, s.Apply([]Put{m[doc]}, nil))
+	}
+	if size := residentTables(t, dir); size == 0 || size > releaseBytes {
+		t.Errorf("after writing, %d MiB are resident", size>>20)
+	}
+	must(t, m.checkStore(s))
+	if size := residentTables(t, dir); size == 0 || size > releaseBytes {
+		t.Errorf("after reading, %d MiB are resident", size>>20)
+	}
+}
