@@ -51,6 +51,9 @@ func (b *batch) set(key, value []byte) {
 	if b.begin(len(key) + len(value)) {
 		b.err = b.txn.Set(key, value)
 	}
+	if key[0] != kindRecord {
+		b.d.others += int64(len(key) + len(value) + entryOverhead)
+	}
 }
 
 // setSealed stores copies of key and value, with a checksum.

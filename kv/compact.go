@@ -1,39 +1,35 @@
 package kv
 
-// A compaction rewrites all tables as one sorted run, without what was deleted.
-// It is started when the tables written since the last one are large beside
-// that run, so its cost per byte written does not grow with the store.
+// A compaction merges the tables written since the last one into one sorted run,
+// without what was deleted. It is started when they are large beside the part of
+// that run which they overlap, so its cost per byte written does not grow with the store.
 type compaction struct {
 	from int64 // database.written when it began
 	done chan struct{}
 }
 
-// wrote notes a commit, and now and then considers compacting. A first scan
-// leaves no garbage, and would only rewrite its own work again and again, so
-// writes that delete nothing have a far higher bar.
+// wrote notes a commit, and now and then considers compacting. Writes that delete
+// nothing are compacted in small steps, because all that a compaction writes is
+// resident until it ends.
 func (d *database) wrote(n int64, deleted bool) {
 	d.written, d.wasteful = d.written+n, d.wasteful || deleted
-	d.touch(int(n))
+	d.touched.Add(n)
+	d.releaseIfDue()
 	if d.written-d.looked < memTableSize {
 		return
 	}
 	if d.looked = d.written; d.wasteful {
 		d.compactIf(16, 1)
 	} else {
-		d.compactIf(512, 1)
+		d.compactIf(8, 0.5)
 	}
 }
 
-// maintain compacts at a lower bar, and waits for it. With no garbage to drop,
-// only quicker reads are to be had.
+// maintain compacts at a lower bar, and waits for it.
 func (d *database) maintain() {
 	d.mu.Lock()
-	switch {
-	case d.closed:
-	case d.wasteful:
+	if !d.closed {
 		d.compactIf(4, 4)
-	default:
-		d.compactIf(24, 4)
 	}
 	c := d.compaction
 	d.mu.Unlock()
@@ -43,14 +39,18 @@ func (d *database) maintain() {
 }
 
 // compactIf starts a compaction if there are that many new tables and they
-// amount to 1/share of the rest, or so many that they slow reads down.
-func (d *database) compactIf(tables int, share int64) {
+// amount to 1/share of what they overlap, or so many that they slow reads down.
+func (d *database) compactIf(tables int, share float64) {
 	if d.compacting() {
 		return
 	}
 	levels := d.db.Levels()
 	recent, rest := levels[0], levels[1]
-	due := recent.NumTables >= tables && recent.Size*share >= rest.Size || recent.NumTables >= 6*tables
+	overlapped := rest.Size
+	if !d.wasteful { // new docs come after all older records; see keys.go
+		overlapped = min(overlapped, d.others)
+	}
+	due := recent.NumTables >= tables && float64(recent.Size)*share >= float64(overlapped) || recent.NumTables >= 6*tables
 	if !due || d.needSpace(recent.Size+rest.Size+2*headroom) != nil {
 		return
 	}
@@ -58,13 +58,8 @@ func (d *database) compactIf(tables int, share int64) {
 	d.compaction, d.wasteful = c, false
 	go func() {
 		defer close(c.done)
-		flat := make(chan struct{})
-		go func() {
-			defer close(flat)
-			// A failure leaves the tables as they were, for the next attempt.
-			_ = guard(func() error { return d.db.Flatten(1) })
-		}()
-		d.releasePagesUntil(flat)
+		// A failure leaves the tables as they were, for the next attempt.
+		d.whileReleasing(func() { _ = guard(func() error { return d.db.Flatten(1) }) })
 	}()
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -39,6 +40,35 @@ func TestEndlessUpdatesTakeBoundedSpace(t *testing.T) {
 		t.Errorf("%d MiB of tables hold 1 MiB", size>>20)
 	}
 	must(t, model{100: put}.checkStore(s))
+}
+
+func TestAFirstLoadIsCompactedInStepsThatLeaveOlderRecordsAlone(t *testing.T) {
+	dir, m := t.TempDir(), model{}
+	s, record := mustOpen(t, dir), filler(0, 100<<10)
+	add := func(tables int) {
+		for range tables * memTableSize / len(record) {
+			put := Put{Doc: uint32(len(m)), Entry: []byte("e"), Record: record}
+			m[put.Doc] = put
+			must(t, s.Apply([]Put{put}, nil))
+		}
+		s.d.mu.Lock()
+		defer s.d.mu.Unlock()
+		s.d.awaitCompaction()
+	}
+	add(12)
+	if levels := s.d.db.Levels(); levels[1].NumTables == 0 {
+		t.Fatalf("it was not compacted on the way: %+v", levels)
+	}
+	oldest := filesIn(t, dir, "*.sst")[:8]
+	add(5)
+	s.Maintain()
+	if levels := s.d.db.Levels(); levels[0].NumTables >= 4 {
+		t.Errorf("after Maintain: %+v", levels)
+	}
+	if now := filesIn(t, dir, "*.sst"); !slices.Equal(now[:8], oldest) {
+		t.Errorf("the oldest tables were %v, and all are now %v", oldest, now)
+	}
+	must(t, m.checkStore(s))
 }
 
 func TestManyRestartsLeaveFewTables(t *testing.T) {

@@ -44,6 +44,7 @@ type database struct {
 	lastTxn    uint64
 	written    int64 // bytes since opening, counting a replayed log
 	looked     int64 // written, when compaction was last considered
+	others     int64 // a bound on the bytes that are not records
 	wasteful   bool  // the tables may hold garbage
 	compaction *compaction
 }
@@ -68,7 +69,7 @@ func badgerOptions(dir string) badger.Options {
 	return o
 }
 
-func openDatabase(dir string, version int, free func(string) (uint64, error)) (_ *database, err error) {
+func openDatabase(dir string, version []byte, free func(string) (uint64, error)) (_ *database, err error) {
 	d := &database{dir: dir, free: free, lock: flock.New(filepath.Join(dir, "LOCK"))}
 	d.looked = -memTableSize // the first write looks, for each short run leaves a table
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -100,6 +101,9 @@ func openDatabase(dir string, version int, free func(string) (uint64, error)) (_
 	if err != nil {
 		return nil, classify(err)
 	}
+	for _, level := range d.db.Levels() {
+		d.others += level.Size
+	}
 	if err := d.checkStamps(version); err != nil {
 		return nil, err
 	}
@@ -125,7 +129,7 @@ func classify(err error) error {
 
 // checkStamps stamps a new database, and checks the version of an old one and
 // that none of its transactions is missing.
-func (d *database) checkStamps(version int) error {
+func (d *database) checkStamps(want []byte) error {
 	txn := d.db.NewTransaction(false)
 	defer txn.Discard()
 	txns := 0
@@ -138,7 +142,6 @@ func (d *database) checkStamps(version int) error {
 	if err != nil {
 		return err
 	}
-	want := versionValue(version)
 	got, err := get(txn, []byte{kindVersion})
 	switch {
 	case err != nil:

@@ -50,19 +50,10 @@ func prepareFiles(dir string) (logged int64, err error) {
 // checkTables checks the tables that the manifest lists. Any other was being
 // written at a crash, and Badger removes it.
 func checkTables(dir string) error {
-	f, err := os.Open(filepath.Join(dir, badger.ManifestFilename))
+	manifest, err := readManifest(dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return err
-	}
-	defer f.Close()
-	var manifest badger.Manifest
-	err = guard(func() (err error) {
-		manifest, _, err = badger.ReplayManifestFile(f, 0, badgerOptions(dir))
-		return err
-	})
-	if err != nil {
 		return err
 	}
 	var g errgroup.Group
@@ -80,6 +71,19 @@ func checkTables(dir string) error {
 		})
 	}
 	return g.Wait()
+}
+
+func readManifest(dir string) (manifest badger.Manifest, err error) {
+	f, err := os.Open(filepath.Join(dir, badger.ManifestFilename))
+	if err != nil {
+		return manifest, err
+	}
+	defer f.Close()
+	err = guard(func() (err error) {
+		manifest, _, err = badger.ReplayManifestFile(f, 0, badgerOptions(dir))
+		return err
+	})
+	return manifest, err
 }
 
 // checkTableFile maps the table, as Badger will: copying tables into memory took

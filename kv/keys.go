@@ -7,25 +7,31 @@ import (
 	"slices"
 )
 
-// layoutVersion changes with anything in this file.
-const layoutVersion = 1
+// These change with anything in this file that a [Store], or [Vectors], depends on.
+const (
+	storeLayout   = 2
+	vectorsLayout = 1
+)
 
 // Every key starts with its kind. Numbers are big-endian, so keys sort by them.
 //
+//	R doc              a record, or its first piece
 //	V                  the layout's version and the caller's
 //	T number           the last transaction; see [batch.commit]
 //	e doc              an entry, or its first piece
-//	r doc              a record, or its first piece
-//	m (e|r) doc        how many further pieces that value has
-//	p (e|r) doc n      further piece n, from 0
+//	m (e|R) doc        how many further pieces that value has
+//	p (e|R) doc n      further piece n, from 0
 //	x model passage    a vector, in a [Vectors] store
+//
+// Records, which are most of a store, sort first. So what a first scan writes overlaps
+// none of the records before it, and a compaction leaves those alone.
 //
 // An entry, a record or a vector ends in a CRC-32C of its key and its whole value.
 const (
 	kindVersion = 'V'
 	kindTxn     = 'T'
 	kindEntry   = 'e'
-	kindRecord  = 'r'
+	kindRecord  = 'R'
 	kindPieces  = 'm'
 	kindPiece   = 'p'
 	kindVector  = 'x'
@@ -56,7 +62,7 @@ func vectorKeyOf(key []byte) VectorKey { return VectorKey{[8]byte(key[1:]), [16]
 
 func txnKey(n uint64) []byte { return binary.BigEndian.AppendUint64([]byte{kindTxn}, n) }
 
-func versionValue(version int) []byte { return fmt.Appendf(nil, "%d.%d", layoutVersion, version) }
+func versionValue(layout, version int) []byte { return fmt.Appendf(nil, "%d.%d", layout, version) }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 

@@ -1,58 +1,79 @@
 package kv
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/table"
 )
 
 // Badger writes and reads its tables through memory maps, and every page that it
 // has touched counts as the process's memory until the table is deleted. So the
 // pages are released whenever releaseBytes more may have been touched. They stay
 // in the system's cache, and a later read costs a minor fault.
+//
+// Only a table that is sure to stay mapped may be released, or its addresses could
+// be another's by then. A table is unmapped only after a compaction has taken it
+// out of the manifest, and no iterator holds it.
 const (
 	releaseBytes = 32 << 20
 	// releaseEvery paces that during a compaction, whose progress cannot be seen.
-	releaseEvery = 50 * time.Millisecond
+	releaseEvery = 100 * time.Millisecond
 )
 
-// touch counts bytes that were written or read. The database must stay open meanwhile.
-func (d *database) touch(n int) {
-	if d.touched.Add(int64(n)) >= releaseBytes && d.touched.Swap(0) >= releaseBytes {
-		d.releasePages()
+// read counts bytes that were read. It never waits for a writer, who will see the count.
+func (d *database) read(n int) {
+	if d.touched.Add(int64(n)) >= releaseBytes && d.mu.TryLock() {
+		defer d.mu.Unlock()
+		d.releaseIfDue()
 	}
 }
 
-// releasePages must name only tables that stay mapped until it returns, or their
-// addresses could be another's by then. An iterator holds the tables that there
-// were when it was made, and a table listed both before and after is one of them.
-func (d *database) releasePages() {
-	_ = guard(func() error { // a damaged table is for a read to report
-		before := map[uint64]bool{}
-		for _, t := range d.db.Tables() {
-			before[t.ID] = true
-		}
-		txn := d.db.NewTransaction(false)
-		defer txn.Discard()
-		defer txn.NewIterator(badger.IteratorOptions{}).Close()
-		held := map[string]bool{}
-		for _, t := range d.db.Tables() {
-			held[table.IDToFilename(t.ID)] = before[t.ID]
-		}
-		return releaseMapped(d.dir, held)
-	})
+// releaseIfDue needs the lock, which keeps a compaction from starting. A small
+// store is left alone, however often it is read.
+func (d *database) releaseIfDue() {
+	if d.touched.Load() < releaseBytes || d.closed {
+		return
+	}
+	d.touched.Store(0)
+	if levels := d.db.Levels(); levels[0].Size+levels[1].Size >= releaseBytes && !d.compacting() {
+		releaseTables(d.dir, releasableTables(d.dir))
+	}
 }
 
-// releasePagesUntil releases pages again and again, and once more when done is closed.
-func (d *database) releasePagesUntil(done <-chan struct{}) {
-	defer d.releasePages()
+// whileReleasing runs a compaction, and meanwhile releases the tables that it reads.
+// Those that it writes can only be released at its end.
+func (d *database) whileReleasing(compact func()) {
+	inputs := releasableTables(d.dir)
+	if len(inputs) > 0 {
+		// The newest may be in the manifest and not yet where an iterator finds it.
+		delete(inputs, slices.Max(slices.Collect(maps.Keys(inputs))))
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		compact()
+	}()
 	for {
 		select {
 		case <-done:
+			releaseTables(d.dir, releasableTables(d.dir))
 			return
 		case <-time.After(releaseEvery):
-			d.releasePages()
+			d.releaseInputs(inputs)
 		}
 	}
+}
+
+// releaseInputs releases those of a compaction's inputs that the manifest still
+// lists after an iterator was made, for the iterator holds them.
+func (d *database) releaseInputs(inputs map[uint64]bool) {
+	txn := d.db.NewTransaction(false)
+	defer txn.Discard()
+	it := txn.NewIterator(badger.IteratorOptions{})
+	defer it.Close()
+	listed := releasableTables(d.dir)
+	maps.DeleteFunc(inputs, func(id uint64, _ bool) bool { return !listed[id] })
+	releaseTables(d.dir, inputs)
 }

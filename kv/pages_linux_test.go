@@ -31,11 +31,18 @@ func TestTablesDoNotStayResidentAfterWritesOrReads(t *testing.T) {
 		m[doc] = Put{Doc: doc, Entry: []byte("e"), Record: record}
 		must(t, s.Apply([]Put{m[doc]}, nil))
 	}
-	if size := residentTables(t, dir); size == 0 || size > releaseBytes {
+	s.Maintain()
+	const most = releaseBytes + memTableSize
+	if size := residentTables(t, dir); size > most {
 		t.Errorf("after writing, %d MiB are resident", size>>20)
 	}
-	must(t, m.checkStore(s))
-	if size := residentTables(t, dir); size == 0 || size > releaseBytes {
-		t.Errorf("after reading, %d MiB are resident", size>>20)
+	snapshot, highest := s.Snapshot(), 0
+	defer snapshot.Close()
+	for doc := range uint32(len(m)) {
+		must(t, snapshot.Record(doc, func([]byte) error { return nil }))
+		highest = max(highest, residentTables(t, dir))
+	}
+	if highest < releaseBytes/2 || highest > most {
+		t.Errorf("while reading, up to %d MiB are resident", highest>>20)
 	}
 }

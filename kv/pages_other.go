@@ -2,6 +2,8 @@
 
 package kv
 
-// releaseMapped does nothing. The memory that macOS and Windows show for a process
-// leaves out the unchanged pages of its mapped files.
-func releaseMapped(string, map[string]bool) error { return nil }
+// Only Linux has its pages released. The memory that Activity Monitor and Task
+// Manager show for a process leaves out the unchanged pages of its mapped files.
+
+func releasableTables(string) map[uint64]bool { return nil }
+func releaseTables(string, map[uint64]bool)   {}

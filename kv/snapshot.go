@@ -70,7 +70,7 @@ func (s *Snapshot) each(kind byte, fn func(doc uint32, value []byte) error) erro
 
 // whole joins a value's pieces and checks it.
 func (s *Snapshot) whole(key, first []byte) ([]byte, error) {
-	s.d.touch(len(first))
+	s.d.read(len(first))
 	if len(first) != pieceSize {
 		return unseal(key, first)
 	}
@@ -80,7 +80,7 @@ func (s *Snapshot) whole(key, first []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.d.touch(len(piece))
+		s.d.read(len(piece))
 		pieces = append(pieces, piece)
 	}
 	return unseal(key, slices.Concat(pieces...))

@@ -31,7 +31,7 @@ func Open(dir string, version int) (*Store, error) {
 }
 
 func open(dir string, version int, free func(string) (uint64, error)) (*Store, error) {
-	d, err := openDatabase(dir, version, free)
+	d, err := openDatabase(dir, versionValue(storeLayout, version), free)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (s *Store) trimPieces(b *batch, k docKey, keep int) {
 }
 
 // Maintain gives back the disk space of removed docs, if there may be much of
-// it. It costs next to nothing otherwise. Writes go on meanwhile.
+// it, and sorts many new tables into one run. It costs next to nothing otherwise. Writes go on meanwhile.
 func (s *Store) Maintain() { s.d.maintain() }
 
 // Close closes the store. Close its snapshots first.

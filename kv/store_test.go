@@ -175,18 +175,3 @@ func TestACursorReadsTheSameInAnyOrder(t *testing.T) {
 		}
 	}
 }
-
-func TestAFirstLoadIsCompactedOnlyOnceItIsOver(t *testing.T) {
-	dir := t.TempDir()
-	s := mustOpen(t, dir)
-	for doc := range uint32(110) {
-		must(t, s.Apply([]Put{{Doc: doc, Entry: []byte("e"), Record: filler(int(doc), 1<<20)}}, nil))
-	}
-	if levels := s.d.db.Levels(); s.d.compaction != nil || levels[1].NumTables > 0 {
-		t.Errorf("it was compacted on the way: %+v", levels)
-	}
-	s.Maintain()
-	if levels := s.d.db.Levels(); levels[0].NumTables > 1 {
-		t.Errorf("after Maintain: %+v", levels)
-	}
-}

@@ -15,7 +15,7 @@ type Vectors struct{ d *database }
 
 // OpenVectors is like [Open].
 func OpenVectors(dir string, version int) (*Vectors, error) {
-	d, err := openDatabase(dir, version, freeSpace)
+	d, err := openDatabase(dir, versionValue(vectorsLayout, version), freeSpace)
 	if err != nil {
 		return nil, err
 	}
