@@ -7,7 +7,19 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 )
+
+// A builder has the memory that building a segment needs, which is many times the
+// segment's size. A scan builds one after another, and the collector frees it afterwards.
+type builder struct {
+	terms    termTable
+	ids      []uint32
+	postings []Posting
+	encoded  []byte
+}
+
+var builders = sync.Pool{New: func() any { return &builder{terms: termTable{seed: maphash.MakeSeed()}} }}
 
 // buildSegment inverts documents: it numbers their terms, sorts those, and deals
 // the postings out to them.
@@ -16,9 +28,13 @@ func buildSegment(docs []*document) (*flatSegment, error) {
 	for _, d := range docs {
 		total, longest = total+len(d.Terms), max(longest, len(d.Terms))
 	}
+	b := builders.Get().(*builder)
+	defer builders.Put(b)
+	b.ids, b.postings = slices.Grow(b.ids[:0], total), slices.Grow(b.postings[:0], total)
 	var e encoder
-	terms := newTermTable(max(longest, min(total, 1<<14)))
-	ids := make([]uint32, 0, total)
+	terms, ids, postings := &b.terms, b.ids, b.postings[:total]
+	terms.reset(max(longest, min(total, 1<<14)))
+	defer func() { clear(terms.terms) }() // lets go of their texts
 	for _, d := range docs {
 		e.addDocument(d.Doc, d.Length)
 		for _, t := range d.Terms {
@@ -35,7 +51,6 @@ func buildSegment(docs []*document) (*flatSegment, error) {
 		start += t.count
 		textSize += len(t.text)
 	}
-	postings := make([]Posting, total)
 	for number, d := range docs {
 		for i, t := range d.Terms {
 			postings[next[ids[i]]] = Posting{uint32(number), t.Freq}
@@ -44,7 +59,7 @@ func buildSegment(docs []*document) (*flatSegment, error) {
 		ids = ids[len(d.Terms):]
 	}
 
-	e.s.postings = make([]byte, 0, 3*total+len(order))
+	e.s.postings = slices.Grow(b.encoded[:0], 6*total+len(order))
 	e.s.texts = make([]byte, 0, textSize)
 	e.s.postingEnds, e.s.textEnds = make(column, 0, 4*len(order)), make(column, 0, 4*len(order))
 	for _, o := range order {
@@ -53,6 +68,7 @@ func buildSegment(docs []*document) (*flatSegment, error) {
 		e.endTerm(postings[:t.count])
 		postings = postings[t.count:]
 	}
+	b.encoded = e.s.postings
 	parts, err := e.finish()
 	if err != nil {
 		return nil, err
@@ -72,9 +88,14 @@ type tableTerm struct {
 	hash, count uint32
 }
 
-func newTermTable(expect int) *termTable {
-	return &termTable{seed: maphash.MakeSeed(), cells: make([]uint32, 2<<bits.Len(uint(expect))),
-		terms: make([]tableTerm, 0, expect)}
+func (t *termTable) reset(expect int) {
+	t.terms = slices.Grow(t.terms[:0], expect)
+	t.emptyCells(2 << bits.Len(uint(expect)))
+}
+
+func (t *termTable) emptyCells(n int) {
+	t.cells = slices.Grow(t.cells[:0], n)[:n]
+	clear(t.cells)
 }
 
 func (t *termTable) count(text string) uint32 {
@@ -99,7 +120,7 @@ func (t *termTable) count(text string) uint32 {
 }
 
 func (t *termTable) grow() {
-	t.cells = make([]uint32, 4*len(t.cells))
+	t.emptyCells(4 * len(t.cells))
 	mask := uint32(len(t.cells) - 1)
 	for id, term := range t.terms {
 		at := term.hash & mask

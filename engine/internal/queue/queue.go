@@ -11,9 +11,9 @@ type Queue[V any] struct {
 
 	mu           sync.Mutex
 	ready        sync.Cond
-	waiting      map[string]item[V]
-	busy         map[string]bool // whether the work in hand is bulk
-	urgent, bulk []string        // may name keys that are busy or no longer wait
+	waiting      map[string]*item[V] // a map keeps its size, but pointers free a scan's items one by one
+	busy         map[string]bool     // whether the work in hand is bulk
+	urgent, bulk []string            // may name keys that are busy or no longer wait
 	bulkCount    int
 	closed       bool
 }
@@ -25,7 +25,7 @@ type item[V any] struct {
 
 // New returns a queue that calls join to make two items for one key into one.
 func New[V any](join func(waiting, added V) V) *Queue[V] {
-	q := &Queue[V]{join: join, waiting: map[string]item[V]{}, busy: map[string]bool{}}
+	q := &Queue[V]{join: join, waiting: map[string]*item[V]{}, busy: map[string]bool{}}
 	q.ready.L = &q.mu
 	return q
 }
@@ -34,10 +34,10 @@ func New[V any](join func(waiting, added V) V) *Queue[V] {
 func (q *Queue[V]) Add(key string, value V, urgent bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	it := item[V]{value, !urgent}
+	it := &item[V]{value, !urgent}
 	old, joined := q.waiting[key]
 	if joined {
-		it = item[V]{q.join(old.value, value), old.bulk && !urgent}
+		*it = item[V]{q.join(old.value, value), old.bulk && !urgent}
 		q.count(old.bulk, -1)
 	}
 	q.count(it.bulk, 1)
@@ -93,7 +93,7 @@ func (q *Queue[V]) take() (string, item[V], bool) {
 		if _, busy := q.busy[key]; waits && !busy {
 			delete(q.waiting, key)
 			q.busy[key] = it.bulk
-			return key, it, true
+			return key, *it, true
 		}
 	}
 	return "", item[V]{}, false
@@ -102,7 +102,7 @@ func (q *Queue[V]) take() (string, item[V], bool) {
 // shrink gives back the memory that a burst left in the map and the lines.
 func (q *Queue[V]) shrink() {
 	if len(q.waiting) == 0 && q.bulk != nil {
-		q.waiting, q.urgent, q.bulk = map[string]item[V]{}, nil, nil
+		q.waiting, q.urgent, q.bulk = map[string]*item[V]{}, nil, nil
 	}
 }
 

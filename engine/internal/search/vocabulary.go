@@ -2,8 +2,9 @@ package search
 
 import "slices"
 
-// maxVocabulary is how many words are carried from one note to the next.
-const maxVocabulary = 1 << 16
+// maxVocabulary is how many words are carried from one note to the next. It leaves
+// room below a power of two, where the table doubles, for the new words of most notes.
+const maxVocabulary = 1<<16 - 1<<12
 
 // A vocabulary is a hash table of the words met lately. One look-up finds a
 // word's place in the current document and spares stemming it and allocating
