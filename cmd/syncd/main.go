@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/client"
+	_ "github.com/syncd/syncd/cmd/syncd/internal/firstgc" // a short command never collects garbage
 	"github.com/syncd/syncd/cmd/syncd/internal/terminal"
 )
 
