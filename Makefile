@@ -17,9 +17,12 @@ demo: build
 		'  bin/syncd open' ''
 	@bin/syncd serve .demo/demo --state .demo/state
 
-# Vetting has its own target. Some tests mostly wait, so more packages than cores run at once.
+# Vetting has its own target. Some tests mostly wait, so more packages than cores run at
+# once, and the longest start first. GOGC spends memory for time, in the linker too, and
+# GORACE spares each package a second's sleep as it exits.
+LONGEST_TESTS := ./cmd/syncd/internal/web ./cmd/syncd/internal/torture ./engine ./cmd/syncd
 test:
-	go test -race -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
+	GOGC=400 GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 20m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(LONGEST_TESTS) ./...
 
 check: fmt vet lint check-release test
 

@@ -25,12 +25,13 @@ func findChromium(t *testing.T) string {
 	if path := os.Getenv("SYNCD_TEST_CHROMIUM"); path != "" {
 		return path
 	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	// The headless shell draws no window around the page, and so takes far less CPU.
+	for _, name := range []string{"chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	const missing = "no Chromium: put chromium on PATH, or its path in SYNCD_TEST_CHROMIUM"
+	const missing = "no Chromium: put chromium-headless-shell or chromium on PATH, or its path in SYNCD_TEST_CHROMIUM"
 	if os.Getenv("CI") != "" {
 		t.Fatal(missing)
 	}
