@@ -2,6 +2,8 @@ package doctor
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/windows"
 )
@@ -9,7 +11,17 @@ import (
 func readable(path string) error { return access(path, windows.GENERIC_READ) }
 
 // On a folder, the right to write data is the right to add a file.
-func writable(dir string) error { return access(dir, windows.FILE_WRITE_DATA) }
+func writable(dir string) error {
+	if isFile(dir) {
+		return errors.New("it is not a folder")
+	}
+	return access(dir, windows.FILE_WRITE_DATA)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
 
 func access(path string, right uint32) error {
 	name, err := windows.UTF16PtrFromString(path)
@@ -28,6 +40,9 @@ func access(path string, right uint32) error {
 }
 
 func freeSpace(dir string) (free uint64, err error) {
+	if isFile(dir) { // Windows measures only a folder's disk
+		dir = filepath.Dir(dir)
+	}
 	name, err := windows.UTF16PtrFromString(dir)
 	if err == nil {
 		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
