@@ -36,6 +36,8 @@ func From(err error) error {
 	switch {
 	case errors.Is(err, vault.ErrDiskFull), errors.Is(err, history.ErrDiskFull), errors.Is(err, kv.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
 		code, advice = CodeDiskFull, "nothing was changed; free some space and try again"
+	case IsExhausted(err) && runtime.GOOS == "darwin": // Go has raised the process's own limit as far as the kernel's
+		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (sysctl kern.maxfilesperproc) and restart"
 	case IsExhausted(err):
 		code, advice = CodeOverloaded, "try again shortly, or raise the limit on open files (ulimit -n)"
 	case errors.Is(err, vault.ErrBusy):
