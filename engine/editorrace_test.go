@@ -1,19 +1,23 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package engine
 
 import (
 	"fmt"
 	"maps"
-	"os/exec"
+	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
 
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
-// A racingEditor is another process that adds a line to n.md, by rename-over,
-// while a write stands still in Intercept.
+// A racingEditor adds a line to n.md, by rename-over, while a write stands still in Intercept.
 type racingEditor struct {
 	*testVault
 	inGap func(vault.Op) bool
@@ -26,10 +30,8 @@ func newRacingEditor(t *testing.T, others map[string]string) *racingEditor {
 	r.seams.vault.Intercept = func(op vault.Op) error {
 		if r.inGap != nil && r.inGap(op) {
 			r.typed = append(r.typed, fmt.Sprintf("typed %d\n", len(r.typed)))
-			save := exec.Command("sh", "-c", `{ cat n.md; printf %s "$1"; } >.save && mv .save n.md`, "sh", r.typed[len(r.typed)-1])
-			save.Dir = r.dir
-			if out, err := save.CombinedOutput(); err != nil {
-				t.Errorf("the editor failed: %v: %s", err, out)
+			if err := r.save(r.typed[len(r.typed)-1]); err != nil {
+				t.Errorf("the editor failed: %v", err)
 			}
 		}
 		return nil
@@ -38,15 +40,31 @@ func newRacingEditor(t *testing.T, others map[string]string) *racingEditor {
 	return r
 }
 
+// save repeats its rename as editors do, since Windows refuses it while the note is being read.
+func (r *racingEditor) save(line string) error {
+	text, err := os.ReadFile(r.abs("n.md"))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(r.abs(".save"), append(text, line...), 0o644); err != nil {
+		return err
+	}
+	return backoff.Retry(func() error { return os.Rename(r.abs(".save"), r.abs("n.md")) },
+		backoff.WithMaxRetries(backoff.NewConstantBackOff(10*time.Millisecond), 1000))
+}
+
 // saveInLastGap makes the editor save after the write's last look at the file,
 // in each of its next attempts.
 func (r *racingEditor) saveInLastGap(attempts int) {
-	displacing := false
+	displacing, replacing := false, vault.OpExchange
+	if runtime.GOOS == "windows" { // which has no exchange
+		replacing = vault.OpRename
+	}
 	r.inGap = func(op vault.Op) bool {
 		if op.Kind == vault.OpCreate {
 			displacing = true // a later exchange of this draft is the putting back
 		}
-		replaces := op.Kind == vault.OpExchange && displacing && op.To == "n.md"
+		replaces := op.Kind == replacing && displacing && op.To == "n.md"
 		removes := op.Kind == vault.OpRename && op.Path == "n.md"
 		if !replaces && !removes {
 			return false
@@ -127,7 +145,7 @@ func TestAnUnconditionalWriteKeepsASaveInTheGapInHistory(t *testing.T) {
 			r.saveInLastGap(1)
 			r.do(owner, c.write)
 			r.wantDisk(c.after)
-			if !r.hasVersion("n.md", "first [[Kiln]]\ntyped 0\n") {
+			if !slices.Contains(r.versions("n.md"), "first [[Kiln]]\ntyped 0\n") {
 				t.Error("the save is not in history")
 			}
 		})
