@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -118,6 +120,28 @@ func TestAVaultIsReadyAndWritableBeforeAnyAttachmentIsRead(t *testing.T) {
 	}
 	wantStrings(t, v.loggedHashes()[:1], "created film.mp4 "+hashOf("frames"))
 	v.agree()
+}
+
+func TestARequestForAHashJoinsTheReadingThatIsUnderWay(t *testing.T) {
+	v, cloud := layCloudVault(t, map[string]string{"film.mp4": "frames"})
+	var readings atomic.Int64
+	begun, release := make(chan struct{}), make(chan struct{})
+	cloud.onOpen = func(path string) {
+		if path == "film.mp4" && readings.Add(1) == 1 {
+			close(begun)
+			<-release
+		}
+	}
+	v.open()
+	<-begun
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel() // so that it returns where it would wait
+	_, _, err := v.reconciler.HashAttachment(ctx, "film.mp4")
+	if n := readings.Load(); n != 1 || !errors.Is(err, context.Canceled) {
+		t.Errorf("the file was opened %d times, and the request ended with %v", n, err)
+	}
+	close(release)
+	wantStrings(t, v.listedHashes(), "film.mp4 "+hashOf("frames"))
 }
 
 func TestAnAttachmentThatIsMovedBeforeItIsReadKeepsItsHistory(t *testing.T) {

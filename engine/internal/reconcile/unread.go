@@ -18,10 +18,17 @@ import (
 type unread struct {
 	paths   *queue.Queue[queue.Ticket]
 	pending queue.Pending
+	hashing sync.Map // path to *hashing
 
 	mu     sync.Mutex       // guards the next two
 	of     *catalog.Catalog // what byStat was made from
 	byStat map[catalog.Stat]*catalog.Entry
+}
+
+// A hashing is a reading of an attachment that is under way.
+type hashing struct {
+	done  chan struct{}
+	entry *catalog.Entry // set before done closes; nil if it failed
 }
 
 // survey is a look's reading of a path.
@@ -80,13 +87,35 @@ func (r *Reconciler) HashAttachment(ctx context.Context, path string) (*catalog.
 }
 
 func (r *Reconciler) hash(ctx context.Context, path string, urgent bool) (*catalog.Entry, <-chan struct{}, error) {
-	hashed, err := r.examiner.HashAttachment(ctx, path)
+	hashed, err := r.hashOnce(ctx, path)
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()
 	}
 	committed := make(chan struct{})
 	r.LookAt(path, Hint{hashed: hashed, waiters: []chan struct{}{committed}}, urgent)
 	return hashed, committed, err
+}
+
+// hashOnce joins a reading that is under way, since a video takes seconds.
+func (r *Reconciler) hashOnce(ctx context.Context, path string) (_ *catalog.Entry, err error) {
+	mine := &hashing{done: make(chan struct{})}
+	for {
+		stored, joined := r.unread.hashing.LoadOrStore(path, mine)
+		if !joined {
+			break
+		}
+		other := stored.(*hashing)
+		if err := r.env.Await(ctx, other.done); err != nil {
+			return nil, err
+		}
+		if other.entry != nil {
+			return other.entry, nil
+		}
+	}
+	defer close(mine.done)
+	defer r.unread.hashing.Delete(path)
+	mine.entry, err = r.examiner.HashAttachment(ctx, path)
+	return mine.entry, err
 }
 
 // AwaitAttachments waits until every attachment that a scan has listed, and that is on
