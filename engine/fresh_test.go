@@ -13,8 +13,8 @@ import (
 func (s *stopper) watched(o *Options) { s.option(o); o.NoWatch = false }
 
 func needOrderedEvents(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux promises the order of events")
+	if runtime.GOOS != "linux" && runtime.GOOS != "windows" {
+		t.Skip("kqueue does not promise the order of events")
 	}
 }
 
@@ -84,6 +84,9 @@ func TestEveryQuerySeesTheSaveBeforeItOrIsStale(t *testing.T) {
 
 func TestAQueryWaitsForASaveThatAnotherLookHasFound(t *testing.T) {
 	needOrderedEvents(t)
+	if runtime.GOOS == "windows" {
+		t.Skip("it needs the event of a change to a folder's Unix mode")
+	}
 	stop := newStopper()
 	v := layVault(t, map[string]string{"d/n.md": "old"}, stop.watched)
 	v.seams.now = anHourOn

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -114,6 +115,10 @@ func TestTheRestOfTheVaultGoesOnInTheMiddleOfAMove(t *testing.T) {
 }
 
 func TestASaveDuringAMoveCostsOnlyItsOwnStep(t *testing.T) {
+	redone := int64(2) // the exchange that puts the save back, and the next try
+	if runtime.GOOS == "windows" {
+		redone = 1 // where the exchange is refused, there is nothing to put back
+	}
 	for name, c := range map[string]struct {
 		when      func(vault.Op) bool
 		path      string
@@ -122,7 +127,7 @@ func TestASaveDuringAMoveCostsOnlyItsOwnStep(t *testing.T) {
 		exchanges int64
 	}{
 		"before its step":          {exchangeOf("n/05.md"), "n/09.md", "[[Kiln]] and [[Kiln|it]]\n", map[string]string{"n/09.md": "[[Oven]] and [[Oven|it]]\n"}, linkers},
-		"in the gap of its step":   {exchangeOf("n/05.md"), "n/05.md", "typed [[Kiln]]\n", map[string]string{"n/05.md": "typed [[Oven]]\n"}, linkers + 2},
+		"in the gap of its step":   {exchangeOf("n/05.md"), "n/05.md", "typed [[Kiln]]\n", map[string]string{"n/05.md": "typed [[Oven]]\n"}, linkers + redone},
 		"after its step":           {exchangeOf("n/05.md"), "n/01.md", "[[Oven]] typed\n", map[string]string{"n/01.md": "[[Oven]] typed\n"}, linkers},
 		"that drops the link":      {exchangeOf("n/05.md"), "n/09.md", "none\n", map[string]string{"n/09.md": "none\n"}, linkers - 1},
 		"under the old name":       {exchangeOf("n/05.md"), "Kiln.md", "hot, typed\n", map[string]string{"Kiln.md": "hot, typed\n"}, linkers},
