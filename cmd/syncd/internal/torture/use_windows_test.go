@@ -27,11 +27,13 @@ func TestWindowsSeesSavesAfterBursts(t *testing.T) {
 		}
 		word := fmt.Sprint("after", round)
 		m.save("new/n.md", word)
+		m.awaitBurst()
 		m.wantFound(word, "new/n.md")
 		if got := m.status().Notes; got != files+1 {
 			t.Fatalf("%d notes are indexed, want %d", got, files+1)
 		}
 		m.eventually("the folder is deleted", func() bool { return os.RemoveAll(m.abs(fmt.Sprint("pull", round))) == nil })
+		m.awaitBurst()
 		m.wantFound("pulled")
 	}
 	m.call("POST", "/v1/notes", `{"title": "Made", "content": "created"}`, nil)
@@ -39,6 +41,19 @@ func TestWindowsSeesSavesAfterBursts(t *testing.T) {
 	m.wantFound("last", "new/n.md")
 	m.wantSound()
 	m.stop()
+}
+
+// awaitBurst waits for as long as the revision keeps rising, which on a busy machine is minutes.
+func (m *machine) awaitBurst() {
+	m.t.Helper()
+	for s := m.status(); s.Stale; {
+		before := s.Revision
+		m.eventually(fmt.Sprintf("the burst goes on from %+v", s), func() bool {
+			time.Sleep(100 * time.Millisecond)
+			s = m.status()
+			return !s.Stale || s.Revision > before
+		})
+	}
 }
 
 func TestWindowsSeesDeepAndMovedFolders(t *testing.T) {
