@@ -45,9 +45,16 @@ func (v *testVault) wantHistoriesFollow() {
 	v.agree()
 }
 
+func needInodes(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a stat has no inode on Windows, so a chain or a swap of renames is logged as edits")
+	}
+}
+
 func noWatch(o *Options) { o.NoWatch = true }
 
 func TestChainsSwapsAndCyclesOfRenamesAreMoves(t *testing.T) {
+	needInodes(t)
 	for _, tc := range []struct {
 		name, steps string
 		changes     []string // sorted
@@ -87,6 +94,7 @@ func TestChainsSwapsAndCyclesOfRenamesAreMoves(t *testing.T) {
 }
 
 func TestRenamesAreMovesInWhateverOrderTheyAreSeen(t *testing.T) {
+	needInodes(t)
 	for steps, orders := range map[string][]string{
 		"3>4 2>3 1>2":       {"1234", "4321", "2413", "3142", "2341"},
 		"1>.t 2>1 3>2 .t>3": {"123", "321", "2213"},
@@ -115,6 +123,7 @@ func TestRenamesAreMovesInWhateverOrderTheyAreSeen(t *testing.T) {
 }
 
 func TestASwapByAVisibleNameKeepsEachHistory(t *testing.T) {
+	needInodes(t)
 	for _, stepwise := range []bool{false, true} {
 		v := threeNotes(t)
 		start := v.revision()
@@ -132,6 +141,7 @@ func TestASwapByAVisibleNameKeepsEachHistory(t *testing.T) {
 }
 
 func TestALongChainIsMovesAfterARestart(t *testing.T) {
+	needInodes(t)
 	const n = 300
 	files := map[string]string{}
 	for i := range n {
@@ -187,6 +197,7 @@ func TestWhatOnlyLooksLikeARenameIsNoMove(t *testing.T) {
 }
 
 func TestAWriteDoesNotOvertakeARenameThatIsPutOff(t *testing.T) {
+	needInodes(t)
 	v := threeNotes(t, noWatch)
 	v.renameAll("1>.t 2>1 .t>2")
 	v.lookOnce("1.md")
