@@ -37,4 +37,4 @@ torture-editors: torture-build
 
 torture-engine: torture-build
 	SYNCD_SWEEP=full SYNCD_TEST_LONG=1 SYNCD_TEST_QUERIES=5000 $(LONG_TEST) \
-		-run 'Operation|TheSweep|Settled|ManyMoves|RandomQueries|UndoingAny|Damage|Clock' ./engine ./kv ./engine/internal/history
+		-run 'Operation|TheSweep|Settled|ManyMoves|RandomQueries|UndoingAny|Damage|Clock|OnGeneratedNotes' ./engine ./kv ./engine/internal/history ./engine/internal/edit

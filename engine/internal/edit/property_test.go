@@ -220,7 +220,7 @@ func generatedBody(r *rand.Rand) string {
 func TestEveryOpKeepsTheTextAroundItOnGeneratedNotes(t *testing.T) {
 	r := rand.New(rand.NewPCG(14, 14))
 	var c opTally
-	for c.notes < 300 {
+	for c.notes < generatedCount(300) {
 		text := generatedBody(r)
 		c.everyOp(t, fmt.Sprintf("%q", text), text, func() []int { return []int{r.IntN(len(trialContents))} })
 	}

@@ -101,10 +101,18 @@ func (c *tally) roundTrips(t *testing.T, label string, data []byte, newName stri
 	}
 }
 
+// generatedCount is all with SYNCD_TEST_LONG set, and otherwise a third of it.
+func generatedCount(all int) int {
+	if os.Getenv("SYNCD_TEST_LONG") != "" {
+		return all
+	}
+	return all / 3
+}
+
 func TestRoundTripsOnGeneratedNotes(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	var c tally
-	for range 1000 {
+	for range generatedCount(1000) {
 		data := generatedNote(t, r)
 		c.roundTrips(t, fmt.Sprintf("%q", data), data, pick(r, awkwardNames...))
 	}
