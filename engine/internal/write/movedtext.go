@@ -1,9 +1,10 @@
 package write
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/syncd/syncd/engine/internal/lazy"
 )
 
 // A merge, an extraction or a batch can take text out of one file and put it in
@@ -11,7 +12,7 @@ import (
 // proposal must know of it. They know steps and no verbs, and so tell by the lines.
 
 // linkTargets matches the parts of a line that are spelled anew when it moves.
-var linkTargets = regexp.MustCompile(`\[\[.*?\]\]|\]\(.*?\)`)
+var linkTargets = lazy.Regexp(`\[\[.*?\]\]|\]\(.*?\)`)
 
 // passage is some lines that have words, without their links' targets.
 type passage map[string]bool
@@ -21,7 +22,7 @@ func passageOnlyIn(f, other *file) passage {
 	lines := passage{}
 	for line := range linesOnlyIn(f, other) {
 		if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
-			lines[strings.TrimSpace(linkTargets.ReplaceAllString(line, "]"))] = true
+			lines[strings.TrimSpace(linkTargets().ReplaceAllString(line, "]"))] = true
 		}
 	}
 	return lines
