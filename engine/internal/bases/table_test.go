@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/synctest"
 )
 
 func TestViewsFilterSortGroupAndLimit(t *testing.T) {
@@ -77,7 +78,9 @@ func TestFaultsAndLimitsNameTheirPlace(t *testing.T) {
 		withFormula(`"a".repeat(9999).replace(/a/g, "b".repeat(9999))`): "over 1 MiB",
 		withFormula(hundreds + ".filter(" + hundreds + ".filter(" + hundreds + ".length))"): "million steps",
 	} {
-		_, err := newVault(shelf).run(t, text)
+		var err error
+		// The clock stands still, so a slow machine does not meet the limit on time first.
+		synctest.Test(t, func(t *testing.T) { _, err = newVault(shelf).run(t, text) })
 		if bad, ok := errors.AsType[*Error](err); !ok || !strings.Contains(bad.Error(), want) {
 			t.Errorf("%.80s\n got %v\nwant %s", text, err, want)
 		}
