@@ -45,6 +45,8 @@ type ledger struct {
 	touched        map[string]bool // true if the stores get all there is to know of the path
 	again          []string
 	snapshot       *kv.Snapshot
+
+	stayed map[string]bool // see hasLeft
 }
 
 func newLedger(c *Committer) *ledger {
@@ -237,12 +239,29 @@ func (l *ledger) movedFrom(e *catalog.Entry) string {
 			if twin.Kind != e.Kind || inode == 0 && e.Stat.Size == 0 || l.c.beingWritten(twin.Path) {
 				continue
 			}
-			if info, err := l.c.vault.Lstat(twin.Path); fault.IsAbsent(err) || err == nil && info.Kind == vault.Dir {
+			if l.hasLeft(twin.Path) {
 				return twin.Path
 			}
 		}
 	}
 	return ""
+}
+
+// hasLeft reports that no file is at path. Every sighting is older than the ledger, so a
+// file that is found there is the source of none, and a burst of equal notes asks only once.
+func (l *ledger) hasLeft(path string) bool {
+	if l.stayed[path] {
+		return false
+	}
+	info, err := l.c.vault.Lstat(path)
+	if fault.IsAbsent(err) || err == nil && info.Kind == vault.Dir {
+		return true
+	}
+	if l.stayed == nil {
+		l.stayed = map[string]bool{}
+	}
+	l.stayed[path] = err == nil
+	return false
 }
 
 // keepText puts an entry's text in history before the stores drop it.
