@@ -244,67 +244,6 @@ type BaseList = read.BaseList
 //	Error string   // Why it does not parse, and so has no views
 type Base = read.Base
 
-// Range is the bytes text[Start:End] of a buffer's text as it was given, with
-// its byte order mark and its own line ends.
-//
-// Fields:
-//
-//	Start int
-//	End   int
-type Range = read.Range
-
-// Buffer is what the text in an editor says, and where. Each list is in order.
-//
-// Fields:
-//
-//	Snapshot
-//	Frontmatter Range           // with its fences; empty if there is none
-//	Keys        []BufferName    // of the top-level properties, without quotes
-//	Links       []BufferLink
-//	Headings    []BufferHeading
-//	Tags        []BufferName    // those in the body, without "#"
-//	Blocks      []BufferBlock
-//	Problems    []Problem       // of the text alone, such as broken frontmatter
-type Buffer = read.Buffer
-
-// BufferName is a tag or a property's key in a buffer.
-//
-// Fields:
-//
-//	Name  string
-//	Range Range
-type BufferName = read.BufferName
-
-// BufferLink is a link in a buffer. The target and anchor of a reference link
-// lie in its definition, outside Range.
-//
-// Fields:
-//
-//	Link
-//	Range       Range
-//	TargetRange Range  // as typed; empty in a link to the note itself
-//	AnchorRange Range  // as typed, without the first "#"; empty if there is none
-//	Problem     string // why it is broken, as Problems would say
-type BufferLink = read.BufferLink
-
-// BufferHeading is a heading in a buffer.
-//
-// Fields:
-//
-//	Heading
-//	Range   Range // its lines, without the last line end
-//	Section Range // from its start to the next heading of its level or higher
-type BufferHeading = read.BufferHeading
-
-// BufferBlock is a block that has an ID.
-//
-// Fields:
-//
-//	ID    string
-//	Range Range  // the ID, without "^"
-//	Block Range  // the whole lines that it names
-type BufferBlock = read.BufferBlock
-
 // CallRequest asks what one call changed.
 //
 // Fields:
@@ -1246,7 +1185,6 @@ type TimelineEntry = read.TimelineEntry
 //	Actions(ctx context.Context, req Editing) (ActionList, error)
 //	Activity(ctx context.Context, req ActivityRequest) (Activity, error)
 //	Bases(ctx context.Context, page Page) (BaseList, error)
-//	Parse(ctx context.Context, path, text string) (Buffer, error)
 //	Call(ctx context.Context, req CallRequest) (CallChanges, error)
 //	CatchUp(ctx context.Context, req CatchUpRequest) (CatchUp, error)
 //	Changes(ctx context.Context, req ChangesRequest) (ChangeList, error)

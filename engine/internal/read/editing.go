@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/position"
+	"github.com/syncd/syncd/engine/internal/vault"
 )
 
 // Editing is what an editor shows: one note's text, a place in it, and the other
@@ -129,6 +131,23 @@ func (r *reading) checkEditing(path, text string, unit position.Unit) error {
 		return err
 	}
 	return r.lookup.CheckPath(path, false)
+}
+
+func (r *reading) checkBuffer(path, text string) error {
+	if _, err := vault.Clean(path); err != nil {
+		return err
+	}
+	switch {
+	case !r.scope.Has(path):
+		return fault.Errorf(fault.CodeForbidden, "%q is outside what this token may see; choose a path within it", path)
+	case !name.IsNote(path):
+		return fault.Errorf(fault.CodeInvalidRequest, "%q is not a note; give a path that ends in .md", path)
+	case len(text) > note.MaxSize:
+		return fault.NoteTooLarge(path)
+	case !utf8.ValidString(text):
+		return fault.Errorf(fault.CodeInvalidRequest, "the text of %q is not valid UTF-8; decode it first", path)
+	}
+	return nil
 }
 
 func checkUnit(unit position.Unit) error {

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -93,11 +92,10 @@ var itemMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // basicObservations adds, under the category "note", each line of a list item or
 // a paragraph that has a tag and no category.
-func basicObservations(ctx context.Context, view *engine.View, n engine.Note) ([]engine.Observation, error) {
+func basicObservations(n engine.Note) []engine.Observation {
 	if len(n.Tags) == 0 {
-		return n.Observations, nil
+		return n.Observations
 	}
-	parsed, err := view.Parse(ctx, n.Path, n.Content)
 	taken := map[int]bool{}
 	for _, o := range n.Observations {
 		taken[o.Line] = true
@@ -109,9 +107,9 @@ func basicObservations(ctx context.Context, view *engine.View, n engine.Note) ([
 		taken[task.Line] = true
 	}
 	all, line, counted := slices.Clone(n.Observations), 1, 0
-	for _, tag := range parsed.Tags {
-		line += strings.Count(n.Content[counted:tag.Range.Start], "\n")
-		counted = tag.Range.Start
+	for _, tag := range engine.MarkupOf(n.Content).Tags {
+		line += strings.Count(n.Content[counted:tag], "\n")
+		counted = tag
 		if !taken[line] {
 			taken[line] = true
 			text, _, _ := strings.Cut(n.Content[strings.LastIndexByte(n.Content[:counted], '\n')+1:], "\n")
@@ -119,5 +117,5 @@ func basicObservations(ctx context.Context, view *engine.View, n engine.Note) ([
 		}
 	}
 	slices.SortStableFunc(all, func(a, b engine.Observation) int { return cmp.Compare(a.Line, b.Line) })
-	return all, err
+	return all
 }

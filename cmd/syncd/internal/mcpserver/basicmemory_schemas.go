@@ -61,12 +61,10 @@ func (c *call) survey(project string, req engine.SchemasRequest) (s survey, err 
 	s.typeAt = map[string]string{}
 	for _, checked := range s.Notes {
 		n, err := view.Read(t.ctx, engine.ReadRequest{ID: checked.Path})
-		if err == nil {
-			n.Observations, err = basicObservations(t.ctx, view, n)
-		}
 		if err != nil {
 			return s, err
 		}
+		n.Observations = basicObservations(n)
 		h := holdings{}
 		for _, o := range n.Observations {
 			key := fieldKey{strings.Clone(o.Category), "observation"}

@@ -171,8 +171,7 @@ func (s *itemSearch) addItems(ctx context.Context, view *engine.View, h engine.H
 	} else if err != nil {
 		return err
 	}
-	observations, err := basicObservations(ctx, view, n)
-	for _, o := range observations {
+	for _, o := range basicObservations(n) {
 		wanted := len(s.categories) == 0 || slices.ContainsFunc(s.categories, func(c string) bool { return strings.EqualFold(c, o.Category) })
 		if wanted && slices.Contains(s.kinds, "observation") && matches(o.Line) {
 			found := s.itemOf(h, "observation")
@@ -193,7 +192,7 @@ func (s *itemSearch) addItems(ctx context.Context, view *engine.View, h engine.H
 			s.items = append(s.items, found)
 		}
 	}
-	return err
+	return nil
 }
 
 func connectorSearch(c *call, args struct {

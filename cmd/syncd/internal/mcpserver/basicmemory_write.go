@@ -28,17 +28,6 @@ func (b *BasicMemory) fileName(title string) string {
 	return name
 }
 
-// frontmatterOf returns the length of a text's frontmatter, and its keys in lower case.
-func (t target) frontmatterOf(text string) (length int, keys []string, err error) {
-	view, err := t.View(t.ctx, engine.Caller{}) // the text is the caller's own, and has no path yet
-	if err != nil {
-		return 0, nil, err
-	}
-	defer view.Close()
-	parsed, err := view.Parse(t.ctx, "note.md", text)
-	return parsed.Frontmatter.End, mapped(parsed.Keys, func(key engine.BufferName) string { return strings.ToLower(key.Name) }), err
-}
-
 func basicWrite(c *call, args writeArgs) (reply, error) {
 	if isDocument(args.Title) {
 		return withoutNullError(writeNote(c, args))
@@ -62,10 +51,7 @@ func withoutNullError(r reply, err error) (reply, error) {
 // basicCreate gives a new note a type and its project's permalink, and lets an
 // overwritten one keep the properties that the call does not name.
 func (c *call) basicCreate(t target, args writeArgs) (result engine.Result, err error) {
-	_, inContent, err := t.frontmatterOf(strings.TrimLeft(args.content(), "\r\n"))
-	if err != nil {
-		return result, err
-	}
+	inContent := mapped(engine.MarkupOf(strings.TrimLeft(args.content(), "\r\n")).Keys, strings.ToLower)
 	asked := args.create()
 	asked.FileName = c.basic.fileName(args.Title)
 	if len(asked.Tags) > 0 && !slices.Contains(inContent, "tags") { // they replace the old ones, and may hold spaces

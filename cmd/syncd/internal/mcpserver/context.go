@@ -29,7 +29,7 @@ type contextArgs struct {
 }
 
 // observationsOf lists what counts as an observation in a note.
-type observationsOf func(context.Context, *engine.View, engine.Note) ([]engine.Observation, error)
+type observationsOf func(engine.Note) []engine.Observation
 
 type noteContext struct {
 	Primary struct {
@@ -152,9 +152,7 @@ func (g *gathering) gather(ctx context.Context, id string) (results []noteContex
 			return nil, 0, err
 		}
 		if g.args.observations != nil {
-			if n.Observations, err = g.args.observations(ctx, g.view, n); err != nil {
-				return nil, 0, err
-			}
+			n.Observations = g.args.observations(n)
 		}
 		result := contextOf(n, maxText/2/len(notes))
 		if result.Related, result.More, err = g.relatedTo(ctx, n); err != nil {
