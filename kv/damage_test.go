@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+	"strings"
 	"testing"
 )
 
@@ -187,7 +188,7 @@ func TestOpenRefusesAnotherVersionOrASecondUser(t *testing.T) {
 		t.Errorf("while open: got %v", err)
 	}
 	must(t, s.Close())
-	if _, err := Open(dir, 2); !errors.Is(err, ErrDamaged) {
+	if _, err := Open(dir, 2); !errors.Is(err, ErrDamaged) || !strings.HasPrefix(err.Error(), "another release") {
 		t.Errorf("with another version: got %v", err)
 	}
 }

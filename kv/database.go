@@ -153,9 +153,19 @@ func (d *database) checkStamps(want []byte) error {
 	case got == nil || txns != 1:
 		return fmt.Errorf("%w: some writes are missing from %s", ErrDamaged, d.dir)
 	case !bytes.Equal(got, want):
-		return fmt.Errorf("%w: %s has version %s, not %s", ErrDamaged, d.dir, got, want)
+		return otherVersionError{dir: d.dir, got: string(got), want: string(want)}
 	}
 	return nil
+}
+
+// otherVersionError is mended as [ErrDamaged] is, by starting again. It does not speak
+// of damage, since a user sees it after an ordinary upgrade.
+type otherVersionError struct{ dir, got, want string }
+
+func (e otherVersionError) Is(target error) bool { return target == ErrDamaged }
+
+func (e otherVersionError) Error() string {
+	return fmt.Sprintf("another release made the store: %s has version %s, not %s", e.dir, e.got, e.want)
 }
 
 // needSpace fails unless n bytes are free. Badger writes through sparse memory
