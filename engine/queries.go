@@ -72,6 +72,11 @@ func (e *Engine) Links(ctx context.Context, c Caller, id string) (LinkList, erro
 	return e.queries.Latest(c).Links(ctx, id)
 }
 
+// Backlinks lists the links to a file, by path and line.
+func (e *Engine) Backlinks(ctx context.Context, c Caller, req BacklinksRequest) (BacklinkList, error) {
+	return e.queries.Latest(c).Backlinks(ctx, req)
+}
+
 // List lists notes.
 func (e *Engine) List(ctx context.Context, c Caller, req ListRequest) (NoteList, error) {
 	return e.queries.Latest(c).List(ctx, req)

@@ -227,6 +227,23 @@ type Call = read.Call
 //	Earlier int       // How many changes its writer made before it
 type Run = read.Run
 
+// BacklinksRequest asks for the links to a file.
+//
+// Fields:
+//
+//	Page
+//	ID   string
+type BacklinksRequest = read.BacklinksRequest
+
+// BacklinkList is a page of the links to one file.
+//
+// Fields:
+//
+//	Paged
+//	Path      string
+//	Backlinks []Backlink
+type BacklinkList = read.BacklinkList
+
 // BaseList is a page of the vault's bases.
 //
 // Fields:
@@ -1184,6 +1201,7 @@ type TimelineEntry = read.TimelineEntry
 //
 //	Actions(ctx context.Context, req Editing) (ActionList, error)
 //	Activity(ctx context.Context, req ActivityRequest) (Activity, error)
+//	Backlinks(ctx context.Context, req BacklinksRequest) (BacklinkList, error)
 //	Bases(ctx context.Context, page Page) (BaseList, error)
 //	Call(ctx context.Context, req CallRequest) (CallChanges, error)
 //	CatchUp(ctx context.Context, req CatchUpRequest) (CatchUp, error)

@@ -68,19 +68,9 @@ func (vw *View) Changes(ctx context.Context, req ChangesRequest) (ChangeList, er
 				return err
 			}
 		}
-		var revisions []uint64
-		for logged := range t.Since(req.Since) {
-			if logged.Revision > r.Revision || ctx.Err() != nil {
-				break
-			}
-			if (req.By == "" || logged.By == req.By) && !logged.Time.Before(req.SinceTime) && r.scope.HasChange(logged) {
-				revisions = append(revisions, logged.Revision)
-			}
-		}
-		if req.Newest {
-			slices.Reverse(revisions)
-		} else if after > 0 {
-			r.offset, _ = slices.BinarySearch(revisions, after+1)
+		revisions, err := r.revisionsOf(ctx, t, req, after)
+		if err != nil {
+			return err
 		}
 		list = ChangeList{r.paged(len(revisions)), slice.Map(pageOf(r, revisions), func(revision uint64) Change {
 			logged, _ := t.Change(revision)
@@ -93,6 +83,43 @@ func (vw *View) Changes(ctx context.Context, req ChangesRequest) (ChangeList, er
 	})
 	r.fillHashes(ctx, vw.q, list.Changes)
 	return list, vw.q.committer.Failed(err)
+}
+
+// revisionsOf returns the revisions that a request asks for, and moves r's page to
+// the one that follows after. A view does not hold the log, so a list that a cursor
+// has kept is made again if its oldest change, or one of this page, has since been dropped.
+func (r *reading) revisionsOf(ctx context.Context, t *history.Tx, req ChangesRequest, after uint64) (revisions []uint64, err error) {
+	find := func() (found []uint64, _ error) {
+		for logged := range t.Since(req.Since) {
+			if logged.Revision > r.Revision || ctx.Err() != nil {
+				break
+			}
+			if (req.By == "" || logged.By == req.By) && !logged.Time.Before(req.SinceTime) && r.scope.HasChange(logged) {
+				found = append(found, logged.Revision)
+			}
+		}
+		if req.Newest {
+			slices.Reverse(found)
+		}
+		return found, ctx.Err()
+	}
+	dropped := func(revision uint64) bool {
+		_, logged := t.Change(revision)
+		return !logged
+	}
+	for range 2 {
+		if revisions, err = keptList(r, find); err != nil || len(revisions) == 0 {
+			break
+		}
+		if !req.Newest && after > 0 {
+			r.offset, _ = slices.BinarySearch(revisions, after+1)
+		}
+		if !r.resumed || !dropped(min(revisions[0], revisions[len(revisions)-1])) && !slices.ContainsFunc(pageOf(r, revisions), dropped) {
+			break
+		}
+		r.Kept.Drop(r.listName())
+	}
+	return revisions, err
 }
 
 // cutPlace takes the last revision that was listed off a cursor. A pinned view

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
-	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/position"
 )
 
@@ -64,7 +62,7 @@ func (vw *View) Inspect(ctx context.Context, req Editing) (Inspection, error) {
 
 func (e *editorReading) brokenLinks(ctx context.Context) ([]Finding, error) {
 	s, findings := e.here, []Finding{}
-	checker := linkChecker{reading: e.reading, ctx: ctx, ignoredAsOf: time.Now().Add(-ignoredLife), anchors: map[*catalog.Entry]*note.Anchors{}}
+	checker := e.linkChecker()
 	filledIn := e.templatePlaceholders(s.entry, s.Note)
 	for _, link := range s.Links {
 		if to := e.leadsTo(s.entry, link); to != nil && link.Anchor != "" && checker.anchors[to] == nil {
@@ -76,8 +74,8 @@ func (e *editorReading) brokenLinks(ctx context.Context) ([]Finding, error) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		if message != "" && !overlapsAny(filledIn, link.Span) && !overlapsAny(filledIn, link.TargetSpan) {
-			findings = append(findings, Finding{Kind: "broken_link", Message: message, Extent: s.extent(link.Span)})
+		if message != "" && !inPlaceholder(filledIn, link) {
+			findings = append(findings, Finding{Kind: kindBrokenLink, Message: message, Extent: s.extent(link.Span)})
 		}
 	}
 	return findings, nil

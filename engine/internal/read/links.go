@@ -13,7 +13,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/slice"
 )
 
-// maxBacklinks bounds the bytes of a file's backlinks, which are not paged.
+// maxBacklinks bounds the bytes of the backlinks in a [LinkList], which is not paged.
 const maxBacklinks = 64 << 20
 
 // LinkList is the links from and to one file.
@@ -62,25 +62,18 @@ func (vw *View) Links(ctx context.Context, id string) (LinkList, error) {
 }
 
 func (r *reading) backlinks(ctx context.Context, to *catalog.Entry) ([]Backlink, error) {
-	sources, err := r.possibleSources(to)
+	links, err := r.linksTo(ctx, to)
 	if err != nil {
 		return nil, err
 	}
-	keys, backlinks, size := r.Catalog.LinkKeys(to), []Backlink{}, 0
-	err = r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
-		for _, link := range n.Links {
-			if link.Target == "" || !slices.Contains(keys, catalog.LinkKey(link.Target)) || r.Catalog.Resolve(from, link) != to {
-				continue
-			}
-			b := Backlink{Path: from.Path, Title: from.Title(), Line: link.Line, Type: strings.Clone(link.Type), Context: linkContext(n, link)}
-			if size += 64 + len(b.Path) + len(b.Title) + len(b.Type) + len(b.Context); size > maxBacklinks {
-				return fault.Errorf(fault.CodeTooLarge, "the links to %q come to over %d MiB; page through the notes that hold them, by a search for links-to:", to.Path, maxBacklinks>>20)
-			}
-			backlinks = append(backlinks, b)
+	size := 0
+	return readItems(ctx, r, links, func(from *catalog.Entry, n *note.Note, i int) (Backlink, error) {
+		b := backlink(from, n, n.Links[i])
+		if size += 64 + len(b.Path) + len(b.Title) + len(b.Type) + len(b.Context); size > maxBacklinks {
+			return b, fault.Errorf(fault.CodeTooLarge, "the links to %q come to over %d MiB; page through them with /v1/backlinks or `syncd links --in`", to.Path, maxBacklinks>>20)
 		}
-		return nil
+		return b, nil
 	})
-	return backlinks, err
 }
 
 // possibleSources returns, in path order, the files in scope that have a link by

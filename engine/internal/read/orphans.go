@@ -7,7 +7,6 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/name"
-	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // OrphansRequest asks for files that are cut off from the rest.
@@ -42,30 +41,40 @@ func (vw *View) OrphansOf(ctx context.Context, req OrphansRequest) (NoteList, er
 		return NoteList{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
-	linked := map[*catalog.Entry]bool{}
-	err = r.eachNote(ctx, r.entriesWith(catalog.HasLinks), func(from *catalog.Entry, n *note.Note) error {
-		for _, link := range n.Links {
-			if to := r.leadsTo(from, link); to != nil && to != from {
-				linked[to] = true
-				linked[from] = linked[from] || req.Kind == ""
+	orphans, err := keptList(r, func() (orphans []*catalog.Entry, err error) {
+		err = r.withLinks(ctx, func(s *linkSurvey) error {
+			linkedTo := s.linkedTo()
+			for _, row := range s.order {
+				f := &s.rows[row]
+				if linked := linkedTo[row] || f.facts.linksOut && req.Kind == ""; !linked && f.seen && f.entry.Kind == wanted && !isBase(f.entry.Path) {
+					orphans = append(orphans, f.entry)
+				}
 			}
-		}
-		return nil
+			return nil
+		})
+		return orphans, err
 	})
 	if err != nil {
 		return NoteList{}, vw.q.committer.Failed(err)
-	}
-	var orphans []*catalog.Entry
-	for entry := range r.Catalog.All() {
-		if entry.Kind == wanted && !linked[entry] && r.scope.Sees(entry) && !isBase(entry.Path) {
-			orphans = append(orphans, entry)
-		}
 	}
 	list := NoteList{Paged: r.paged(len(orphans)), Notes: []Summary{}}
 	for _, entry := range pageOf(r, orphans) {
 		list.Notes = append(list.Notes, r.summary(entry))
 	}
 	return list, nil
+}
+
+// linkedTo says for each row whether another file in scope links to it.
+func (s *linkSurvey) linkedTo() []bool {
+	linked := make([]bool, len(s.rows))
+	for from := range s.rows {
+		for _, t := range s.rows[from].facts.targets {
+			if t.row() != uint32(from) {
+				linked[t.row()] = true
+			}
+		}
+	}
+	return linked
 }
 
 func isBase(path string) bool { return strings.HasSuffix(name.Fold(path), ".base") }

@@ -3,21 +3,19 @@ package read
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
-	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
+const kindBrokenLink = "broken_link"
+
 var problemKinds = []string{
 	"frontmatter", "encoding", "too_large", "unreadable", "symlink",
-	"duplicate_permalink", "broken_link", "sync_conflict", "reserved_edit", kindLateSave, kindOverwritten, kindSchema,
+	"duplicate_permalink", kindBrokenLink, "sync_conflict", "reserved_edit", kindLateSave, kindOverwritten, kindSchema,
 }
 
 // ProblemsRequest asks for problems.
@@ -49,47 +47,25 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 	}
 	defer r.Close()
 	wanted := func(kind string) bool { return req.Kind == "" || req.Kind == kind }
-	problems, total := []Problem{}, 0
+	count := &problemCount{}
+	if !slices.Contains([]string{"reserved_edit", kindLateSave, kindOverwritten}, req.Kind) {
+		if count, err = keptList(r, func() (*problemCount, error) { return r.countProblems(ctx, wanted) }); err != nil {
+			return ProblemList{}, vw.q.searchFailed(err)
+		}
+	}
+	problems, err := r.pageOfProblems(ctx, count, wanted)
+	if err != nil {
+		return ProblemList{}, vw.q.committer.Failed(err)
+	}
+
+	total := count.total()
 	report := func(p Problem) {
 		if !wanted(p.Kind) {
 			return
 		}
 		if total++; total > r.offset && len(problems) < r.limit {
-			p.Kind, p.Message = strings.Clone(p.Kind), strings.Clone(p.Message)
 			problems = append(problems, p)
 		}
-	}
-
-	var breaches map[*catalog.Entry][]Problem
-	if wanted(kindSchema) {
-		if breaches, err = r.schemaProblems(ctx); err != nil {
-			return ProblemList{}, vw.q.searchFailed(err)
-		}
-	}
-	var suspects []*catalog.Entry
-	for entry := range r.Catalog.All() {
-		if r.scope.Sees(entry) && (wanted("broken_link") && entry.Is(catalog.HasLinks) || r.mayHaveProblems(entry) || breaches[entry] != nil) {
-			suspects = append(suspects, entry)
-		}
-	}
-	links := linkChecker{reading: r, ctx: ctx, ignoredAsOf: time.Now(), anchors: map[*catalog.Entry]*note.Anchors{}}
-	err = r.eachNote(ctx, suspects, func(entry *catalog.Entry, n *note.Note) error {
-		found := append(r.fileProblems(entry, n), breaches[entry]...)
-		if wanted("broken_link") {
-			broken, err := links.broken(entry, n)
-			if err != nil {
-				return err
-			}
-			found = append(found, broken...)
-		}
-		slices.SortStableFunc(found, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-		for _, p := range found {
-			report(p)
-		}
-		return nil
-	})
-	if err != nil {
-		return ProblemList{}, vw.q.committer.Failed(err)
 	}
 	if wanted(kindOverwritten) {
 		for _, p := range r.overwrittenEdits(ctx) {
@@ -109,62 +85,43 @@ func (vw *View) Problems(ctx context.Context, req ProblemsRequest) (ProblemList,
 	return ProblemList{Paged: r.paged(total), Problems: problems}, nil
 }
 
-// linkChecker finds broken links, and reads each target's anchors only once.
-type linkChecker struct {
-	*reading
-	ctx         context.Context
-	ignoredAsOf time.Time // the oldest list of ignored files that will do
-	anchors     map[*catalog.Entry]*note.Anchors
+// pageOfProblems reads the files whose problems are on the page.
+func (r *reading) pageOfProblems(ctx context.Context, c *problemCount, wanted func(kind string) bool) ([]Problem, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r.disk = c.disk
+	page, links := []Problem{}, r.linkChecker()
+	first, _ := slices.BinarySearch(c.ends, r.offset+1)
+	for i := first; i < len(c.files) && len(page) < r.limit; i++ {
+		if e := c.files[i]; e != c.last {
+			found, err := links.problemsOf(ctx, e, c.breaches[e], wanted)
+			if err != nil {
+				return nil, err
+			}
+			c.last, c.lastProblems = e, found
+		}
+		left := c.lastProblems[max(0, len(c.lastProblems)-(c.ends[i]-r.offset)):]
+		page = append(page, left[:min(len(left), r.limit-len(page))]...)
+	}
+	return page, nil
 }
 
-func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error) {
-	var problems []Problem
-	filledIn := sync.OnceValue(func() []note.Span { return c.templatePlaceholders(from, n) })
-	for _, link := range n.Links {
-		message, err := c.fault(from, link)
-		if err != nil {
-			return nil, err
+// problemsOf returns one file's problems, by line.
+func (c linkChecker) problemsOf(ctx context.Context, e *catalog.Entry, breaches []Problem, wanted func(kind string) bool) (found []Problem, err error) {
+	err = c.withNote(ctx, e, func(n *note.Note) error {
+		for _, p := range c.fileProblems(e, n) {
+			if wanted(p.Kind) {
+				p.Kind, p.Message = strings.Clone(p.Kind), strings.Clone(p.Message)
+				found = append(found, p)
+			}
 		}
-		if message != "" && !overlapsAny(filledIn(), link.Span) && !overlapsAny(filledIn(), link.TargetSpan) {
-			problems = append(problems, Problem{Kind: "broken_link", Path: from.Path, Line: link.Line, Message: message})
+		if found = append(found, breaches...); !wanted(kindBrokenLink) {
+			return nil
 		}
-	}
-	return problems, nil
-}
-
-// fault says what is wrong with a link, or returns "".
-func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) {
-	// No reader sees these, and a base may well ask for a note that is yet to be written.
-	if link.Commented || link.Form == note.Definition || link.OfBase {
-		return "", nil
-	}
-	to := c.leadsTo(from, link)
-	if to == nil && (c.leadsToFolder(from, link) || c.leadsToDotFile(from, link)) {
-		return "", nil
-	}
-	if to == nil {
-		if hidden, err := c.leadsToIgnored(c.ctx, c.ignoredAsOf, from, link); hidden || err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("the link to %q leads to no file", link.Target), nil
-	}
-	// Other files have anchors of their own kind, such as a PDF's "page=3".
-	if link.Anchor == "" || to.Kind != catalog.Note || !to.HasRecord() {
-		return "", nil
-	}
-	if c.anchors[to] == nil {
-		n, err := c.Note(to)
-		if err != nil {
-			return "", err
-		}
-		c.anchors[to] = n.Anchors()
-	}
-	if c.anchors[to].Has(link.Anchor) || isViewersAnchor(link) {
-		return "", nil
-	}
-	what := "heading"
-	if link.Anchor[0] == '^' {
-		what = "block"
-	}
-	return fmt.Sprintf("the link to %q is broken: %s has no such %s", link.Target+"#"+link.Anchor, name.Base(to.Path), what), nil
+		broken, err := c.broken(e, n)
+		found = append(found, broken...)
+		return err
+	})
+	slices.SortStableFunc(found, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return found, err
 }

@@ -2,13 +2,10 @@ package read
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/note"
-	"github.com/syncd/syncd/kv"
 )
 
 // PropertyList is a page of the vault's properties.
@@ -40,30 +37,21 @@ func (vw *View) Properties(ctx context.Context, page Page) (PropertyList, error)
 		return PropertyList{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
-	var counts tally[PropertyCount]
-	countedIn := map[*PropertyCount]*catalog.Entry{} // one note may have both "Status" and "status"
-	for _, entry := range r.entriesWith(catalog.HasProperties) {
-		properties, err := r.propertiesOf(ctx, entry)
-		if err != nil {
-			return PropertyList{}, vw.q.committer.Failed(err)
-		}
-		for _, property := range properties {
-			count := counts.of(property.Key)
-			if count.Count == 0 {
-				count.Name = strings.Clone(property.Key)
-			}
-			if countedIn[count] != entry {
-				countedIn[count] = entry
-				count.Count++
-			}
-			kind := propertyTypes[property.Value.Kind]
-			if i, found := slices.BinarySearch(count.Types, kind); !found {
-				count.Types = slices.Insert(count.Types, i, kind)
-			}
-		}
+	sorted, err := keptList(r, func() (sorted []PropertyCount, err error) {
+		err = r.propertySurveys.use(ctx, r, func(s *propertySurvey) error {
+			sorted, err = s.count(ctx, r)
+			return err
+		})
+		return sorted, err
+	})
+	if err != nil {
+		return PropertyList{}, vw.q.committer.Failed(err)
 	}
-	sorted := counts.sorted(func(p *PropertyCount) int { return p.Count })
-	return PropertyList{Paged: r.paged(len(sorted)), Properties: pageOf(r, sorted)}, nil
+	listed := slices.Clone(pageOf(r, sorted)) // the caller's to change
+	for i := range listed {
+		listed[i].Types = slices.Clone(listed[i].Types)
+	}
+	return PropertyList{Paged: r.paged(len(sorted)), Properties: listed}, nil
 }
 
 // propertiesOf reads a note's properties without the rest of its record.
@@ -73,10 +61,8 @@ func (r *reading) propertiesOf(ctx context.Context, entry *catalog.Entry) (prope
 	}
 	err = r.withMemory(ctx, entry, func() error {
 		return r.Store.Record(entry.Doc, func(record []byte) error {
-			if properties, err = note.RecordProperties(record); err != nil {
-				return fmt.Errorf("%w: %w", kv.ErrDamaged, err)
-			}
-			return nil
+			properties, err = note.RecordProperties(record)
+			return damaged(err)
 		})
 	})
 	return properties, err

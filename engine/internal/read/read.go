@@ -4,7 +4,7 @@
 // nothing of a path outside the caller's scope. That revision has every outside change
 // that was complete before the query began, or the reply is stale. A query takes one
 // view and looks nowhere else, but for the past, which is history's. So it needs no
-// lock and no retry.
+// retry. An answer about the whole vault starts from the last one's facts; see [survey].
 //
 // Each query is a method of [View], in a file of its own with its request and reply.
 package read
@@ -55,7 +55,9 @@ type Queries struct {
 	lookup        lookup.Lookup
 	examiner      sighting.Examiner
 	lastUsage     lastUsage
-	ignored       ignoredFiles
+
+	linkSurveys     perScope[linkSurvey]
+	propertySurveys perScope[propertySurvey]
 }
 
 // New starts nothing; see [Queries.StartEmbedding].

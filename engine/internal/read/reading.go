@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"hash/crc32"
 
@@ -28,14 +27,17 @@ const (
 type reading struct {
 	*view.View
 	*Queries
+	caller        scope.Caller
 	scope         *scope.Scope
 	stale         bool
 	exclusive     bool // for a write that has the vault to itself, which must not wait for others' queries
+	resumed       bool // from a cursor
 	offset, limit int
 	method        method // of a search by meaning
 	list          []any  // what is being listed, and for whom
 
 	declared map[string][]*catalog.Entry // by folded permalink; see declarers
+	disk     *diskFacts                  // see diskFacts
 }
 
 // beginRead is how every query starts. It takes the view that the page's cursor
@@ -48,7 +50,7 @@ func (vw *View) beginRead(ctx context.Context, page Page, what string, request .
 	if page.Limit < 0 || page.Limit > MaxLimit || page.Offset < 0 || page.Offset > 1<<30 {
 		return nil, fault.Errorf(fault.CodeInvalidRequest, "limit must be from 1 to %d, and offset not negative; follow next_cursor for more", MaxLimit)
 	}
-	r := &reading{Queries: vw.q, scope: scope.Of(vw.caller), offset: page.Offset, limit: cmp.Or(page.Limit, defaultLimit)}
+	r := &reading{Queries: vw.q, caller: vw.caller, resumed: page.Cursor != "", scope: scope.Of(vw.caller), offset: page.Offset, limit: cmp.Or(page.Limit, defaultLimit)}
 	r.list = append([]any{what, vw.caller.Allow, vw.caller.Deny, vw.caller.Ignore}, request...)
 	var err error
 	if page.Cursor == "" {
@@ -73,11 +75,7 @@ func (r *reading) snapshot() Snapshot {
 	return Snapshot{Revision: r.Revision, Stale: r.stale || r.Partial}
 }
 
-// fingerprint leaves out any Page in the request, which may change between pages.
-func (r *reading) fingerprint() uint64 {
-	data, _ := json.Marshal(r.list) // only ever plain data
-	return uint64(crc32.ChecksumIEEE(data))
-}
+func (r *reading) fingerprint() uint64 { return uint64(crc32.ChecksumIEEE([]byte(r.listName()))) }
 
 // paged heads a page of a list of total items, and pins the view if more follow.
 func (r *reading) paged(total int) Paged {

@@ -101,16 +101,21 @@ func (r *reading) schemaReport(ctx context.Context, req SchemasRequest) (SchemaR
 // notesThatMayBe returns the notes that could have a type, or with untyped all of them.
 func (r *reading) notesThatMayBe(untyped bool) (entries []*catalog.Entry) {
 	for e := range r.Catalog.All() {
-		if e.Kind == catalog.Note && e.HasRecord() && (untyped || e.Is(catalog.HasProperties)) && !e.ConflictCopy() && r.scope.Sees(e) {
+		if mayHaveType(e, untyped) && r.scope.Sees(e) {
 			entries = append(entries, e)
 		}
 	}
 	return entries
 }
 
+func mayHaveType(e *catalog.Entry, untyped bool) bool {
+	return e.Kind == catalog.Note && e.HasRecord() && (untyped || e.Is(catalog.HasProperties)) && !e.ConflictCopy()
+}
+
 // A schemaBook is the schema notes that a caller may see.
 type schemaBook struct {
 	schemas   []*note.Schema // by path
+	hashes    [][32]byte     // of their notes
 	byEntry   map[*catalog.Entry]*note.Schema
 	anyStrict bool // of them, or of those that notes spell out for themselves
 }
@@ -133,6 +138,7 @@ func (r *reading) readSchemas(ctx context.Context) (schemaBook, error) {
 			book.anyStrict = book.anyStrict || s.Mode == "strict"
 			if n.IsSchema() && s.Entity != "" {
 				book.schemas, book.byEntry[e] = append(book.schemas, s), s
+				book.hashes = append(book.hashes, e.Hash)
 			}
 		}
 		return nil
@@ -211,22 +217,14 @@ func exampleOf(f note.SchemaField) string {
 	return fmt.Sprintf(`"- [%s] …"`, f.Name)
 }
 
-// schemaProblems returns what notes do against a strict schema. It reads no note
-// but the schemas unless there is one. A template is not filled in yet, and is left out.
-func (r *reading) schemaProblems(ctx context.Context) (map[*catalog.Entry][]Problem, error) {
-	book, err := r.readSchemas(ctx)
-	if err != nil || !book.anyStrict {
-		return nil, err
-	}
-	problems := map[*catalog.Entry][]Problem{}
-	return problems, r.eachNote(ctx, r.notesThatMayBe(book.forType("note") != nil), func(e *catalog.Entry, n *note.Note) error {
-		if s := book.of(r, n); s != nil && s.Mode == "strict" {
-			for _, f := range r.checkSchema(e, n, s).Fields {
-				if f.Finding != "" && !r.inTemplates(e) {
-					problems[e] = append(problems[e], Problem{Kind: kindSchema, Path: e.Path, Line: 1, Message: f.Finding})
-				}
+// breachesOf returns what a note does against its schema, if that is strict.
+func (r *reading) breachesOf(book schemaBook, e *catalog.Entry, n *note.Note) (problems []Problem) {
+	if s := book.of(r, n); s != nil && s.Mode == "strict" {
+		for _, f := range r.checkSchema(e, n, s).Fields {
+			if f.Finding != "" {
+				problems = append(problems, Problem{Kind: kindSchema, Path: e.Path, Line: 1, Message: f.Finding})
 			}
 		}
-		return nil
-	})
+	}
+	return problems
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
+	"github.com/syncd/syncd/engine/internal/slice"
 	"github.com/syncd/syncd/engine/internal/task"
 )
 
@@ -85,34 +86,50 @@ func (vw *View) Tasks(ctx context.Context, req TasksRequest) (TaskList, error) {
 		return TaskList{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
-	entries, picked, err := r.notesWithTasks(ctx, req.Query)
+	reader := r.taskReader()
+	found, err := keptList(r, func() ([]item, error) { return r.findTasks(ctx, req, reader, order) })
 	if err != nil {
 		return TaskList{}, vw.q.searchFailed(err)
 	}
+	tasks, err := readItems(ctx, r, pageOf(r, found), func(e *catalog.Entry, n *note.Note, i int) (Task, error) {
+		t := reader.readCopy(n.Tasks[i])
+		t.Path = e.Path
+		return t, nil
+	})
+	if err != nil {
+		return TaskList{}, vw.q.committer.Failed(err)
+	}
+	return TaskList{Paged: r.paged(len(found)), Tasks: tasks}, nil
+}
 
-	tasks, total, reader := []Task{}, 0, r.taskReader()
+// findTasks returns all the tasks that a request asks for, in order.
+func (r *reading) findTasks(ctx context.Context, req TasksRequest, reader taskReader, order func(a, b Task) int) ([]item, error) {
+	entries, picked, err := r.notesWithTasks(ctx, req.Query)
+	if err != nil {
+		return nil, err
+	}
+	type sortable struct {
+		item
+		fields *Task
+	}
+	var found []sortable
 	err = r.eachNote(ctx, entries, func(entry *catalog.Entry, n *note.Note) error {
 		for i, t := range n.Tasks {
 			if !reader.hasStatus(t, req.Status) || picked != nil && !picked[entry][i] {
 				continue
 			}
-			// In the order of paths, only the page need be kept.
-			if total++; order != nil || total > r.offset && len(tasks) < r.limit {
-				t.Status, t.Text = strings.Clone(t.Status), strings.Clone(t.Text)
-				tasks = append(tasks, reader.read(t))
-				tasks[len(tasks)-1].Path = entry.Path
+			s := sortable{item: item{entry, i}}
+			if order != nil {
+				s.fields = new(reader.readCopy(t))
 			}
+			found = append(found, s)
 		}
 		return nil
 	})
-	if err != nil {
-		return TaskList{}, vw.q.committer.Failed(err)
-	}
 	if order != nil {
-		slices.SortStableFunc(tasks, order)
-		tasks = slices.Clone(pageOf(r, tasks))
+		slices.SortStableFunc(found, func(a, b sortable) int { return order(*a.fields, *b.fields) })
 	}
-	return TaskList{Paged: r.paged(total), Tasks: tasks}, nil
+	return slice.Map(found, func(s sortable) item { return s.item }), err
 }
 
 // notesWithTasks returns the notes with tasks that a query finds, and which of
@@ -182,6 +199,12 @@ func (r taskReader) hasStatus(t note.Task, status string) bool {
 		return state.IsOpen()
 	}
 	return status == "" || (t.Status == " ") == (status == "todo")
+}
+
+// readCopy is read for a task that outlives its note.
+func (r taskReader) readCopy(t note.Task) Task {
+	t.Status, t.Text = strings.Clone(t.Status), strings.Clone(t.Text)
+	return r.read(t)
 }
 
 func (r taskReader) read(t note.Task) Task {

@@ -41,7 +41,7 @@ func (vw *View) LinksToUnwritten(ctx context.Context, path string) (LinkList, er
 				continue
 			}
 			if !strings.Contains(path, "/") || then.Resolve(from, link) != nil {
-				list.Incoming = append(list.Incoming, Backlink{Path: from.Path, Title: from.Title(), Line: link.Line, Type: strings.Clone(link.Type), Context: linkContext(n, link)})
+				list.Incoming = append(list.Incoming, backlink(from, n, link))
 			}
 		}
 		return nil

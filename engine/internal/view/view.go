@@ -20,6 +20,8 @@ type View struct {
 	Catalog  *catalog.Catalog
 	Store    *kv.Snapshot
 	Index    *index.Reader
+	// Kept is what queries have worked out from the rest, and goes when the view does.
+	Kept Kept
 	// Closed, if set, runs after the last holder lets go.
 	Closed func()
 
