@@ -104,3 +104,24 @@ func TestASmallNoteCannotMakeAHugeReply(t *testing.T) {
 	}
 	wantCode(t, failure(v.Links(t.Context(), Caller{}, "many")), CodeTooLarge)
 }
+
+func TestBacklinksArePagedWithinOneRevision(t *testing.T) {
+	v := newVault(t, map[string]string{
+		"Pond.md": "", "x/Pond.md": "", "a.md": "[[Pond]]\n[[x/Pond]]\n[[Pond#Fish]]\n[[Pond]]", "b.md": "[[Pond]]", "Private/c.md": "[[Pond]]",
+	})
+	where := func(b Backlink) string { return fmt.Sprintf("%s:%d", b.Path, b.Line) }
+	req := BacklinksRequest{ID: "Pond.md", Page: Page{Limit: 1}}
+	for _, want := range []string{"a.md:1", "a.md:3", "a.md:4", "b.md:1"} {
+		list, err := v.Backlinks(t.Context(), outsider, req)
+		wantList(t, list.Backlinks, err, where, want)
+		if req.Cursor = list.NextCursor; list.Total != 4 || (req.Cursor == "") != (want == "b.md:1") {
+			t.Fatalf("at %s the page is %+v", want, list.Paged)
+		}
+		v.write("a.md", "no link, since "+want)
+		v.sync()
+	}
+	list, err := v.Backlinks(t.Context(), owner, BacklinksRequest{ID: "Pond.md"})
+	wantList(t, list.Backlinks, err, where, "b.md:1; Private/c.md:1")
+	_, err = v.Backlinks(t.Context(), outsider, BacklinksRequest{ID: "Private/c.md"})
+	wantRefusal(t, err, CodeNotFound)
+}

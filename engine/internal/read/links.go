@@ -70,7 +70,7 @@ func (r *reading) backlinks(ctx context.Context, to *catalog.Entry) ([]Backlink,
 	return readItems(ctx, r, links, func(from *catalog.Entry, n *note.Note, i int) (Backlink, error) {
 		b := backlink(from, n, n.Links[i])
 		if size += 64 + len(b.Path) + len(b.Title) + len(b.Type) + len(b.Context); size > maxBacklinks {
-			return b, fault.Errorf(fault.CodeTooLarge, "the links to %q come to over %d MiB; page through them with /v1/backlinks or `syncd links --in`", to.Path, maxBacklinks>>20)
+			return b, fault.Errorf(fault.CodeTooLarge, "the links to %q come to over %d MiB; page through them with /v1/backlinks, or through the notes that hold them by a search for links-to:", to.Path, maxBacklinks>>20)
 		}
 		return b, nil
 	})

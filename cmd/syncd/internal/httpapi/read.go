@@ -51,7 +51,7 @@ type searchInput struct {
 	Typing   bool     `query:"typing" doc:"The last word may be unfinished"`
 }
 
-type mentionsInput struct {
+type noteListInput struct {
 	OfNote
 	Paging
 }
@@ -106,6 +106,10 @@ func (s *Server) readRoutes() {
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *OfNote) (engine.LinkList, error) {
 			return e.Links(ctx, c, in.ID)
 		})
+	answer(s, query("GET /v1/backlinks/{id}", "backlinks", "List the links to a note or file"),
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *noteListInput) (engine.BacklinkList, error) {
+			return e.Backlinks(ctx, c, engine.BacklinksRequest{Page: in.page(), ID: in.ID})
+		})
 	answer(s, query("GET /v1/graph/{id}", "graph", "A note's neighbours"),
 		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *graphInput) (engine.Graph, error) {
 			return e.Graph(ctx, c, engine.GraphRequest{ID: in.ID, Depth: in.Depth, Limit: in.Limit})
@@ -115,7 +119,7 @@ func (s *Server) readRoutes() {
 			return e.OrphansOf(ctx, c, engine.OrphansRequest{Page: in.page(), Kind: in.Kind})
 		})
 	answer(s, query("GET /v1/mentions/{id}", "mentions", "List the lines that name a note without linking to it"),
-		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *mentionsInput) (engine.MentionList, error) {
+		func(ctx context.Context, e *engine.Engine, c engine.Caller, in *noteListInput) (engine.MentionList, error) {
 			return e.Mentions(ctx, c, engine.MentionsRequest{Page: in.page(), ID: in.ID})
 		})
 	answer(s, query("GET /v1/tags", "tags", "List tags"),

@@ -181,16 +181,14 @@ func listBacklinks(c *call, args struct {
 			return fmt.Sprintf("%s:%d: %s", m.Path, m.Line, m.Text)
 		}), err
 	}
-	links, err := t.Links(t.ctx, t.caller, id)
+	list, err := t.Backlinks(t.ctx, t.caller, engine.BacklinksRequest{Page: page, ID: id})
 	if codeOf(err) == engine.CodeNotFound {
 		if waiting := t.linksToUnwritten(id); len(waiting.Incoming) > 0 {
-			links, err = waiting, nil
-			links.Path += ", which is not written yet"
+			list.Paged = engine.Paged{Snapshot: waiting.Snapshot, Total: len(waiting.Incoming)}
+			list.Path, list.Backlinks, err = waiting.Path+", which is not written yet", pageOf(waiting.Incoming, page), nil
 		}
 	}
-	backlinks := pageOf(links.Incoming, page)
-	at := pagedBy(page, engine.Paged{Snapshot: links.Snapshot, Total: len(links.Incoming)})
-	return listReply("backlinks", at, "Links to "+links.Path, backlinks, func(l engine.Backlink) string {
+	return listReply("backlinks", pagedBy(page, list.Paged), "Links to "+list.Path, list.Backlinks, func(l engine.Backlink) string {
 		return fmt.Sprintf("%s:%d: %s", l.Path, l.Line, l.Context)
 	}), err
 }
