@@ -18,7 +18,7 @@ import (
 // A place is a path that the catalog would not list, and that may be on the disk.
 type place struct {
 	path   string
-	folder bool // only a folder there will do, and one that is not skipped
+	folder bool // only a folder there will do
 }
 
 // leadsToFolder reports whether a link names a folder, which GitHub would list.
@@ -64,6 +64,7 @@ func (r *reading) dotFiles(from *catalog.Entry, link note.Link) (places []place)
 type diskFacts struct {
 	kinds     map[string]diskKind // by path
 	templates *templateSettings
+	ignored   map[string][]string // see ignoredFiles; nil until asked for
 }
 
 type diskKind uint8
@@ -83,7 +84,7 @@ func (r *reading) diskFacts() *diskFacts {
 
 func (r *reading) isOnDisk(p place) bool {
 	if p.folder {
-		return r.kindOnDisk(p.path) == folderThere && !r.vault.Skipped(p.path, true)
+		return r.kindOnDisk(p.path) == folderThere && (r.scope == nil || !r.vault.Skipped(p.path, true))
 	}
 	return r.kindOnDisk(p.path) != nothingThere
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/search"
 )
 
 // ignoredLife is how long the list of ignored files serves an editor, which asks at
@@ -46,20 +47,44 @@ func (q *Queries) ignoredSince(ctx context.Context, since time.Time) (map[string
 	return known.byKey, nil
 }
 
-// leadsToIgnored reports whether a link names a file that .syncdignore hides, going by a
-// walk since a time. A caller with a scope is not told.
-func (r *reading) leadsToIgnored(ctx context.Context, since time.Time, from *catalog.Entry, link note.Link) (bool, error) {
-	if r.scope != nil {
-		return false, nil
+// findIgnored is ignoredSince, but gives a query the same list however often it asks.
+// A caller with a scope is told of none.
+func (r *reading) findIgnored(ctx context.Context, since time.Time) (_ map[string][]string, err error) {
+	disk := r.diskFacts()
+	if disk.ignored == nil && r.scope == nil {
+		disk.ignored, err = r.ignoredSince(ctx, since)
 	}
-	byKey, err := r.ignoredSince(ctx, since)
+	return disk.ignored, err
+}
+
+// mayLinkToIgnored returns the files with a link by the name of a file that is ignored now.
+func (r *reading) mayLinkToIgnored(ctx context.Context) (map[*catalog.Entry]bool, error) {
+	byKey, err := r.findIgnored(ctx, time.Now())
+	found := map[*catalog.Entry]bool{}
+	for key := range byKey {
+		linking, err := search.Linking(r.View, key)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range linking {
+			found[e] = true
+		}
+	}
+	return found, err
+}
+
+// leadsToIgnored reports whether a link names a file that .syncdignore hides.
+func (r *reading) leadsToIgnored(ctx context.Context, from *catalog.Entry, link note.Link) (bool, error) {
+	byKey, err := r.findIgnored(ctx, time.Now().Add(-ignoredLife))
+	if len(byKey) == 0 {
+		return false, err
+	}
 	key := func(p string) string { return "/" + name.TrimNote(name.Fold(strings.TrimLeft(p, "/"))) }
 	beside := key(path.Join(name.Dir(from.Path), link.Target))
 	return slices.ContainsFunc(byKey[catalog.LinkKey(link.Target)], func(p string) bool {
 		if key(p) != beside && !strings.HasSuffix(key(p), key(link.Target)) {
 			return false
 		}
-		_, err := r.vault.Lstat(p)
-		return err == nil
+		return r.isOnDisk(place{path: p})
 	}), err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/position"
@@ -62,7 +61,7 @@ func (vw *View) Inspect(ctx context.Context, req Editing) (Inspection, error) {
 
 func (e *editorReading) brokenLinks(ctx context.Context) ([]Finding, error) {
 	s, findings := e.here, []Finding{}
-	checker := e.linkChecker()
+	checker := e.linkChecker(ctx)
 	filledIn := e.templatePlaceholders(s.entry, s.Note)
 	for _, link := range s.Links {
 		if to := e.leadsTo(s.entry, link); to != nil && link.Anchor != "" && checker.anchors[to] == nil {

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -16,12 +17,13 @@ const maxAnchors = 2048
 // linkChecker finds broken links, and seldom reads a target's anchors twice.
 type linkChecker struct {
 	*reading
+	ctx     context.Context
 	anchors map[*catalog.Entry]*note.Anchors // of unsaved text, which stands in for the file's
 	stored  map[*catalog.Entry]*note.Anchors
 }
 
-func (r *reading) linkChecker() linkChecker {
-	return linkChecker{reading: r, anchors: map[*catalog.Entry]*note.Anchors{}, stored: map[*catalog.Entry]*note.Anchors{}}
+func (r *reading) linkChecker(ctx context.Context) linkChecker {
+	return linkChecker{reading: r, ctx: ctx, anchors: map[*catalog.Entry]*note.Anchors{}, stored: map[*catalog.Entry]*note.Anchors{}}
 }
 
 func (c linkChecker) broken(from *catalog.Entry, n *note.Note) ([]Problem, error) {
@@ -47,6 +49,9 @@ func (c linkChecker) fault(from *catalog.Entry, link note.Link) (string, error) 
 	case !broken || slices.ContainsFunc(places, c.isOnDisk):
 		return "", err
 	case to == nil:
+		if hidden, err := c.leadsToIgnored(c.ctx, from, link); hidden || err != nil {
+			return "", err
+		}
 		return fmt.Sprintf("the link to %q leads to no file", link.Target), nil
 	}
 	what := "heading"

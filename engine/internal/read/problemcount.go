@@ -34,6 +34,14 @@ func (c *problemCount) total() int {
 // countProblems counts the problems of files, which are those that last as long as a revision.
 func (r *reading) countProblems(ctx context.Context, wanted func(kind string) bool) (*problemCount, error) {
 	c := &problemCount{disk: r.diskFacts()}
+	var recheck map[*catalog.Entry]bool // the survey knows nothing of ignored files
+	if wanted(kindBrokenLink) {
+		var err error
+		if recheck, err = r.mayLinkToIgnored(ctx); err != nil {
+			return nil, err
+		}
+	}
+	links := r.linkChecker(ctx)
 	return c, r.withLinks(ctx, func(s *linkSurvey) (err error) {
 		if wanted(kindSchema) {
 			if c.breaches, err = s.breaches(ctx, r); err != nil {
@@ -43,15 +51,24 @@ func (r *reading) countProblems(ctx context.Context, wanted func(kind string) bo
 		total, wantsLinks := 0, wanted(kindBrokenLink)
 		for _, row := range s.order {
 			f, before := &s.rows[row], total
-			if wantsLinks {
-				total += int(f.facts.broken)
-			}
-			if f.facts.rare != nil {
+			switch {
+			case recheck[f.entry]:
+				found, err := links.problemsOf(ctx, f.entry, nil, wanted)
+				if err != nil {
+					return err
+				}
+				total += len(found)
+			case f.facts.rare != nil:
 				more, err := r.countRare(ctx, f.entry, f.facts.rare, wanted)
 				if err != nil {
 					return err
 				}
 				total += more
+				fallthrough
+			default:
+				if wantsLinks {
+					total += int(f.facts.broken)
+				}
 			}
 			if total += len(c.breaches[f.entry]); total > before {
 				c.files, c.ends = append(c.files, f.entry), append(c.ends, total)

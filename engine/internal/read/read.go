@@ -55,6 +55,7 @@ type Queries struct {
 	lookup        lookup.Lookup
 	examiner      sighting.Examiner
 	lastUsage     lastUsage
+	ignored       ignoredFiles
 
 	linkSurveys     perScope[linkSurvey]
 	propertySurveys perScope[propertySurvey]

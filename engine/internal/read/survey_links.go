@@ -179,7 +179,7 @@ func (s *linkSurvey) countFolders(differences []difference) (changed bool) {
 // learn reads the files whose facts are not known.
 func (s *linkSurvey) learn(ctx context.Context, r *reading) error {
 	return s.eachUnknown(ctx, r, func(r *reading) learner[linkFacts] {
-		checker, rows := r.linkChecker(), map[*catalog.Entry]uint32{}
+		checker, rows := r.linkChecker(ctx), map[*catalog.Entry]uint32{}
 		rowOf := func(e *catalog.Entry) uint32 {
 			row, found := rows[e]
 			if !found {
