@@ -14,7 +14,7 @@ type compaction struct {
 func (d *database) wrote(n int64, deleted bool) {
 	d.written, d.wasteful = d.written+n, d.wasteful || deleted
 	d.touched.Add(n)
-	d.releaseIfDue()
+	d.release(releaseBytes)
 	if d.written-d.looked < memTableSize {
 		return
 	}
@@ -25,10 +25,11 @@ func (d *database) wrote(n int64, deleted bool) {
 	}
 }
 
-// maintain compacts at a lower bar, and waits for it.
+// maintain releases pages and compacts at lower bars, and waits for it.
 func (d *database) maintain() {
 	d.mu.Lock()
 	if !d.closed {
+		d.release(memTableSize)
 		d.compactIf(4, 4)
 	}
 	c := d.compaction

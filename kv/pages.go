@@ -26,18 +26,18 @@ const (
 func (d *database) read(n int) {
 	if d.touched.Add(int64(n)) >= releaseBytes && d.mu.TryLock() {
 		defer d.mu.Unlock()
-		d.releaseIfDue()
+		d.release(releaseBytes)
 	}
 }
 
-// releaseIfDue needs the lock, which keeps a compaction from starting. A small
-// store is left alone, however often it is read.
-func (d *database) releaseIfDue() {
-	if d.touched.Load() < releaseBytes || d.closed {
+// release releases all pages if least bytes of them may be resident, so a small store
+// is left alone however often it is read. The lock keeps a compaction from starting.
+func (d *database) release(least int64) {
+	if d.touched.Load() < least || d.closed {
 		return
 	}
 	d.touched.Store(0)
-	if levels := d.db.Levels(); levels[0].Size+levels[1].Size >= releaseBytes && !d.compacting() {
+	if levels := d.db.Levels(); levels[0].Size+levels[1].Size >= least && !d.compacting() {
 		releaseTables(d.dir, releasableTables(d.dir))
 	}
 }

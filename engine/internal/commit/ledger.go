@@ -329,14 +329,14 @@ func (l *ledger) replace(old *catalog.Entry, s *sighting.Sighting, head history.
 		l.cat.Delete(s.Path)
 		return
 	}
-	e := *s.Entry
+	e := s.Entry.Packed()
 	e.ID, e.Revision = 0, 0
 	if e.IsFile() {
 		e.ID, e.Revision = head.ID, head.Revision
 	}
 	l.c.lastDoc++
 	e.Doc = l.c.lastDoc
-	l.cat.Put(&e)
+	l.cat.Put(e)
 	l.added, l.texts[e.Doc] = append(l.added, e.Doc), s.Data
 	l.puts = append(l.puts, kv.Put{Doc: e.Doc, Entry: e.Encode(), Record: s.Record})
 	if e.Searchable() {
