@@ -94,11 +94,11 @@ type reviewed struct {
 	ctx context.Context
 }
 
-func (v reviewed) Locate(id uint64) (string, history.Hash) {
+func (v reviewed) Locate(id uint64) string {
 	if e := v.r.Catalog.ByID(id); e != nil && e.IsFile() {
-		return e.Path, e.Hash
+		return e.Path
 	}
-	return "", history.Hash{}
+	return ""
 }
 
 func (v reviewed) Holds(path string, hash history.Hash) bool {

@@ -22,8 +22,8 @@ type Start struct {
 
 // Files is where [Work.Each] finds the vault as it is now.
 type Files interface {
-	// Locate returns the path and the hash of the file with an id, or "" if it is gone.
-	Locate(id uint64) (string, history.Hash)
+	// Locate returns the path of the file with an id, or "" if it is gone.
+	Locate(id uint64) string
 	// Holds reports whether the file at a path has a hash.
 	Holds(path string, hash history.Hash) bool
 	// Read returns a file's bytes, or nil if it is not text that syncd compares.
@@ -98,7 +98,7 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 	moves, anchors := map[uint64][]history.Change{}, map[uint64]uint64{} // by id; by call, the id that its repairs go under
 	for _, id := range slices.Sorted(maps.Keys(w.files)) {
 		changes := w.files[id]
-		path, _ := files.Locate(id)
+		path := files.Locate(id)
 		if path == "" && w.deletionStands(files, id) {
 			path = changes[len(changes)-1].Path
 		}
@@ -137,7 +137,7 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 			r.Move, r.From = &standing[0], standing[len(standing)-1].From
 			r.Repairs, r.Repaired, r.Repair = repairs[f.id], repaired[f.id], false
 		}
-		if now, _ := files.Locate(f.id); r.Move != nil && now != "" { // else its move goes with its deletion
+		if now := files.Locate(f.id); r.Move != nil && now != "" { // else its move goes with its deletion
 			r.Kind, r.Hunks = history.Moved.String(), append([]DiffHunk{moveOf(r.From, r.Path, 0)}, r.Hunks...)
 		}
 		if len(r.Hunks) > 0 {
@@ -197,7 +197,7 @@ func Versions(files Files, c history.Change) (old, written string, err error) {
 func (w *Work) content(files Files, id uint64, folded func(history.Change) bool) (r Remains, err error) {
 	changes := w.files[id]
 	last := changes[len(changes)-1]
-	path, hash := files.Locate(id)
+	path := files.Locate(id)
 	var own, repairs []history.Change
 	for _, c := range changes {
 		switch {
@@ -208,6 +208,7 @@ func (w *Work) content(files Files, id uint64, folded func(history.Change) bool)
 		}
 	}
 	var now []byte
+	var hash history.Hash
 	switch {
 	case path != "" && len(own) > 0:
 		now, hash, err = files.Read(path)

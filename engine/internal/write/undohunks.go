@@ -162,11 +162,11 @@ func (u *undoing) takeBackMove(r review.Remains) error {
 // plannedFiles gives a review the files as a plan has them.
 type plannedFiles struct{ p *plan }
 
-func (v plannedFiles) Locate(id uint64) (string, history.Hash) {
+func (v plannedFiles) Locate(id uint64) string {
 	if e := v.p.cat.ByID(id); e != nil && e.IsFile() {
-		return e.Path, e.Hash
+		return e.Path
 	}
-	return "", history.Hash{}
+	return ""
 }
 
 func (v plannedFiles) Holds(path string, hash history.Hash) bool {

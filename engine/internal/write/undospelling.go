@@ -28,7 +28,7 @@ func (u *undoing) respellings(moved []review.Remains) (map[uint64]*respelling, e
 	slices.SortFunc(repairs, func(a, b history.Change) int { return cmp.Compare(b.Revision, a.Revision) })
 	all, files := map[uint64]*respelling{}, plannedFiles{u.plan}
 	for _, c := range repairs {
-		path, _ := files.Locate(c.ID)
+		path := files.Locate(c.ID)
 		if path == "" {
 			continue
 		}
