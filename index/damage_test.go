@@ -192,7 +192,10 @@ func TestEndlessUpdatesKeepTheFolderSmallAndWhole(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(5, 6))
 		dir := t.TempDir()
-		x, m := mustOpen(t, dir), model{}
+		x, err := Open(dir) // so that no reader has a file open, which Windows would keep
+		must(t, err)
+		defer x.Close()
+		m := model{}
 		pinned := mustRead(t, x)
 		states := []model{{}}
 		for doc := uint32(10); doc < 400; doc++ {

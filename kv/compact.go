@@ -28,9 +28,13 @@ func (d *database) wrote(n int64, deleted bool) {
 // maintain releases pages and compacts at lower bars, and waits for it.
 func (d *database) maintain() {
 	d.mu.Lock()
-	if !d.closed {
-		d.release(memTableSize)
+	d.release(memTableSize)
+	switch {
+	case d.closed:
+	case d.wasteful:
 		d.compactIf(4, 4)
+	default:
+		d.compactIf(4, 0.5)
 	}
 	c := d.compaction
 	d.mu.Unlock()
@@ -49,7 +53,7 @@ func (d *database) compactIf(tables int, share float64) {
 	recent, rest := levels[0], levels[1]
 	overlapped := rest.Size
 	if !d.wasteful { // new docs come after all older records; see keys.go
-		overlapped = min(overlapped, d.others)
+		overlapped = d.others
 	}
 	due := recent.NumTables >= tables && float64(recent.Size)*share >= float64(overlapped) || recent.NumTables >= 6*tables
 	if !due || d.needSpace(recent.Size+rest.Size+2*headroom) != nil {

@@ -19,7 +19,7 @@ import (
 const (
 	releaseBytes = 32 << 20
 	// releaseEvery paces that during a compaction, whose progress cannot be seen.
-	releaseEvery = 100 * time.Millisecond
+	releaseEvery = 25 * time.Millisecond
 )
 
 // read counts bytes that were read. It never waits for a writer, who will see the count.
@@ -46,6 +46,7 @@ func (d *database) release(least int64) {
 // Those that it writes can only be released at its end.
 func (d *database) whileReleasing(compact func()) {
 	inputs := releasableTables(d.dir)
+	releaseTables(d.dir, inputs)
 	if len(inputs) > 0 {
 		// The newest may be in the manifest and not yet where an iterator finds it.
 		delete(inputs, slices.Max(slices.Collect(maps.Keys(inputs))))

@@ -27,12 +27,12 @@ func TestTablesDoNotStayResidentAfterWritesOrReads(t *testing.T) {
 	dir, m := t.TempDir(), model{}
 	s := mustOpen(t, dir)
 	record := filler(0, 1<<20)
-	for doc := range uint32(releaseBytes>>20 + 12) {
+	for doc := range uint32(2*releaseBytes>>20 + 4) {
 		m[doc] = Put{Doc: doc, Entry: []byte("e"), Record: record}
 		must(t, s.Apply([]Put{m[doc]}, nil))
 	}
 	s.Maintain()
-	const most = releaseBytes + memTableSize
+	const most = releaseBytes * 3 / 2 // the kernel also maps the neighbours of a page that is read
 	if size := residentTables(t, dir); size > most {
 		t.Errorf("after writing, %d MiB are resident", size>>20)
 	}

@@ -15,9 +15,10 @@ const (
 	// takes no memory. It spaces out the collections of a small heap.
 	ballastSize = 12 << 20
 
-	// The heap may grow by its own size between collections, but past this many
-	// bytes by only half of it.
-	fullHeadroom = 64 << 20
+	// Between collections the heap may grow by its own size, less the part of it from
+	// leanFrom to leanTo. In that range a scan's buffers are most of the heap, and
+	// collecting is cheap. Past it the catalog is, and marking that often would be slow.
+	leanFrom, leanTo = 56 << 20, 200 << 20
 
 	memoryTick = 2 * time.Second
 	// A tick is quiet if it allocates less than quietBytes. After busyBytes, there
@@ -31,15 +32,16 @@ const (
 var releaseTicks = []int{1, 4, 9, 48}
 
 // tendMemory gives memory back to the system whenever work is followed by quiet,
-// until ctx ends. Left alone, the runtime keeps twice what is in use. Unless GOGC is
-// set, it also has a large heap collected sooner.
+// until ctx ends. Left alone, the runtime keeps twice what is in use.
 func tendMemory(ctx context.Context) {
 	ballast := make([]byte, ballastSize)
 	defer runtime.KeepAlive(ballast)
 	tick := time.NewTicker(memoryTick)
 	defer tick.Stop()
-	heap := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	percent, chosen := 100, os.Getenv("GOGC") != ""
+	if os.Getenv("GOGC") == "" {
+		paceCollector(ctx)
+	}
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var policy releasePolicy
 	for {
 		select {
@@ -47,20 +49,29 @@ func tendMemory(ctx context.Context) {
 			return
 		case <-tick.C:
 		}
-		metrics.Read(heap)
-		if next := growthPercent(heap[1].Value.Uint64()); next != percent && !chosen {
-			percent = next
-			debug.SetGCPercent(percent)
-		}
-		if policy.due(heap[0].Value.Uint64()) {
+		if metrics.Read(allocated); policy.due(allocated[0].Value.Uint64()) {
 			debug.FreeOSMemory()
 		}
 	}
 }
 
+// paceCollector sets the heap's room to grow, now and after every collection until ctx ends.
+func paceCollector(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(growthPercent(live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*int), paceCollector, ctx) // garbage at once, so the next collection calls back
+}
+
 // growthPercent returns the GOGC for a heap with this many live bytes.
 func growthPercent(live uint64) int {
-	return int(max(50, 100*fullHeadroom/max(live, fullHeadroom)))
+	if live <= leanFrom {
+		return 100
+	}
+	return int(100 * (live - (min(live, leanTo) - leanFrom)) / live)
 }
 
 type releasePolicy struct {

@@ -28,8 +28,8 @@ func TestMemoryIsGivenBackOnlyInTheQuietAfterWork(t *testing.T) {
 	}
 }
 
-func TestALargeHeapGetsLessRoomToGrow(t *testing.T) {
-	for live, want := range map[uint64]int{0: 100, 64 << 20: 100, 80 << 20: 80, 128 << 20: 50, 8 << 30: 50} {
+func TestAMiddlingHeapGetsLessRoomToGrow(t *testing.T) {
+	for live, want := range map[uint64]int{0: 100, 56 << 20: 100, 112 << 20: 50, 200 << 20: 28, 576 << 20: 75} {
 		if got := growthPercent(live); got != want {
 			t.Errorf("%d MiB may grow by %d%%, want %d%%", live>>20, got, want)
 		}

@@ -33,10 +33,10 @@ import (
 
 const (
 	// backlogBytes bounds the memory of background sightings that await their commit.
-	backlogBytes = 24 << 20
+	backlogBytes = 16 << 20
 	// A scan's sightings wait up to linger for groupBytes of company, because
 	// the stores are much cheaper to fill in large groups.
-	groupBytes = backlogBytes / 3
+	groupBytes = backlogBytes / 2
 	linger     = 100 * time.Millisecond
 )
 
