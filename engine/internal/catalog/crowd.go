@@ -56,6 +56,12 @@ func (c *Catalog) endingIn(nameKey, dir string) iter.Seq[*Entry] {
 // reached returns the file that s leads to by its path. A file at the very path
 // that s spells beats any that only ends in it, so most links need not try them all.
 func (c *Catalog) reached(s route) (*Entry, rule) {
+	// A target with a folder in it can reach only paths that end in that folder, and few do.
+	if dir := name.Dir(s.ending); dir != "" && endsInParts(s.local, s.ending) {
+		if candidates, all := atMost(fewNamesakes, c.endingIn(s.nameKey, dir)); all {
+			return s.best(candidates)
+		}
+	}
 	if namesakes, all := atMost(fewNamesakes, c.named(s.nameKey)); all {
 		return s.best(namesakes)
 	}
@@ -122,8 +128,8 @@ func atMost(n int, entries iter.Seq[*Entry]) (found []*Entry, all bool) {
 		if len(found) == n {
 			return found, false
 		}
-		if found == nil {
-			found = make([]*Entry, 0, min(n, fewNamesakes))
+		if len(found) == 1 { // most names have one file
+			found = slices.Grow(found, fewNamesakes)
 		}
 		found = append(found, e)
 	}
