@@ -15,6 +15,9 @@ import (
 // Placeholders returns where text has a {{placeholder}}, which lies within a
 // line, or a Templater <% tag %>, which may run over several.
 func Placeholders(text string) (found []Span) {
+	if !strings.Contains(text, "{{") && !strings.Contains(text, "<%") {
+		return nil // as for most notes, and much faster than the loop
+	}
 	unclosedTags := false
 	for at := 0; at+1 < len(text); at++ {
 		length := -1
