@@ -4,7 +4,7 @@ import "github.com/dgraph-io/badger/v4"
 
 const (
 	// nearby is how many docs a cursor steps over before a look-up is cheaper.
-	nearby = 8
+	nearby = 24
 	// warmUp is how many nearby docs in a row make it worth seeking, which visits
 	// every table where a look-up visits one.
 	warmUp = 3

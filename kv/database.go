@@ -20,11 +20,14 @@ import (
 )
 
 const (
-	memTableSize = 4 << 20
+	// Badger builds each table in one of eight buffers of 4 MiB, which it keeps, and triples
+	// one that overflows. A memtable of this size fits, in blocks that records fill well.
+	memTableSize = 3 << 20
+	blockSize    = 32 << 10
 	// txnSize and txnCount keep a transaction under Badger's limit, which is
 	// 15% of a memtable.
-	txnSize  = 560 << 10
-	txnCount = 4000
+	txnSize  = 420 << 10
+	txnCount = 3000
 	// headroom is what Badger may write behind our back after a write has
 	// returned: a table for each of three memtables, and a log.
 	headroom = 4 * memTableSize
@@ -59,6 +62,7 @@ func badgerOptions(dir string) badger.Options {
 	o.NumMemtables = 1
 	o.Compression = options.None
 	o.BlockCacheSize = 0
+	o.BlockSize = blockSize
 	o.BloomFalsePositive = 0.0005 // a look-up asks every table that is not yet compacted
 	o.ValueThreshold = txnSize
 	o.ValueLogFileSize = 1 << 20

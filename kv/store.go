@@ -8,7 +8,7 @@ import (
 
 // pieceSize is the most that one key holds. The first pieces of an entry and
 // of its record fit in one transaction.
-const pieceSize = 256 << 10
+const pieceSize = 192 << 10
 
 // Store holds an entry and a record for each doc. It is safe for concurrent use.
 type Store struct {
