@@ -65,13 +65,13 @@ func (v *Vault) Ignored(ctx context.Context) (paths []string, err error) {
 // owner hid, so reading one fails with ErrUnavailable until a reload succeeds.
 //
 // A file that has lost a rule may be in the middle of a save, so it counts only
-// if it is the same after hesitate, which may be nil.
-func (v *Vault) ReloadIgnore(hesitate func() error) (changed bool, err error) {
+// if it is the same after pause, which may be nil.
+func (v *Vault) ReloadIgnore(pause func() error) (changed bool, err error) {
 	v.rulesMu.Lock()
 	defer v.rulesMu.Unlock()
 	rules, err := v.readRules()
-	for old := v.rules.Load(); err == nil && hesitate != nil && rules.Drops(old); {
-		if err := hesitate(); err != nil {
+	for old := v.rules.Load(); err == nil && pause != nil && rules.Drops(old); {
+		if err := pause(); err != nil {
 			return false, err
 		}
 		before := rules
