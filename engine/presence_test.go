@@ -22,8 +22,11 @@ func TestNothingIsReadWhileTheIgnoreFileCannotBe(t *testing.T) {
 				v.t.Skip(err)
 			}
 		},
-		"a folder":  func(v *testVault) { v.write(".syncdignore/rules", rules) },
-		"too large": func(v *testVault) { v.write(".syncdignore", rules+strings.Repeat("\n", 1<<20)) },
+		"a folder": func(v *testVault) { v.write(".syncdignore/rules", rules) },
+		"too large": func(v *testVault) { // by a rename, because a part of it would be valid rules
+			v.write(".large", rules+strings.Repeat("\n", 1<<20))
+			v.rename(".large", ".syncdignore")
+		},
 	} {
 		for _, when := range []string{"at the first start", "at a restart", "while running"} {
 			t.Run(fault+" "+when, func(t *testing.T) {

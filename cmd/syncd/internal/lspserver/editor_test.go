@@ -188,7 +188,8 @@ func (e *editor) call(method string, params, result any) {
 }
 
 func (e *editor) notify(method string, params any) {
-	if err := e.conn.Notify(context.Background(), method, params); err != nil {
+	// The notice of an edit that was applied may still be on its way when the test ends.
+	if err := e.conn.Notify(context.Background(), method, params); err != nil && e.t.Context().Err() == nil {
 		e.t.Errorf("%s: %v", method, err)
 	}
 }
