@@ -24,6 +24,7 @@ torture-damage: torture-build
 torture-soak: torture-build
 	$(TORTURE) -test.run '^TestSoak'
 
+# Needs syncthing.
 torture-load: torture-build
 	$(TORTURE) -test.run '^Test(Load|TwoMachines)'
 
