@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cenkalti/backoff/v4"
+
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/slice"
@@ -284,8 +286,11 @@ func TestAFirstScanThatLostTheVaultIsNotOver(t *testing.T) {
 	for <-parsing; !v.reconciler.Progress().Walked; { // until the walk is over, with every worker held
 		runtime.Gosched()
 	}
-	v.must(os.Rename(v.dir, v.dir+"-away"))
+	// Windows refuses while a worker that is not yet held has the folder open.
+	err = backoff.Retry(func() error { return os.Rename(v.dir, v.dir+"-away") }, backoff.NewExponentialBackOff(
+		backoff.WithInitialInterval(time.Millisecond), backoff.WithMaxElapsedTime(30*time.Second)))
 	close(proceed)
+	v.must(err)
 	for v.reconciler.Progress().Walked && v.Status(owner).Scan != nil {
 		runtime.Gosched()
 	}

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -72,12 +73,15 @@ func (m machines) converge() {
 				}
 			}
 		}
-		for _, route := range []string{"notes?", "files?", "tags?", "problems?", "links/Plan.md?", "search?q=w1&", "search?q=w2+w3+w4&match=any&", "search?q=plan&"} {
+		for _, route := range []string{"notes?", "files?", "tags?", "links/Plan.md?", "search?q=w1&", "search?q=w2+w3+w4&match=any&", "search?q=plan&"} {
 			route = "GET /v1/" + route + "limit=1000"
 			ours, theirs := a.do(route, nil).want(200), b.do(route, nil).want(200)
 			if ownFields.ReplaceAllString(ours.body, "") != ownFields.ReplaceAllString(theirs.body, "") {
 				return fmt.Errorf("the answers differ:\n%v\n%v", ours, theirs)
 			}
+		}
+		if ours, theirs := problemsOfFiles(a), problemsOfFiles(b); ours != theirs {
+			return fmt.Errorf("the problems differ:\n%s\n%s", ours, theirs)
 		}
 		if a.status().Pending+b.status().Pending > 0 {
 			return errors.New("changes are pending")
@@ -86,6 +90,14 @@ func (m machines) converge() {
 	})
 	a.agree()
 	b.agree()
+}
+
+// problemsOfFiles leaves out overwritten edits, which only the daemon that made the edit knows of.
+func problemsOfFiles(d *daemon) string {
+	all := as[engine.ProblemList](d.do("GET /v1/problems?limit=1000", nil).want(200)).Problems
+	text, err := json.Marshal(slices.DeleteFunc(all, func(p engine.Problem) bool { return p.Kind == "overwritten_edit" }))
+	must(d.t, err)
+	return string(text)
 }
 
 // differing tells what each Syncthing knows of a file that is not alike on both sides.
