@@ -34,14 +34,17 @@ func (v *Vectors) Get(key VectorKey) ([]byte, error) {
 	return unseal(k, sealed)
 }
 
-// Put stores vectors, each of at most 192 KiB.
+// maxVector fits in one transaction, so a vector is never cut into pieces.
+const maxVector = 256 << 10
+
+// Put stores vectors, each of at most 256 KiB.
 func (v *Vectors) Put(vectors map[VectorKey][]byte) error {
 	v.d.mu.Lock()
 	defer v.d.mu.Unlock()
 	b := batch{d: v.d}
 	for key, data := range vectors {
-		if len(data) > pieceSize {
-			b.err = errors.New("a vector is larger than 192 KiB")
+		if len(data) > maxVector {
+			b.err = errors.New("a vector is larger than 256 KiB")
 		}
 		b.together(len(data))
 		b.setSealed(key.bytes(), data)
