@@ -37,7 +37,13 @@ func (vw *View) Backlinks(ctx context.Context, req BacklinksRequest) (BacklinkLi
 	if err != nil {
 		return BacklinkList{}, vw.q.committer.Failed(err)
 	}
-	links, err := keptList(r, func() ([]item, error) { return r.linksTo(ctx, entry) })
+	links, err := keptList(r, func() (found []item, err error) {
+		err = r.eachLinkTo(ctx, entry, func(from *catalog.Entry, _ *note.Note, i int) error {
+			found = append(found, item{from, i})
+			return nil
+		})
+		return found, err
+	})
 	if err != nil {
 		return BacklinkList{}, vw.q.committer.Failed(err)
 	}
@@ -50,22 +56,23 @@ func (vw *View) Backlinks(ctx context.Context, req BacklinksRequest) (BacklinkLi
 	return BacklinkList{Paged: r.paged(len(links)), Path: entry.Path, Backlinks: page}, nil
 }
 
-// linksTo returns the links that lead to a file, by path and line.
-func (r *reading) linksTo(ctx context.Context, to *catalog.Entry) (found []item, err error) {
+// eachLinkTo visits the links that lead to a file, by path and line. Each is n.Links[i].
+func (r *reading) eachLinkTo(ctx context.Context, to *catalog.Entry, visit func(from *catalog.Entry, n *note.Note, i int) error) error {
 	sources, err := r.possibleSources(to)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	keys := r.Catalog.LinkKeys(to)
-	err = r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
+	return r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
 		for i, link := range n.Links {
 			if link.Target != "" && slices.Contains(keys, catalog.LinkKey(link.Target)) && r.Catalog.Resolve(from, link) == to {
-				found = append(found, item{from, i})
+				if err := visit(from, n, i); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	})
-	return found, err
 }
 
 func backlink(from *catalog.Entry, n *note.Note, link note.Link) Backlink {

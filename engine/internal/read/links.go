@@ -62,18 +62,16 @@ func (vw *View) Links(ctx context.Context, id string) (LinkList, error) {
 }
 
 func (r *reading) backlinks(ctx context.Context, to *catalog.Entry) ([]Backlink, error) {
-	links, err := r.linksTo(ctx, to)
-	if err != nil {
-		return nil, err
-	}
-	size := 0
-	return readItems(ctx, r, links, func(from *catalog.Entry, n *note.Note, i int) (Backlink, error) {
+	backlinks, size := []Backlink{}, 0
+	err := r.eachLinkTo(ctx, to, func(from *catalog.Entry, n *note.Note, i int) error {
 		b := backlink(from, n, n.Links[i])
 		if size += 64 + len(b.Path) + len(b.Title) + len(b.Type) + len(b.Context); size > maxBacklinks {
-			return b, fault.Errorf(fault.CodeTooLarge, "the links to %q come to over %d MiB; page through them with /v1/backlinks, or through the notes that hold them by a search for links-to:", to.Path, maxBacklinks>>20)
+			return fault.Errorf(fault.CodeTooLarge, "the links to %q come to over %d MiB; page through them with /v1/backlinks, or through the notes that hold them by a search for links-to:", to.Path, maxBacklinks>>20)
 		}
-		return b, nil
+		backlinks = append(backlinks, b)
+		return nil
 	})
+	return backlinks, err
 }
 
 // possibleSources returns, in path order, the files in scope that have a link by
