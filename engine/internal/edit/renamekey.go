@@ -24,8 +24,8 @@ func CheckKey(key string) error {
 // MayHaveKey reports whether a note has a property, in any case, or frontmatter that
 // does not parse and has a line that starts as that property would.
 func MayHaveKey(n *note.Note, key string) bool {
-	if indexOf(n.Properties, key) >= 0 || frontmatterProblem(n) == nil {
-		return indexOf(n.Properties, key) >= 0
+	if has := indexOf(n.Properties, key) >= 0; has || frontmatterProblem(n) == nil {
+		return has
 	}
 	for line := range strings.Lines(n.Text[:n.Frontmatter.End]) {
 		if end := strings.IndexAny(line, ":="); end > 0 && strings.EqualFold(strings.TrimRight(strings.TrimLeft(line[:end], `"'`), `"' `), key) {

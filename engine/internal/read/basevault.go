@@ -2,7 +2,6 @@ package read
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -57,12 +56,7 @@ func (v *baseVault) decode(e *catalog.Entry, use func(record []byte) error) erro
 		return nil
 	}
 	return v.reading.withMemory(v.ctx, e, func() error {
-		return v.records.Record(e.Doc, func(record []byte) error {
-			if err := use(record); err != nil {
-				return fmt.Errorf("%w: %w", kv.ErrDamaged, err)
-			}
-			return nil
-		})
+		return v.records.Record(e.Doc, func(record []byte) error { return damaged(use(record)) })
 	})
 }
 
