@@ -2,10 +2,12 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
 	"slices"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -14,47 +16,27 @@ import (
 // went. A version that is also in another file's past stays there, and one that was
 // a difference from a dropped one is stored anew. So is the whole store then, so
 // that no freed page holds what was dropped.
+//
+// No version may be on its way in: the file of one that is packed and not yet put is
+// taken for what a failed write left. The store [Store.Knows] the path until
+// [Store.EndForget], so that a call that fails halfway can be made again.
 func (s *Store) Forget(path string) (dropped int, err error) {
 	err = s.Update(func(t *Tx) error {
 		head, _ := t.Head(path)
-		own, paths, doomed := map[uint64]bool{}, map[string]bool{path: true}, map[Hash]bool{head.Hash: true}
-		for _, c := range t.Lineage(head.Revision) {
-			own[c.Revision], paths[c.Path] = true, true
-			doomed[c.Hash], doomed[c.Old.Hash] = true, true
-		}
-		// An earlier Forget cut these off, and may have had to spare their versions.
-		for c := range t.Since(0) {
-			if c.ID == head.ID {
-				doomed[c.Hash], doomed[c.Old.Hash] = true, true
-			}
-		}
-		t.deleteWhere(rescuedBucket, func(key, value []byte) bool {
-			from, _, _ := bytes.Cut(key, []byte{0})
-			if paths[string(from)] {
-				doomed[t.decodeRescued(value).Hash] = true
-			}
-			return paths[string(from)]
-		})
+		past := t.pastOf(path, head)
+		t.forgetRescued(past)
 		t.deleteWhere(receiptsBucket, func(_, value []byte) bool { // a reply can hold a diff
 			var r Receipt
-			return json.Unmarshal(value, &r) != nil || slices.ContainsFunc(r.Paths, func(p string) bool { return paths[p] })
+			return json.Unmarshal(value, &r) != nil || slices.ContainsFunc(r.Paths, func(p string) bool { return past.paths[p] })
 		})
-		t.forgetProposals(head.ID, paths)
-		// The log also holds the changes of pasts that were forgotten before. No head
-		// leads to those, so they spare nothing.
-		for _, other := range t.Heads() {
-			for _, c := range t.Lineage(other.Revision) {
-				if !own[c.Revision] {
-					delete(doomed, c.Old.Hash)
-				}
-			}
-		}
-		for h := range doomed {
+		t.spareOthers(past)
+		t.forgetProposals(past)
+		for h := range past.versions {
 			if t.Has(h) && (h != head.Hash || head.Deleted) {
 				dropped++
 			}
 		}
-		if err := t.dropAll(doomed); err != nil {
+		if err := t.dropAll(past.versions); err != nil {
 			return err
 		}
 		// The log keeps saying that the changes happened, but they lead nowhere.
@@ -63,12 +45,109 @@ func (s *Store) Forget(path string) (dropped int, err error) {
 			head = Head{}
 		}
 		t.SetHead(path, head)
+		t.state.Forgetting = path
 		return nil
 	})
 	if err != nil {
 		return 0, err
 	}
-	return dropped, s.rewrite()
+	return dropped, errors.Join(s.sweepFiles(0), s.rewrite())
+}
+
+// EndForget records that nothing is left to do of the last Forget.
+func (s *Store) EndForget() error {
+	return s.Update(func(t *Tx) error { t.state.Forgetting = ""; return nil })
+}
+
+// Knows reports whether a Forget of a path has work to do, even if no query finds a
+// file there: it may be ignored now, only proposed, or half forgotten.
+func (s *Store) Knows(path string) (found bool) {
+	_ = s.View(func(t *Tx) error { // what cannot be read is not found
+		_, logged := t.Head(path)
+		found = logged || path != "" && path == t.state.Forgetting ||
+			slices.ContainsFunc(t.Proposals(), func(p Proposal) bool { return slices.Contains(p.Paths, path) })
+		return nil
+	})
+	return found
+}
+
+// A past is what a Forget is to drop. Another file may have had one of its paths
+// before or since, as many have had "Untitled.md", and loses nothing.
+type past struct {
+	path      string
+	paths     map[string]bool // all that it has had
+	revisions map[uint64]bool
+	files     map[uint64]bool // by id: it, and the deleted ones whose path it took
+	others    map[uint64]bool // by id: the other files that exist
+	versions  map[Hash]bool
+}
+
+func (t *Tx) pastOf(path string, head Head) past {
+	p := past{
+		path: path, paths: map[string]bool{path: true}, revisions: map[uint64]bool{},
+		files: map[uint64]bool{head.ID: true}, others: map[uint64]bool{}, versions: map[Hash]bool{head.Hash: true},
+	}
+	add := func(c Change) {
+		p.versions[c.Hash], p.versions[c.Old.Hash] = true, true
+		p.paths[c.Path], p.paths[cmp.Or(c.From, c.Path)] = true, true
+	}
+	for _, c := range t.Lineage(head.Revision) {
+		p.revisions[c.Revision], p.files[c.ID] = true, true
+		add(c)
+	}
+	// An earlier Forget cut these off, and may have had to spare their versions.
+	for c := range t.Since(0) {
+		if c.ID == head.ID {
+			add(c)
+		}
+	}
+	return p
+}
+
+// spareOthers takes out of a past the versions that other files have had too. The log
+// also holds the changes of pasts that were forgotten before. No head leads to those,
+// so they spare nothing.
+func (t *Tx) spareOthers(p past) {
+	for path, other := range t.Heads() {
+		if path != p.path && !other.Deleted {
+			p.others[other.ID] = true
+		}
+		for _, c := range t.Lineage(other.Revision) {
+			if !p.revisions[c.Revision] {
+				delete(p.versions, c.Old.Hash)
+			}
+		}
+	}
+}
+
+// forgetRescued adds to a past what was rescued from its paths, but for what was
+// rescued from a former one while another file had it.
+func (t *Tx) forgetRescued(p past) {
+	touching := map[string][]Change{}
+	for c := range t.Since(0) {
+		for _, path := range [...]string{c.Path, c.From} {
+			if p.paths[path] && path != p.path {
+				touching[path] = append(touching[path], c)
+			}
+		}
+	}
+	wasOthers := func(path string, at time.Time) bool {
+		for _, c := range slices.Backward(touching[path]) {
+			if !c.Time.After(at) {
+				return c.Path == path && !p.files[c.ID]
+			}
+		}
+		return false
+	}
+	t.deleteWhere(rescuedBucket, func(key, value []byte) bool {
+		from, _, _ := bytes.Cut(key, []byte{0})
+		v := t.decodeRescued(value)
+		own := p.paths[string(from)] && !wasOthers(string(from), v.Time)
+		if own {
+			p.versions[v.Hash] = true
+		}
+		return own
+	})
 }
 
 // rewrite replaces the file with a copy of its live records.

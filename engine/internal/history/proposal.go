@@ -208,9 +208,14 @@ func (t *Tx) pruneProposals(before time.Time) {
 //
 // One that moves text to or from the file loses all of its text, and is rejected if it
 // was pending. Its other half would hold what is to be forgotten, or only delete.
-func (t *Tx) forgetProposals(id uint64, paths map[string]bool) {
-	is := func(fileID uint64, path string) bool { return id != 0 && fileID == id || paths[path] }
+func (t *Tx) forgetProposals(of past) {
 	for _, p := range t.Proposals() {
+		is := func(id uint64, path string) bool {
+			if id == 0 { // a new file, which is another if it still waits for a path that this one has left
+				return path == of.path || of.paths[path] && p.Status != Pending
+			}
+			return !of.others[id] && (of.files[id] || of.paths[path])
+		}
 		content := t.Proposed(p.ID)
 		if slices.ContainsFunc(content.Edits, func(e Edit) bool { return e.Paired && is(e.ID, e.Path) }) {
 			if p.Size = 0; p.Status == Pending {
@@ -254,13 +259,4 @@ func (p Proposed) Paths() (paths []string) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// Proposes reports whether a proposal would make or change the file at a path.
-func (s *Store) Proposes(path string) (found bool) {
-	_ = s.View(func(t *Tx) error { // what cannot be read is not found
-		found = slices.ContainsFunc(t.Proposals(), func(p Proposal) bool { return slices.Contains(p.Paths, path) })
-		return nil
-	})
-	return found
 }

@@ -62,7 +62,7 @@ func (s *Store) Prune(r Retention, wall time.Time, passed time.Duration) error {
 		return nil
 	})
 	if err == nil {
-		err = s.sweepFiles()
+		err = s.sweepFiles(unclaimedGrace)
 	}
 	return cmp.Or(err, unfinished)
 }
@@ -199,8 +199,8 @@ func (t *Tx) pruneLog(before time.Time) {
 	}
 }
 
-// sweepFiles removes version files that a crash or a failure left unlisted.
-func (s *Store) sweepFiles() error {
+// sweepFiles removes version files that a crash or a failure left unlisted, once they are of an age.
+func (s *Store) sweepFiles(age time.Duration) error {
 	files, err := os.ReadDir(s.versionsDir())
 	if err != nil {
 		return err
@@ -211,7 +211,7 @@ func (s *Store) sweepFiles() error {
 			if err != nil || len(h) != len(Hash{}) || t.needsFile(Hash(h)) || t.err != nil {
 				continue
 			}
-			if info, err := f.Info(); err == nil && time.Since(info.ModTime()) > unclaimedGrace {
+			if info, err := f.Info(); err == nil && (age == 0 || time.Since(info.ModTime()) > age) {
 				_ = os.Remove(filepath.Join(s.versionsDir(), f.Name()))
 			}
 		}

@@ -59,6 +59,8 @@ type state struct {
 	Clock    int64     `json:"clock"` // see Prune
 	Root     [2]uint64 `json:"root"`
 	Scanned  bool      `json:"scanned"`
+
+	Forgetting string `json:"forgetting,omitempty"` // see Forget
 }
 
 // Tx is a transaction. Its first failure sticks, and fails the whole of it.

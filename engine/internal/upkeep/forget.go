@@ -2,8 +2,11 @@ package upkeep
 
 import (
 	"context"
+	"slices"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/lookup"
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/scope"
@@ -43,17 +46,38 @@ func (k *Upkeep) Forget(ctx context.Context, c scope.Caller, id string) (Forgott
 
 func (k *Upkeep) forget(ctx context.Context, id string) (Forgotten, error) {
 	k.queries.Freshen(ctx, id)
+	k.writer.Recover()
 	defer k.locks.Exclusive()()
+	k.rescuing.Lock()
+	defer k.rescuing.Unlock()
+	if err := k.history.View(checkNoIntent); err != nil {
+		return Forgotten{}, err
+	}
 	// Once it has begun it must finish, and keep writes out until it has.
-	path, versions, err := k.committer.Forget(context.WithoutCancel(ctx), func(cat *catalog.Catalog) (string, error) {
+	ctx = context.WithoutCancel(ctx)
+	path, versions, err := k.committer.Forget(ctx, func(cat *catalog.Catalog) (string, error) {
 		path, err := lookup.New(k.vault, k.history).In(cat, nil, true).PastPath(id)
-		if err != nil && k.history.Proposes(id) { // a file that was only ever proposed
-			return id, nil
+		if err != nil {
+			paths := lookup.PathsFor(id, true)
+			if i := slices.IndexFunc(paths, k.history.Knows); i >= 0 {
+				return paths[i], nil
+			}
 		}
 		return path, err
 	})
 	if err == nil {
-		err = k.config.Overwrites.Forget(context.WithoutCancel(ctx), path)
+		err = k.config.Overwrites.Forget(ctx, path)
+	}
+	if err == nil {
+		err = k.history.EndForget()
 	}
 	return Forgotten{Path: path, Versions: versions}, err
+}
+
+// checkNoIntent refuses while a write is half made. History may have the only copy of what it replaced.
+func checkNoIntent(t *history.Tx) error {
+	if len(t.Intents()) > 0 {
+		return fault.Errorf(fault.CodeOverloaded, "a write is half made, and taking it back needs history, so nothing was forgotten; `syncd status` says what to mend")
+	}
+	return nil
 }

@@ -147,7 +147,10 @@ func (k *Upkeep) mergeLate(late vault.LateWrite, text []byte, now string) (strin
 			return "", errNoMerging
 		}
 		// The program's next save may need this one as its base.
-		if err := k.committer.Rescue(late.Path, bytes.NewReader(text)); err != nil {
+		k.rescuing.Lock()
+		err = k.committer.Rescue(late.Path, bytes.NewReader(text))
+		k.rescuing.Unlock()
+		if err != nil {
 			return "", err
 		}
 	}
@@ -160,6 +163,8 @@ func (k *Upkeep) mergeLate(late vault.LateWrite, text []byte, now string) (strin
 
 // report puts a late save in history, and lists it as a problem.
 func (k *Upkeep) report(late vault.LateWrite, merged bool) (history.Hash, error) {
+	k.rescuing.Lock()
+	defer k.rescuing.Unlock()
 	packed, err := k.history.PackFrom(io.NewSectionReader(late.Content, 0, late.Content.Size()))
 	if err != nil {
 		return history.Hash{}, err

@@ -53,6 +53,10 @@ type Upkeep struct {
 	displaced  *vault.Displaced
 	config     Config
 	running    sync.WaitGroup
+
+	// rescuing is held from the packing of a late save until history lists it, and by a
+	// Forget, which removes what is unlisted. It comes after every lane, and before history.
+	rescuing sync.Mutex
 }
 
 // Start starts the chores.
