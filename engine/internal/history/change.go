@@ -165,6 +165,29 @@ func (t *Tx) Head(path string) (Head, bool) {
 	return Head{}, false
 }
 
+// HeadAt returns the head that a path had at a revision. It reports false if a file
+// has since moved to or from the path, so that today's head leads elsewhere.
+func (t *Tx) HeadAt(path string, revision uint64) (head Head, ok bool) {
+	head, _ = t.Head(path)
+	rewound := false
+	for c := range t.Since(revision) {
+		switch {
+		case c.Path != path && c.From != path:
+		case c.Kind == Moved:
+			return Head{}, false
+		case rewound:
+		case c.Kind == Created:
+			head, rewound = Head{}, true
+			if gone, _ := t.Change(cmp.Or(c.Shadow, c.Prev)); gone.Path == path {
+				head = Head{ID: gone.ID, Revision: gone.Revision, Deleted: true, Version: gone.Old}
+			}
+		default:
+			head, rewound = Head{ID: c.ID, Revision: c.Prev, Version: c.Old}, true
+		}
+	}
+	return head, true
+}
+
 func (t *Tx) decodeHead(value []byte) (Head, bool) {
 	r := wire.NewReader(value)
 	h := Head{ID: r.Uint(), Revision: r.Uint(), Deleted: r.Uint() == 1, Version: readVersion(&r)}

@@ -67,7 +67,7 @@ func (e *editorReading) creations() []Action {
 	var found []placedAction
 	line := e.here.lineAround(e.cursor)
 	for _, link := range e.here.Links {
-		if touches(line, link.Span.Start) && e.Catalog.Resolve(e.here.entry, link) == nil && !e.leadsToFolder(e.here.entry, link) {
+		if touches(line, link.Span.Start) && e.leadsTo(e.here.entry, link) == nil && !e.leadsToFolder(e.here.entry, link) {
 			if to := e.pathFor(link); to != "" && e.isFree(to) {
 				found = append(found, placedAction{Action: Action{Kind: "create", Path: to}, span: link.Span})
 			}

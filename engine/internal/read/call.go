@@ -68,6 +68,8 @@ func (vw *View) Call(ctx context.Context, req CallRequest) (CallChanges, error) 
 		now := r.Catalog.ByID(c.ID)
 		if now != nil && r.scope.Sees(now) {
 			shown.Now = now.Path
+		} else {
+			now = nil // a diff would be headed by its path
 		}
 		past, whole := sidesOf(c, now, kept)
 		switch {

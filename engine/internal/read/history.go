@@ -68,13 +68,30 @@ func (vw *View) beginPast(ctx context.Context, page Page, id string) (*reading, 
 	var p lookup.Past
 	path, err := f.PastPath(id)
 	if err == nil {
-		p, err = vw.q.lookup.Past(path, r.scope, through)
+		p, err = r.pastAt(path, through)
 	}
 	if err != nil {
 		r.Close()
 		return nil, lookup.Past{}, vw.q.committer.Failed(err)
 	}
 	return r, p, nil
+}
+
+// pastAt returns a file's past as it was at a revision. A view does not hold the log,
+// which may have gone on since.
+func (r *reading) pastAt(path string, revision uint64) (lookup.Past, error) {
+	p, err := r.lookup.Past(path, r.scope, revision)
+	if err != nil {
+		return p, err
+	}
+	err = r.history.View(func(t *history.Tx) error {
+		var ok bool
+		if p.Head, ok = t.HeadAt(path, revision); !ok {
+			return fault.At(path, fault.Errorf(fault.CodeRevisionConflict, "the file at %q has changed since revision %d; ask for its history again, from the first page", path, revision))
+		}
+		return nil
+	})
+	return p, err
 }
 
 // History lists the versions of a note or an attachment that can still be had.

@@ -59,7 +59,7 @@ func (vw *View) Locate(ctx context.Context, req LocateRequest) (Location, error)
 			if !r.scope.HasChange(logged) {
 				continue
 			}
-			if c := changeIn(r.scope, logged); c.Path == req.ID || c.ID == last.ID {
+			if c := changeIn(r.scope, logged); c.Path == req.ID || c.From != "" && c.From == req.ID || c.ID == last.ID {
 				last = c
 			}
 		}

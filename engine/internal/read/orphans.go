@@ -2,11 +2,9 @@ package read
 
 import (
 	"context"
-	"strings"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
-	"github.com/syncd/syncd/engine/internal/name"
 )
 
 // OrphansRequest asks for files that are cut off from the rest.
@@ -46,7 +44,7 @@ func (vw *View) OrphansOf(ctx context.Context, req OrphansRequest) (NoteList, er
 			linkedTo := s.linkedTo()
 			for _, row := range s.order {
 				f := &s.rows[row]
-				if linked := linkedTo[row] || f.facts.linksOut && req.Kind == ""; !linked && f.seen && f.entry.Kind == wanted && !isBase(f.entry.Path) {
+				if linked := linkedTo[row] || f.facts.linksOut && req.Kind == ""; !linked && f.seen && f.entry.Kind == wanted {
 					orphans = append(orphans, f.entry)
 				}
 			}
@@ -76,5 +74,3 @@ func (s *linkSurvey) linkedTo() []bool {
 	}
 	return linked
 }
-
-func isBase(path string) bool { return strings.HasSuffix(name.Fold(path), ".base") }

@@ -49,11 +49,12 @@ func (vw *View) Review(ctx context.Context, req ReviewRequest) (Review, error) {
 	if req.By == "" {
 		return Review{}, fault.Errorf(fault.CodeInvalidRequest, "give the writer whose work to review (by); the list of changes names the writers")
 	}
+	page, now := cutTime(req.Page, vw.q.env.Now())
 	from, ok := review.Start{By: req.By}, false
-	if from.Revision, from.Time, ok = review.ParseSince(cmp.Or(req.Since, "0"), vw.q.env.Now()); !ok {
+	if from.Revision, from.Time, ok = review.ParseSince(cmp.Or(req.Since, "0"), now); !ok {
 		return Review{}, fault.Errorf(fault.CodeInvalidRequest, "%s, and not %.80q", review.SinceGrammar, req.Since)
 	}
-	r, err := vw.beginRead(ctx, req.Page, "review", req)
+	r, err := vw.beginRead(ctx, page, "review", req)
 	if err != nil {
 		return Review{}, vw.q.committer.Failed(err)
 	}
@@ -84,7 +85,7 @@ func (vw *View) Review(ctx context.Context, req ReviewRequest) (Review, error) {
 	for _, c := range work.Lost {
 		reply.Skipped = append(reply.Skipped, Unreviewed{Path: c.Path, Revision: c.Revision, Reason: "history does not have the text from before and after it"})
 	}
-	reply.Paged = r.paged(total)
+	reply.Paged = withTime(r.paged(total), now)
 	return reply, nil
 }
 

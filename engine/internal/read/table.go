@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -74,11 +73,8 @@ func (vw *View) Table(ctx context.Context, req TableRequest) (Table, error) {
 	path, view := splitBaseLink(req.Path)
 	req.Path, req.View = path, cmp.Or(req.View, view)
 	fresh := vw.freshenTable(ctx, req)
-	now := vw.q.env.Now()
-	if req.Cursor != "" {
-		req.Cursor, now = splitTableCursor(req.Cursor, now.Location())
-	}
-	r, err := vw.beginRead(ctx, req.Page, "table", req)
+	page, now := cutTime(req.Page, vw.q.env.Now())
+	r, err := vw.beginRead(ctx, page, "table", req)
 	if err != nil {
 		return Table{}, vw.q.committer.Failed(err)
 	}
@@ -88,22 +84,8 @@ func (vw *View) Table(ctx context.Context, req TableRequest) (Table, error) {
 	if err != nil {
 		return Table{}, vw.q.committer.Failed(err)
 	}
-	if table.Paged = r.paged(table.Total); table.NextCursor != "" {
-		table.NextCursor += Cursor("." + strconv.FormatInt(now.UnixMilli(), 36))
-	}
+	table.Paged = withTime(r.paged(table.Total), now)
 	return table, nil
-}
-
-// splitTableCursor takes from a cursor the time of its first page. Later pages keep
-// that time, or a view that uses now() or random() could repeat a row and skip another.
-// A cursor without one is passed on whole, to be refused.
-func splitTableCursor(c Cursor, zone *time.Location) (Cursor, time.Time) {
-	place, stamp, _ := strings.Cut(string(c), ".")
-	milliseconds, err := strconv.ParseInt(stamp, 36, 64)
-	if err != nil || place == "" {
-		return "." + c, time.Time{}
-	}
-	return Cursor(place), time.UnixMilli(milliseconds).In(zone)
 }
 
 // freshenTable brings the files that a request names up to date, even in a polled folder.
