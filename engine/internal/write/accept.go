@@ -73,7 +73,33 @@ func (w Accept) plan(p *plan) (Result, error) {
 	}
 	result := p.summary(p.steps[first:])
 	result.Proposal, result.wantsDiff = record.ID, true
+	if leftOut != nil {
+		result.Warnings = p.choiceOf(content, part).warnings()
+	}
 	return result, nil
+}
+
+// choiceOf compares the accepted part of a proposal with the whole.
+func (p *plan) choiceOf(whole, part history.Proposed) *partChoice {
+	type key struct {
+		id   uint64
+		path string
+	}
+	accepted := map[key][]byte{}
+	for _, e := range part.Edits {
+		accepted[key{e.ID, e.Path}] = e.After
+	}
+	choice := &partChoice{}
+	for _, e := range whole.Edits {
+		text, some := accepted[key{e.ID, e.Path}]
+		if !some {
+			text = e.Before
+		}
+		if !e.Binary && p.scope.Has(e.Path) {
+			choice.add(e.Path, e.Before, text, e.After)
+		}
+	}
+	return choice
 }
 
 func mayDecide(c scope.Caller) error {

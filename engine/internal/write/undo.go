@@ -135,11 +135,12 @@ func (w Undo) plan(p *plan) (Result, error) {
 	u.stuck, u.obstructed = map[uint64]string{}, map[uint64]bool{}
 	first := len(p.steps)
 	if w.Hunks != nil {
-		if err := u.takeBackHunks(w); err != nil {
+		var choice partChoice
+		if err := u.takeBackHunks(w, &choice); err != nil {
 			return Result{}, err
 		}
 		result := u.summary(p.steps[first:])
-		result.wantsDiff = true
+		result.Warnings, result.wantsDiff = choice.warnings(), true
 		return result, nil
 	}
 	if err := p.history.View(func(t *history.Tx) error { return u.gather(t, w) }); err != nil {

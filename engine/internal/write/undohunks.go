@@ -13,7 +13,8 @@ import (
 )
 
 // takeBackHunks plans the inverse of some hunks of a writer's review, all or none.
-func (u *undoing) takeBackHunks(w Undo) error {
+// It adds each file of the review to choice.
+func (u *undoing) takeBackHunks(w Undo, choice *partChoice) error {
 	if w.Revision != 0 || len(*w.Hunks) == 0 {
 		return fault.Errorf(fault.CodeInvalidRequest, "hunks are some ids from a review, and go with its by and since; nothing was undone")
 	}
@@ -35,6 +36,9 @@ func (u *undoing) takeBackHunks(w Undo) error {
 		}
 		if slices.ContainsFunc(r.Hunks, chosen.Has) {
 			picked = append(picked, r)
+		}
+		if !r.Edit.Binary {
+			choice.add(r.Path, r.Edit.After, textWithout(r, chosen), r.Edit.Before)
 		}
 		return nil
 	})
@@ -77,6 +81,17 @@ func (u *undoing) takeBackHunks(w Undo) error {
 	return err
 }
 
+// textWithout returns a file's text once the chosen hunks are taken back.
+func textWithout(r review.Remains, chosen review.Chosen) []byte {
+	switch {
+	case !slices.ContainsFunc(r.Content.Hunks, chosen.Has):
+		return r.Edit.After
+	case r.Content.Whole:
+		return r.Edit.Before
+	}
+	return r.Content.With(func(h review.DiffHunk) bool { return !chosen.Has(h) })
+}
+
 // fileWithout returns the file as it was before a writer's work.
 func (u *undoing) fileWithout(r review.Remains) (*file, error) {
 	if r.Edit.Binary {
@@ -102,7 +117,7 @@ func (u *undoing) takeBackContent(r review.Remains, chosen review.Chosen) error 
 	if r.Content.Whole {
 		next, err = u.fileWithout(r)
 	} else {
-		next = newFile(r.Path, r.Content.With(func(h review.DiffHunk) bool { return !chosen.Has(h) }))
+		next = newFile(r.Path, textWithout(r, chosen))
 	}
 	if err == nil {
 		next, err = u.asRestored(f, next)
