@@ -63,6 +63,8 @@ func TestInChromium(t *testing.T) {
 		{"bases", liveBases},
 		{"accepting part of a proposal, and rejecting one", proposing},
 		{"taking back one hunk", reviewing},
+		{"taking back half of a merge", halfOfAMerge},
+		{"the count of notes", countOfNotes},
 		{"lines added to a note without a final line end", appendedLines},
 	} {
 		// One tab does for all, as each daemon is an origin of its own.

@@ -96,6 +96,13 @@ func quietUpdate(_ *testing.T, b *tab) {
 	b.sees(".md-missing", "d.svg")
 }
 
+func countOfNotes(_ *testing.T, b *tab) {
+	b.save(map[string]string{"Map.Canvas": "{}", "Books.base": "", "Map.canvas.md": ""})
+	b.signIn()
+	b.sees(".heading", "6 notes")
+	b.sees("#places a", "Notes6")
+}
+
 func longLists(_ *testing.T, b *tab) {
 	files := map[string]string{"proj/zz/Deep.md": "", "Proj/Other.md": ""}
 	for i := range 1010 {

@@ -72,6 +72,15 @@ func reviewing(_ *testing.T, b *tab) {
 	b.count(".hunk", 2)
 }
 
+func halfOfAMerge(_ *testing.T, b *tab) {
+	b.save(map[string]string{"Bed.md": "kale\n", "Plot.md": "leek\n"})
+	b.as("Otter", "POST /v1/merge", `{"from": "Plot.md", "into": "Bed.md"}`)
+	b.signIn()
+	b.visit("#/review?by=Otter")
+	b.click(".hunk button", "Take back")
+	b.sees("dialog .banner", "only history keeps that text")
+}
+
 // Obsidian saves a note without a final line end.
 func appendedLines(_ *testing.T, b *tab) {
 	changed := func(within, want string) {

@@ -98,13 +98,14 @@ async function leasesOn(path) {
   return reply?.file_reservations.filter((lease) => lease.exclusive) ?? [];
 }
 
-function effects({ done, note }, { action, items = [], skipped = [], broken_count: broken }) {
+function effects({ done, note }, { action, items = [], skipped = [], warnings = [], broken_count: broken }) {
   const lead = items.length ? `This changes ${count(items.length, "file")}. What it replaces stays in history.` : "In the end this leaves every file as it is.";
   return [
     h("p", action === "unchanged" ? `Nothing ${skipped.length ? "can" : "needs to"} be ${done.toLowerCase()}.` : [lead, note && " " + note]),
     skipped.length > 0 && h("div.banner", `${count(skipped.length, "change")} must be left alone:`,
       h("ul", skipped.map(({ path, reason }) => h("li", h("strong", path), ": " + reason)))),
     broken > 0 && h("p.banner", `It breaks ${count(broken, "link")} in other files.`),
+    warnings.map((warning) => h("p.banner", sentence(warning))),
     items.map((item) => foldedChange(item, items.length <= mostUnfolded)),
   ];
 }

@@ -9,7 +9,7 @@ import { icon, sentence } from "./parts.js";
 import { current, href } from "./route.js";
 
 /** What the vault holds, for the sidebar and the search's filters. */
-export const overview = { folders: [], tags: [], problems: 0 };
+export const overview = { folders: [], tags: [], problems: 0, canvases: 0 };
 
 const shown = { folders: 12, tags: 12 };
 const restAfter = 10; // times as long as counting took, so that a busy vault is not counted all the time
@@ -20,10 +20,12 @@ export async function loadOverview() {
   const [revision, state] = [live.status.revision + attention.stamp, live.status.state];
   if (counted.revision !== revision && performance.now() > counted.until && state !== "scanning") {
     const start = performance.now();
-    loads.push(Promise.all([list("folders", "nodes", Infinity, { only: "folders" }), list("tags", "tags", Infinity), get("problems", { limit: 1 })]).then(([root, tags, problems]) => {
+    loads.push(Promise.all([list("folders", "nodes", Infinity, { only: "folders" }), list("tags", "tags", Infinity), get("problems", { limit: 1 }),
+      get("search", { filter: "path:/\\.canvas$/", limit: 1 })]).then(([root, tags, problems, canvases]) => {
       overview.folders = root.nodes.map((node) => node.path);
       overview.tags = tags.tags.sort((a, b) => b.count - a.count);
       overview.problems = problems.total;
+      overview.canvases = canvases.total;
       counted = { revision, until: start + restAfter * (performance.now() - start) };
     }));
   }
@@ -52,7 +54,7 @@ export function drawSidebar() {
   }, `${(overview[name].length - shown[name]).toLocaleString()} more ${name}`);
   if (me.name) show(byId("who"), h("div", whoAndLimits()));
   show(byId("places"), h("div",
-    place("notes", "Notes", ["search", "note", "file", "history"], live.status?.notes),
+    place("notes", "Notes", ["search", "note", "file", "history"], live.status?.notes + overview.canvases),
     place("needs", "Needs you", ["needs", "proposals", "conflict"], attention.waiting),
     place("activity", "Activity", ["activity", "call"]),
     place("review", "Review", ["review"]),
