@@ -81,6 +81,28 @@ func (f Finder) wasPath(id string) (was bool, err error) {
 	return was, err
 }
 
+// CheckNotRepeated refuses a deletion that may have been sent twice: its id was the path
+// of a note that has been deleted, and now leads to a namesake at another path.
+func (f Finder) CheckNotRepeated(id, found string) error {
+	paths := PathsFor(id, false)
+	if slices.ContainsFunc(paths, func(path string) bool { return name.Fold(path) == name.Fold(found) }) {
+		return nil
+	}
+	return f.history.View(func(t *history.Tx) error {
+		for _, path := range paths {
+			if former, _ := t.Former(name.Fold(note.Slug(path))); name.Fold(former.Path) == name.Fold(path) {
+				path = former.Path // as it was spelled
+			}
+			if head, _ := t.Head(path); head.Deleted && f.scope.Has(path) {
+				err := fault.Errorf(fault.CodeNotFound, "%q is deleted already, and nothing more was; if you mean %q, name it by that path", path, found)
+				err.Suggestions = []string{found}
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // only returns the one entry of those that the caller may see, or nil if there is none.
 func (f Finder) only(entries []*catalog.Entry, what, id string) (*catalog.Entry, error) {
 	switch entries = slices.DeleteFunc(entries, func(e *catalog.Entry) bool { return !f.scope.Sees(e) }); len(entries) {

@@ -43,6 +43,11 @@ func (w Delete) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if w.IfMatch == "" || w.IfMatch == "*" {
+		if err := p.lookup.In(p.cat, p.scope, false).CheckNotRepeated(w.ID, f.path); err != nil {
+			return Result{}, err
+		}
+	}
 	return p.delete(f, w.IfMatch == "")
 }
 
