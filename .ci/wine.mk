@@ -1,4 +1,4 @@
-# The Windows build under Wine, which .ci/wine sets up. See docs/platforms.md.
+# The Windows build under Wine, which .ci/wine sets up. See docs/testing.md.
 
 # -v has each test that is skipped give its name and its reason.
 WINE_TEST := .ci/wine test -v -timeout 20m
