@@ -2,16 +2,20 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 
+	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
@@ -158,6 +162,63 @@ func TestASaveDuringAMoveCostsOnlyItsOwnStep(t *testing.T) {
 				t.Errorf("the save is not a change of its own: %+v", past.Changes[0])
 			}
 		})
+	}
+}
+
+// A waitingContext calls onWait each time that its caller is about to wait.
+type waitingContext struct {
+	context.Context
+	onWait func()
+}
+
+func (c waitingContext) Done() <-chan struct{} { c.onWait(); return c.Context.Done() }
+
+func TestASaveIsFoundWhileAMoveMakesItsLastChecks(t *testing.T) {
+	m := newLongMove(t)
+	var saved atomic.Bool
+	ctx := waitingContext{t.Context(), func() {
+		leave, held, err := m.locks.EnterLane("n/03.md")
+		m.must(err)
+		if leave(); held == nil || saved.Swap(true) {
+			return
+		}
+		m.write("n/03.md", "[[Kiln]] heron\n")
+		m.lookOnce("n/03.md")
+		m.must(m.committer.Flush(t.Context()))
+		if m.exchanges.Load() > 0 || m.committer.Catalog().Get("n/03.md").HashText() != hashOf("[[Kiln]] heron\n") {
+			t.Error("the save was left until the end of the move")
+		}
+	}}
+	m.must(failure(m.Write(ctx, owner, renameKiln, WriteOptions{})))
+	m.wantMoved(map[string]string{"n/03.md": "[[Oven]] heron\n"})
+}
+
+func TestALongCallKeepsItsVersionsAsDifferences(t *testing.T) {
+	m := newLongMove(t)
+	random := make([]byte, 32<<10)
+	for i := range linkers {
+		_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(random)
+		m.do(owner, put(fmt.Sprintf("n/%02d.md", i), fmt.Sprintf("[[Kiln]]\n%x\n", random)))
+	}
+	before := m.history.Bytes()
+	m.do(owner, renameKiln)
+	if grown := m.history.Bytes() - before; grown == 0 || grown > before/10 {
+		t.Errorf("history grew by %d bytes, from %d", grown, before)
+	}
+	if got := m.versions("n/03.md"); !slices.Contains(got, m.read("n/03.md")) {
+		t.Errorf("the new text is not among %d versions", len(got))
+	}
+}
+
+func TestForgettingTakesWhatARefusedMoveHadReadied(t *testing.T) {
+	m := newLongMove(t)
+	m.do(owner, put("n/09.md", "[[Kiln]] hunter2\n"))
+	m.once(exchangeOf("n/05.md"), func() error { return syscall.ENOSPC })
+	m.refuse(CodeDiskFull, owner, renameKiln)
+	m.do(owner, put("n/09.md", "clean\n"))
+	m.must(failure(m.Forget(t.Context(), owner, "n/09.md")))
+	if _, err := m.history.ReadVersion(sha256.Sum256([]byte("[[Oven]] hunter2\n"))); !errors.Is(err, history.ErrGone) {
+		t.Errorf("the secret is still in history: %v", err)
 	}
 }
 

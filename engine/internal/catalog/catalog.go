@@ -61,13 +61,18 @@ func (c *Catalog) Clone() *Catalog {
 // Put adds a sealed entry, in place of any at the same path.
 func (c *Catalog) Put(e *Entry) {
 	c.crowded = nil
-	if old, replaced := c.trees[byPath].Set(e); replaced {
-		c.unlist(old)
-	}
+	old, _ := c.trees[byPath].Set(e)
 	for i := byPath + 1; i < orderCount; i++ {
+		replaced := false // by keeping its place, as an edited note does in most orders
 		if orders[i].holds(e) {
-			c.trees[i].Set(e)
+			_, replaced = c.trees[i].Set(e)
 		}
+		if old != nil && !replaced && orders[i].holds(old) {
+			c.trees[i].Delete(old)
+		}
+	}
+	if old != nil {
+		c.uncount(old)
 	}
 	c.docs.Set(e.Doc, e)
 	if e.Kind == Note {
@@ -78,17 +83,20 @@ func (c *Catalog) Put(e *Entry) {
 // Delete removes the entry at path, if there is one.
 func (c *Catalog) Delete(path string) {
 	c.crowded = nil
-	if old, found := c.trees[byPath].Delete(&Entry{key: name.Fold(path), Path: path}); found {
-		c.unlist(old)
+	old, found := c.trees[byPath].Delete(&Entry{key: name.Fold(path), Path: path})
+	if !found {
+		return
 	}
-}
-
-func (c *Catalog) unlist(e *Entry) {
 	for i := byPath + 1; i < orderCount; i++ {
-		if orders[i].holds(e) {
-			c.trees[i].Delete(e)
+		if orders[i].holds(old) {
+			c.trees[i].Delete(old)
 		}
 	}
+	c.uncount(old)
+}
+
+// uncount takes an entry that has left the trees out of the docs and the count.
+func (c *Catalog) uncount(e *Entry) {
 	if c.ByDoc(e.Doc) == e {
 		c.docs.Delete(e.Doc)
 	}

@@ -31,6 +31,14 @@ const (
 // A succession says that one version replaced another.
 type succession struct{ old, next Hash }
 
+// Succeed says that next replaces old, so that putting next later in this transaction
+// may keep it as a difference. Appending an update says so by itself.
+func (t *Tx) Succeed(old, next Version) {
+	if next.Size >= leastDiffered && max(next.Size, old.Size) <= mostDiffered {
+		t.successions = append(t.successions, succession{old: old.Hash, next: next.Hash})
+	}
+}
+
 // A chain counts the differences that were ever made from one base.
 type chain struct{ count, bytes int64 }
 
@@ -63,7 +71,7 @@ func alike(size, baseSize int) bool {
 }
 
 // joinChains turns those of the fresh records into differences that can be, going by
-// the changes that this transaction has appended. Any trouble leaves a version whole.
+// this transaction's successions. Any trouble leaves a version whole.
 func (t *Tx) joinChains(fresh map[Hash]stored) {
 	record := func(h Hash) (stored, bool) {
 		if v, ok := fresh[h]; ok {

@@ -98,8 +98,8 @@ func (t *Tx) Append(c Change) {
 	}
 	t.put(changesBucket, numberKey(c.Revision), w)
 	t.state.Revision = c.Revision
-	if c.Kind == Updated && c.Size >= leastDiffered && max(c.Size, c.Old.Size) <= mostDiffered {
-		t.successions = append(t.successions, succession{old: c.Old.Hash, next: c.Hash})
+	if c.Kind == Updated {
+		t.Succeed(c.Old, c.Version)
 	}
 }
 

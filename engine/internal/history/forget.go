@@ -36,6 +36,13 @@ func (s *Store) Forget(path string) (dropped int, err error) {
 				dropped++
 			}
 		}
+		// A refused call leaves versions that are of no file. Any may hold this one's text.
+		claims := t.claims(time.Time{})
+		for key := range t.from(versionsBucket, nil) {
+			if _, claimed := claims[Hash(key)]; !claimed {
+				past.versions[Hash(key)] = true
+			}
+		}
 		if err := t.dropAll(past.versions); err != nil {
 			return err
 		}

@@ -108,8 +108,8 @@ func (t *Tx) Vouches(h Hash) bool {
 	return err == nil
 }
 
-// PutAll keeps versions. One that a change already appended in this transaction
-// gave to a file may be kept as a difference; see [chain].
+// PutAll keeps versions. One that replaces another may be kept as a difference;
+// see [Tx.Succeed] and [chain].
 //
 // Like every method that takes many, it goes in the order of their keys: bbolt
 // splits its pages only at the end, so any other costs quadratic time.

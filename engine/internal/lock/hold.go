@@ -68,8 +68,14 @@ type Expected struct {
 
 // Hold waits until no other call holds any of the paths, takes them, and waits for
 // whoever is still in their lanes. The caller has a turn, and holds nothing else.
-func (l *Locks) Hold(ctx context.Context, paths Paths) (*Hold, error) {
+//
+// The files in untouched are [Expected.Untouched] from the start, so that a save
+// there is not kept waiting while the call makes its last checks.
+func (l *Locks) Hold(ctx context.Context, paths Paths, untouched []string) (*Hold, error) {
 	h := &Hold{locks: l, paths: paths, released: make(chan struct{}), expected: map[string]Expected{}, parked: []func(){}}
+	for _, path := range untouched {
+		h.expected[path] = Expected{Untouched: true}
+	}
 	for other := l.tryHold(h); other != nil; other = l.tryHold(h) {
 		if err := other.Await(ctx); err != nil {
 			return nil, err

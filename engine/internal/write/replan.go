@@ -16,8 +16,11 @@ const (
 	midSavePatience = 250 * time.Millisecond
 )
 
+// repeatable reports whether a step may be made for other bytes than it was planned for.
+func (p *plan) repeatable(s *step) bool { return s.again != nil && p.opts.Plan == "" }
+
 func (p *plan) mayReplan(s *step) bool {
-	return p.hold != nil && s.again != nil && p.opts.Plan == "" && p.replans < maxReplans
+	return p.hold != nil && p.repeatable(s) && p.replans < maxReplans
 }
 
 // replan makes a step anew for what its file holds now: known, or else what is read

@@ -74,6 +74,24 @@ func (p *plan) keepOld(steps []*step, intent *history.Intent) error {
 	return err
 }
 
+// keepNew puts the new text of some steps in history ahead of the commit, which then
+// has little to write and keeps others waiting the less. If the call does not happen,
+// nothing refers to that text, and it is pruned.
+func (p *plan) keepNew(steps []*step) error {
+	now := p.env.Now()
+	return p.history.Update(func(t *history.Tx) error {
+		var versions []history.Packed
+		for _, s := range steps {
+			if next := s.next.packedData; next != nil {
+				t.Succeed(history.Version{Hash: s.old.hash, Size: s.old.size}, history.Version{Hash: next.Hash, Size: next.Size})
+				versions = append(versions, *next)
+			}
+		}
+		t.PutAll(versions, now)
+		return nil
+	})
+}
+
 // packNew readies the new text of the steps for history, which gets it with the commit.
 func (p *plan) packNew() (versions []history.Packed, err error) {
 	for _, s := range p.steps {

@@ -24,7 +24,7 @@ import (
 const (
 	// fewSteps is how many steps are quick enough to make with their paths held throughout.
 	fewSteps = 8
-	// prepareChunk is how many old versions go to history in one transaction, which
+	// prepareChunk is how many files' versions go to history in one transaction, which
 	// every other write and save has to wait for.
 	prepareChunk = 64
 )
@@ -56,7 +56,7 @@ func (p *plan) getReady() error {
 	if paths := p.pathsToHold(); !p.hold.Covers(paths) {
 		p.releasePaths()
 		var err error
-		if p.hold, err = p.locks.Hold(p.ctx, paths); err != nil {
+		if p.hold, err = p.locks.Hold(p.ctx, paths, p.replannable()); err != nil {
 			return err
 		}
 	}
@@ -67,6 +67,16 @@ func (p *plan) getReady() error {
 		return err
 	}
 	return cmp.Or(p.checkUnchanged(), p.checkPlan())
+}
+
+// replannable returns the files whose first step can be made anew for any content.
+func (p *plan) replannable() (paths []string) {
+	for _, s := range p.steps {
+		if s.from == "" && s.old == p.found[s.path] && s.old.exists() && p.repeatable(s) {
+			paths = append(paths, s.path)
+		}
+	}
+	return paths
 }
 
 // prepare does ahead of time all that is slow about replacing files.
@@ -86,6 +96,9 @@ func (p *plan) prepare() error {
 			if err := p.prepareStep(s); err != nil {
 				return err
 			}
+		}
+		if err := p.keepNew(replacing); err != nil {
+			return err
 		}
 	}
 	return nil
