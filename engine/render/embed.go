@@ -38,10 +38,11 @@ func (p *page) embed(to, anchor, label, text string) string {
 	return `<span class="md-attachment">` + p.link(to, anchor, label) + "</span>"
 }
 
-// fileAddress names the file's version, so that a browser loads each new one.
+// fileAddress names the file's version, so that a browser loads each new one. A file that
+// the first scan has not read yet has none.
 func (p *page) fileAddress(path string) string {
 	address := "/v1/files/" + escapePath(path) + "?vault=" + url.QueryEscape(p.vault)
-	if at, err := p.view.Locate(p.ctx, engine.LocateRequest{ID: path}); err == nil {
+	if at, err := p.view.Locate(p.ctx, engine.LocateRequest{ID: path}); err == nil && at.Hash != "" {
 		address += fmt.Sprintf("&v=%.12s", at.Hash)
 	}
 	return address
