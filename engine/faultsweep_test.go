@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/syncd/syncd/engine/internal/history"
@@ -125,6 +126,8 @@ type trial struct {
 	before, after map[string]string
 	keptAtCrash   crashtest.Files
 	err           error // the write's
+
+	crashAtLog atomic.Bool // for a test that must not depend on how many operations come first
 }
 
 func newTrial(t *testing.T, w sweptWrite) *trial {
@@ -134,6 +137,9 @@ func newTrial(t *testing.T, w sweptWrite) *trial {
 	r.options.Intercept = func(point string) error {
 		if point == "view" || point == "rename" { // these are not I/O
 			return nil
+		}
+		if point == "log" && r.crashAtLog.Swap(false) {
+			r.device.Crash()
 		}
 		return r.device.Intercept(vault.Op{Kind: vault.OpKind(point)})
 	}
@@ -317,16 +323,13 @@ func TestASecondCrashAtEveryOperationOfARecovery(t *testing.T) {
 	for _, w := range sweptWrites[4:] {
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()
-			whole := newTrial(t, w)
-			whole.run(crashtest.Fault{})
-			// Every step is made by then, so the recovery has the most to take back.
-			logged := 1 + slices.IndexFunc(whole.device.Ops(), isCommit)
 			for at, more := 1, true; more; at++ {
 				more = false
 				for _, loss := range crashtest.Losses {
 					t.Run(fmt.Sprint(at, " ", loss), func(t *testing.T) {
 						r := newTrial(t, w)
-						r.run(crashtest.Fault{At: logged, Crash: true})
+						r.crashAtLog.Store(true) // every step is made by then, so the recovery has the most to take back
+						r.run(crashtest.Fault{})
 						r.powerOff(crashtest.LoseNothing)
 						r.arm(crashtest.Fault{At: at, Crash: true})
 						var err error
@@ -365,10 +368,9 @@ func TestTheSweepFailsWhenAnFsyncIsTakenOut(t *testing.T) {
 
 func TestARecoveryKeepsExtractedTextThatCannotGoBack(t *testing.T) {
 	w := sweptWrites[slices.IndexFunc(sweptWrites, func(w sweptWrite) bool { return w.name == "extract" })]
-	whole := newTrial(t, w)
-	whole.run(crashtest.Fault{})
 	r := newTrial(t, w)
-	r.run(crashtest.Fault{At: 1 + slices.IndexFunc(whole.device.Ops(), isCommit), Crash: true})
+	r.crashAtLog.Store(true)
+	r.run(crashtest.Fault{})
 	r.powerOff(crashtest.LoseNothing)
 	r.write("a/Kiln.md", "typed\n")
 	r.open()

@@ -12,7 +12,8 @@
 //  6. One path's lane ([Locks.EnterLane]). Whoever finds there that another call
 //     holds the path leaves the lane before waiting for it, and holds no paths meanwhile.
 //  7. The spelling of a new folder ([Locks.EnterFolder]).
-//  8. In package reconcile, the check of the vault's presence.
+//  8. In package reconcile, the check of the vault's presence; in package upkeep,
+//     the rescue of a late save.
 //  9. History's write transaction.
 //  10. The committer's inbox.
 //  11. One of the mutexes that guard a few fields, under which nothing else is
