@@ -7,11 +7,12 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // A builder has the memory that building a segment needs, which is many times the
-// segment's size. A scan builds one after another, and the collector frees it afterwards.
+// segment's size. A scan builds one after another with the same memory.
 type builder struct {
 	terms    termTable
 	ids      []uint32
@@ -19,7 +20,24 @@ type builder struct {
 	encoded  []byte
 }
 
-var builders = sync.Pool{New: func() any { return &builder{terms: termTable{seed: maphash.MakeSeed()}} }}
+// spare is the builder that was used last, for spareFor. A sync.Pool would keep one for
+// each core, and lose them to the collections of a scan.
+var spare atomic.Pointer[builder]
+
+const spareFor = 2 * time.Second
+
+// takeBuilder copies the spare, so that the timer of its last use does not drop the next.
+func takeBuilder() builder {
+	if b := spare.Swap(nil); b != nil {
+		return *b
+	}
+	return builder{terms: termTable{seed: maphash.MakeSeed()}}
+}
+
+func (b *builder) putBack() {
+	spare.Store(b)
+	time.AfterFunc(spareFor, func() { spare.CompareAndSwap(b, nil) })
+}
 
 // buildSegment inverts documents: it numbers their terms, sorts those, and deals
 // the postings out to them.
@@ -28,8 +46,8 @@ func buildSegment(docs []*document) (*flatSegment, error) {
 	for _, d := range docs {
 		total, longest = total+len(d.Terms), max(longest, len(d.Terms))
 	}
-	b := builders.Get().(*builder)
-	defer builders.Put(b)
+	b := takeBuilder()
+	defer b.putBack()
 	b.ids, b.postings = slices.Grow(b.ids[:0], total), slices.Grow(b.postings[:0], total)
 	var e encoder
 	terms, ids, postings := &b.terms, b.ids, b.postings[:total]

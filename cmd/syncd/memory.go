@@ -15,10 +15,12 @@ const (
 	// takes no memory. It spaces out the collections of a small heap.
 	ballastSize = 12 << 20
 
-	// Between collections the heap may grow by its own size, less the part of it from
-	// leanFrom to leanTo. In that range a scan's buffers are most of the heap, and
-	// collecting is cheap. Past it the catalog is, and marking that often would be slow.
+	// Between collections the heap may grow by its own size, but from leanFrom to leanTo
+	// only by leanFrom. In that range a scan's buffers are most of the heap, and
+	// collecting is cheap. Past it the catalog is, and marking that often would be slow,
+	// so the room catches up, by catchUp bytes for each byte more.
 	leanFrom, leanTo = 56 << 20, 200 << 20
+	catchUp          = 3
 
 	memoryTick = 2 * time.Second
 	// A tick is quiet if it allocates less than quietBytes. After busyBytes, there
@@ -71,7 +73,8 @@ func growthPercent(live uint64) int {
 	if live <= leanFrom {
 		return 100
 	}
-	return int(100 * (live - (min(live, leanTo) - leanFrom)) / live)
+	room := leanFrom + catchUp*(max(live, leanTo)-leanTo)
+	return int(100 * min(room, live) / live)
 }
 
 type releasePolicy struct {

@@ -29,7 +29,7 @@ func TestMemoryIsGivenBackOnlyInTheQuietAfterWork(t *testing.T) {
 }
 
 func TestAMiddlingHeapGetsLessRoomToGrow(t *testing.T) {
-	for live, want := range map[uint64]int{0: 100, 56 << 20: 100, 112 << 20: 50, 200 << 20: 28, 576 << 20: 75} {
+	for live, want := range map[uint64]int{0: 100, 56 << 20: 100, 112 << 20: 50, 200 << 20: 28, 236 << 20: 69, 576 << 20: 100} {
 		if got := growthPercent(live); got != want {
 			t.Errorf("%d MiB may grow by %d%%, want %d%%", live>>20, got, want)
 		}

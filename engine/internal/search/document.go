@@ -3,7 +3,6 @@ package search
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/syncd/syncd/engine/internal/analyze"
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -12,15 +11,11 @@ import (
 	"github.com/syncd/syncd/index"
 )
 
-// builders keep their vocabulary from note to note during a scan, and the
-// collector frees them after it.
-var builders = sync.Pool{New: func() any { return &builder{vocabulary: newVocabulary()} }}
-
 // Document returns the terms that a note is found by. With a nil n, those are
 // the words of its name. It is safe for concurrent use.
 func Document(e *catalog.Entry, n *note.Note) index.Document {
-	b := builders.Get().(*builder)
-	defer builders.Put(b)
+	b := spares.take()
+	defer spares.put(b)
 	b.terms = b.terms[:0]
 	b.vocabulary.nextDocument()
 
