@@ -13,8 +13,9 @@ type compaction struct {
 // resident until it ends.
 func (d *database) wrote(n int64, deleted bool) {
 	d.written, d.wasteful = d.written+n, d.wasteful || deleted
-	d.touched.Add(n)
-	d.release(releaseBytes)
+	if d.touch(n) >= releaseBytes {
+		d.release(releaseBytes)
+	}
 	if d.written-d.looked < memTableSize {
 		return
 	}
@@ -25,10 +26,9 @@ func (d *database) wrote(n int64, deleted bool) {
 	}
 }
 
-// maintain releases pages and compacts at lower bars, and waits for it.
+// maintain compacts at lower bars, and waits for it.
 func (d *database) maintain() {
 	d.mu.Lock()
-	d.release(memTableSize)
 	switch {
 	case d.closed:
 	case d.wasteful:

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -40,7 +41,9 @@ type database struct {
 	lock *flock.Flock
 	free func(dir string) (uint64, error)
 
-	touched atomic.Int64 // bytes written or read since pages were last released
+	touched    atomic.Int64 // bytes written or read since pages were last released
+	releaseDue atomic.Bool  // a timer will release them
+	afterFunc  func(time.Duration, func()) *time.Timer
 
 	mu         sync.Mutex // held while writing; guards what follows
 	closed     bool
@@ -74,7 +77,7 @@ func badgerOptions(dir string) badger.Options {
 }
 
 func openDatabase(dir string, version []byte, free func(string) (uint64, error)) (_ *database, err error) {
-	d := &database{dir: dir, free: free, lock: flock.New(filepath.Join(dir, "LOCK"))}
+	d := &database{dir: dir, free: free, afterFunc: time.AfterFunc, lock: flock.New(filepath.Join(dir, "LOCK"))}
 	d.looked = -memTableSize // the first write looks, for each short run leaves a table
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, classify(err)

@@ -10,30 +10,45 @@ import (
 
 // Badger writes and reads its tables through memory maps, and every page that it
 // has touched counts as the process's memory until the table is deleted. So the
-// pages are released whenever releaseBytes more may have been touched. They stay
-// in the system's cache, and a later read costs a minor fault.
+// pages are released whenever releaseBytes more have been touched. A scattered read
+// maps far more than it asks for, so they are also released some time after any
+// use. They stay in the system's cache, and a later read costs a minor fault.
 //
 // Only a table that is sure to stay mapped may be released, or its addresses could
 // be another's by then. A table is unmapped only after a compaction has taken it
 // out of the manifest, and no iterator holds it.
 const (
 	releaseBytes = 32 << 20
+	releaseAfter = 10 * time.Second
 	// releaseEvery paces that during a compaction, whose progress cannot be seen.
 	releaseEvery = 25 * time.Millisecond
 )
 
 // read counts bytes that were read. It never waits for a writer, who will see the count.
 func (d *database) read(n int) {
-	if d.touched.Add(int64(n)) >= releaseBytes && d.mu.TryLock() {
+	if d.touch(int64(n)) >= releaseBytes && d.mu.TryLock() {
 		defer d.mu.Unlock()
 		d.release(releaseBytes)
 	}
 }
 
-// release releases all pages if least bytes of them may be resident, so a small store
-// is left alone however often it is read. The lock keeps a compaction from starting.
+// touch counts bytes, sees to their release, and returns the count.
+func (d *database) touch(n int64) int64 {
+	if !d.releaseDue.Load() && d.releaseDue.CompareAndSwap(false, true) {
+		d.afterFunc(releaseAfter, func() {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.releaseDue.Store(false)
+			d.release(memTableSize)
+		})
+	}
+	return d.touched.Add(n)
+}
+
+// release releases all pages if the tables come to least bytes, so a small store is
+// left alone however often it is read. The lock keeps a compaction from starting.
 func (d *database) release(least int64) {
-	if d.touched.Load() < least || d.closed {
+	if d.closed {
 		return
 	}
 	d.touched.Store(0)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 // residentTables returns how many bytes of the tables in dir count as this process's memory.
@@ -44,5 +45,38 @@ func TestTablesDoNotStayResidentAfterWritesOrReads(t *testing.T) {
 	}
 	if highest < releaseBytes/2 || highest > most {
 		t.Errorf("while reading, up to %d MiB are resident", highest>>20)
+	}
+}
+
+func TestTheFewBytesOfScatteredReadsAreReleasedLater(t *testing.T) {
+	dir := t.TempDir()
+	s := mustOpen(t, dir)
+	const docs, step = 16_000, 40
+	puts := make([]Put, docs)
+	for doc := range puts {
+		puts[doc] = Put{Doc: uint32(doc), Entry: []byte("e"), Record: filler(0, 1<<10)}
+	}
+	must(t, s.Apply(puts, nil))
+	must(t, s.Close()) // so that no table is still being written
+	s = mustOpen(t, dir)
+	var later []func()
+	s.d.afterFunc = func(_ time.Duration, f func()) *time.Timer { later = append(later, f); return nil }
+
+	snapshot := s.Snapshot()
+	defer snapshot.Close()
+	for round := range 2 {
+		for doc := uint32(0); doc < docs; doc += step {
+			must(t, snapshot.Record(doc, func([]byte) error { return nil }))
+		}
+		if len(later) != round+1 {
+			t.Fatalf("%d releases were set in %d rounds", len(later), round+1)
+		}
+		if size := residentTables(t, dir); size < docs/step<<12 {
+			t.Fatalf("only %d KiB became resident", size>>10)
+		}
+		later[round]()
+		if size := residentTables(t, dir); size > 0 {
+			t.Errorf("%d KiB are still resident", size>>10)
+		}
 	}
 }
