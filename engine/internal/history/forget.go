@@ -159,8 +159,8 @@ func (t *Tx) forgetRescued(p past) {
 
 // rewrite replaces the file with a copy of its live records.
 func (s *Store) rewrite() error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	s.writing <- struct{}{}
+	defer func() { <-s.writing }()
 	s.swap.Lock()
 	defer s.swap.Unlock()
 	fresh := s.file() + ".new"

@@ -64,14 +64,14 @@ type Store struct {
 	db     *bolt.DB
 	opened os.FileInfo
 
-	writing sync.Mutex
+	writing chan struct{} // has a token while someone writes
 	mu      sync.Mutex
 	waiting []*update
 }
 
 // Open opens or makes the store in stateDir.
 func Open(stateDir string, now time.Time) (*Store, error) {
-	s := &Store{dir: filepath.Join(stateDir, "history")}
+	s := &Store{dir: filepath.Join(stateDir, "history"), writing: make(chan struct{}, 1)}
 	if err := s.ceiling.load(filepath.Join(stateDir, "revision")); err != nil {
 		return nil, err
 	}
@@ -226,30 +226,38 @@ func (s *Store) View(fn func(*Tx) error) error {
 type update struct {
 	fn   func(*Tx) error
 	err  error
-	done bool
+	done chan struct{}
 }
 
 // Update changes the store durably. Updates that wait at the same time share a
 // transaction and its fsyncs, and fail together.
 func (s *Store) Update(fn func(*Tx) error) error {
-	mine := &update{fn: fn}
+	mine := &update{fn: fn, done: make(chan struct{})}
 	s.mu.Lock()
 	s.waiting = append(s.waiting, mine)
 	s.mu.Unlock()
 
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if !mine.done {
-		s.mu.Lock()
-		group := s.waiting
-		s.waiting = nil
-		s.mu.Unlock()
-		err := s.commit(group)
-		for _, u := range group {
-			u.err, u.done = err, true
-		}
+	select {
+	case <-mine.done: // it does not wait for the transaction after its own
+		return mine.err
+	case s.writing <- struct{}{}:
+		defer func() { <-s.writing }()
 	}
-	return mine.err
+	select {
+	case <-mine.done:
+		return mine.err
+	default:
+	}
+	s.mu.Lock()
+	group := s.waiting
+	s.waiting = nil
+	s.mu.Unlock()
+	err := s.commit(group)
+	for _, u := range group {
+		u.err = err
+		close(u.done)
+	}
+	return err
 }
 
 func (s *Store) commit(group []*update) error {

@@ -44,9 +44,12 @@ type Displaced struct {
 
 	lookMu sync.Mutex // held through a Look
 
+	closing sync.RWMutex // shared while released files are being closed
+
 	mu    sync.Mutex
 	limit int              // zero if no file is to be kept
 	files []*displacedFile // oldest first
+	spent []*displacedFile // released, for unlock to close
 	last  time.Time        // when the newest was displaced
 }
 
@@ -92,7 +95,7 @@ func (k *Displaced) Added() <-chan struct{} { return k.added }
 // add takes over a file, which may be nil, that was at path.
 func (k *Displaced) add(path string, f *inspected) {
 	k.mu.Lock()
-	defer k.mu.Unlock()
+	defer k.unlock()
 	if f == nil || k.limit == 0 {
 		f.close()
 		return
@@ -116,7 +119,20 @@ func (k *Displaced) add(path string, f *inspected) {
 	}
 }
 
-// release closes the oldest files that are chosen, up to most, and returns how many.
+// unlock lets go of mu, and then closes the files that were released. Closing one
+// frees its blocks, which can take as long as an fsync, and every write needs mu.
+func (k *Displaced) unlock() {
+	k.closing.RLock()
+	defer k.closing.RUnlock()
+	spent := k.spent
+	k.spent = nil
+	k.mu.Unlock()
+	for _, f := range spent {
+		f.close()
+	}
+}
+
+// release gives up the oldest files that are chosen, up to most, and returns how many.
 // It passes over one that turns out to have been written to, or to have a writer.
 func (k *Displaced) release(chosen func(*displacedFile) bool, most int) (closed int) {
 	k.files = slices.DeleteFunc(k.files, func(f *displacedFile) bool {
@@ -126,7 +142,7 @@ func (k *Displaced) release(chosen func(*displacedFile) bool, most int) (closed 
 		if k.refresh(f, true); f.written {
 			return false
 		}
-		f.close()
+		k.spent = append(k.spent, f)
 		closed++
 		return true
 	})
@@ -177,7 +193,7 @@ func (k *Displaced) look(deal func(LateWrite) (Hash, bool), closing bool) (more 
 	k.lookMu.Lock()
 	defer k.lookMu.Unlock()
 	k.mu.Lock()
-	defer k.mu.Unlock()
+	defer k.unlock()
 	if closing {
 		k.limit = 0
 	}
@@ -191,7 +207,7 @@ func (k *Displaced) look(deal func(LateWrite) (Hash, bool), closing bool) (more 
 	for i, f := range written {
 		late := f.late(len(written)-i > k.limit)
 		if f.pending || late.Open {
-			k.mu.Unlock()
+			k.unlock()
 			hash, safe := deal(late)
 			k.mu.Lock()
 			if safe {
@@ -231,9 +247,17 @@ func (k *Displaced) follow(from, to string) {
 	}
 }
 
-// leave closes the files that were displaced from a folder, and reports whether there were any.
+// leave closes the files that were displaced from a folder, and reports whether there may
+// have been any.
 func (k *Displaced) leave(dir string) bool {
 	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.release(func(f *displacedFile) bool { return name.Dir(f.path) == dir }, len(k.files)) > 0
+	closed := k.release(func(f *displacedFile) bool { return name.Dir(f.path) == dir }, len(k.files))
+	k.unlock()
+	if k.closing.TryLock() {
+		k.closing.Unlock()
+		return closed > 0
+	}
+	k.closing.Lock() // the files that others are closing may be from there too
+	defer k.closing.Unlock()
+	return true
 }
