@@ -1,6 +1,10 @@
 package engine
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,4 +54,30 @@ func TestAPrunedLogIsListedWithoutAHiddenGap(t *testing.T) {
 		_, _, err = list(ChangesRequest{Page: Page{Cursor: spoiled}})
 		wantCode(t, err, CodeInvalidRequest)
 	}
+}
+
+func TestWhatWasSalvagedOfTheLogIsListedPageByPage(t *testing.T) {
+	v := newVault(t, nil)
+	for _, path := range []string{"a.md", "b.md", "harmed.md", "c.md"} {
+		v.do(owner, put(path, path))
+	}
+	v.must(v.Close())
+	file := filepath.Join(v.options.StateDir, "history", "history.db")
+	stored, err := os.ReadFile(file)
+	v.must(err)
+	v.must(os.WriteFile(file, bytes.ReplaceAll(stored, []byte("harmed.md"), []byte("hurmed.md")), 0o600))
+	v.open()
+
+	_, err = v.Changes(t.Context(), owner, ChangesRequest{Since: 1})
+	wantCode(t, err, CodeRevisionConflict) // some changes after it are lost
+	var paths []string
+	for req := (ChangesRequest{Page: Page{Limit: 1}}); ; {
+		page, err := v.Changes(t.Context(), owner, req)
+		v.must(err)
+		paths = append(paths, page.Changes[0].Path)
+		if req.Cursor = page.NextCursor; req.Cursor == "" {
+			break
+		}
+	}
+	wantStrings(t, slices.DeleteFunc(paths, func(path string) bool { return path == "harmed.md" }), "a.md", "b.md", "c.md")
 }

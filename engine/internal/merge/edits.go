@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -86,19 +87,21 @@ func Distance(from, to string) (bytes int) {
 	return bytes
 }
 
-// LineIn returns where a line of one text, counted from 0, is in a later version.
-func LineIn(from, to string, line int) int {
-	shift := 0
-	for _, h := range align(split(from), split(to)) {
-		if line < h.a0 {
-			break
+// LinesIn returns a function that says where a line of one text, counted from 0, is in
+// a later version.
+func LinesIn(from, to string) func(line int) int {
+	hunks := align(split(from), split(to))
+	return func(line int) int {
+		before := sort.Search(len(hunks), func(i int) bool { return line < hunks[i].a0 })
+		if before == 0 {
+			return line
 		}
+		h := hunks[before-1]
 		if line < h.a1 {
 			return h.b0
 		}
-		shift += growth(h)
+		return line - h.a1 + h.b1
 	}
-	return line + shift
 }
 
 // AsBuffer returns a file's decoded text as the editor that holds buffer would

@@ -126,9 +126,9 @@ func (r *reading) catchUp(ctx context.Context, req CatchUpRequest) (CatchUp, err
 		reply.State = "behind"
 	case len(conflicts) > 0:
 		reply.State = "clashes"
-		ruler := position.NewRuler(req.Text, req.Unit)
-		for _, c := range conflicts[:min(len(conflicts), maxLookBack)] {
-			reply.Clashes = append(reply.Clashes, ruler.Extent(ruler.Line(merge.LineIn(common, req.Text, c.Line-1))))
+		ruler, lineIn := position.NewRuler(req.Text, req.Unit), merge.LinesIn(common, req.Text)
+		for _, c := range conflicts {
+			reply.Clashes = append(reply.Clashes, ruler.Extent(ruler.Line(lineIn(c.Line-1))))
 		}
 	case merged == req.Text:
 		return reply, nil

@@ -63,7 +63,9 @@ func (vw *View) Changes(ctx context.Context, req ChangesRequest) (ChangeList, er
 	defer r.Close()
 	var list ChangeList
 	err = vw.q.history.View(func(t *history.Tx) error {
-		if from := max(req.Since, after); from > 0 || req.NoGap {
+		// The log is pruned from its start, so nothing has gone since a page whose last change is there.
+		_, unpruned := t.Change(after)
+		if from := max(req.Since, after); (from > 0 || req.NoGap) && !unpruned {
 			if err := vw.q.lookup.CheckSince(t, from); err != nil {
 				return err
 			}

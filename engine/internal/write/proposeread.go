@@ -36,7 +36,7 @@ func (p *plan) linesOverPending(old *file, ifMatch string, ops []edit.Op) ([]edi
 	read, proposed, carried := old.onDisk, old, slices.Clone(ops)
 	for i, op := range ops {
 		if op.Line != 0 {
-			line := 1 + merge.LineIn(read.text(), proposed.text(), op.Line-1)
+			line := 1 + merge.LinesIn(read.text(), proposed.text())(op.Line-1)
 			if task := taskAt(read, op.Line); task != "" && task == taskAt(proposed, line) {
 				carried[i].Line = line
 			} else if strings.TrimSpace(op.Text) == "" {
