@@ -27,15 +27,18 @@ type ignoredFiles struct {
 }
 
 // ignoredSince returns the ignored files as they were at a time, or later.
-func (q *Queries) ignoredSince(ctx context.Context, since time.Time) (map[string][]string, error) {
-	known := &q.ignored
+func (r *reading) ignoredSince(ctx context.Context, since time.Time) (map[string][]string, error) {
+	known := &r.ignored
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	if !known.walked.Before(since) {
 		return known.byKey, nil
 	}
 	began := time.Now()
-	paths, err := q.vault.Ignored(ctx)
+	paths, err := r.vault.Ignored(ctx, func(path string) bool {
+		e := r.Catalog.Get(path)
+		return e != nil && e.IsFile()
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -36,28 +36,31 @@ func (v *Vault) Uncovers(ctx context.Context, from, to string) (bool, error) {
 		return false, nil
 	}
 	var uncovers atomic.Bool
-	err := v.walk(ctx, none, from, func(path string, info Info, _ error) {
+	visit := func(path string, info Info, _ error) {
 		if isDir := info.Kind == Dir; v.Skipped(path, isDir) && !v.Skipped(to+path[len(from):], isDir) {
 			uncovers.Store(true)
 		}
-	})
+	}
+	err := v.walk(&walker{ctx: ctx, rules: none, fn: visit}, from)
 	return uncovers.Load(), err
 }
 
 // Ignored returns, in no order, the files that only IgnoreFile keeps out of the vault.
-func (v *Vault) Ignored(ctx context.Context) (paths []string, err error) {
+// It spares itself a look at each file that the caller knows to be in it.
+func (v *Vault) Ignored(ctx context.Context, known func(path string) bool) (paths []string, err error) {
 	none := ignore.Parse("")
 	if v.rules.Load().Equal(none) {
 		return nil, nil
 	}
 	var mu sync.Mutex
-	err = v.walk(ctx, none, "", func(path string, info Info, _ error) {
+	visit := func(path string, info Info, _ error) {
 		if info.Kind != Dir && !IsTemp(path) && v.Skipped(path, false) {
 			mu.Lock()
 			defer mu.Unlock()
 			paths = append(paths, path)
 		}
-	})
+	}
+	err = v.walk(&walker{ctx: ctx, rules: none, fn: visit, known: known}, "")
 	return paths, err
 }
 

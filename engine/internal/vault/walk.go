@@ -22,11 +22,11 @@ const walkChunk = 256
 // If dir does not exist there is nothing to report. After an error from Walk
 // itself, what it did not report may still exist.
 func (v *Vault) Walk(ctx context.Context, dir string, fn func(path string, info Info, err error)) error {
-	return v.walk(ctx, v.rules.Load(), dir, fn)
+	return v.walk(&walker{ctx: ctx, rules: v.rules.Load(), fn: fn}, dir)
 }
 
-func (v *Vault) walk(ctx context.Context, rules *ignore.Rules, dir string, fn func(string, Info, error)) error {
-	w := &walker{ctx: ctx, rules: rules, fn: fn, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+func (v *Vault) walk(w *walker, dir string) error {
+	w.slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 	start := name.Dir(dir)
 	if dir != "" {
 		if _, err := Clean(dir); err != nil {
@@ -42,7 +42,7 @@ func (v *Vault) walk(ctx context.Context, rules *ignore.Rules, dir string, fn fu
 		return err
 	case isMissing(err) || errors.Is(err, ErrSymlink):
 	case err != nil:
-		fn(dir, Info{Kind: Dir}, pathError("list", dir, err))
+		w.fn(dir, Info{Kind: Dir}, pathError("list", dir, err))
 	case dir == "":
 		if err := w.list(d); err != nil {
 			return unavailable(pathError("list", v.Dir(), err))
@@ -50,13 +50,13 @@ func (v *Vault) walk(ctx context.Context, rules *ignore.Rules, dir string, fn fu
 	default:
 		if _, err := d.find(name.Base(dir)); !isMissing(err) {
 			if err := w.visit(d, name.Base(dir)); err != nil {
-				fn(dir, Info{Kind: Dir}, pathError("list", dir, err))
+				w.fn(dir, Info{Kind: Dir}, pathError("list", dir, err))
 			}
 		}
 		d.close()
 	}
 	w.wg.Wait()
-	if err := ctx.Err(); err != nil {
+	if err := w.ctx.Err(); err != nil {
 		return err
 	}
 	_, err = v.Lstat("") // a vault that left during the walk is not an emptier vault
@@ -67,6 +67,7 @@ type walker struct {
 	ctx   context.Context
 	rules *ignore.Rules
 	fn    func(string, Info, error)
+	known func(path string) bool // if set, the files to pass over without a look
 	slots chan struct{}
 	wg    sync.WaitGroup
 }
@@ -125,7 +126,8 @@ func (w *walker) visit(d folder, base string) error {
 		return nil
 	}
 	leftover := base[0] == '.' && IsTemp(base) && !d.v.isLive(base)
-	if base[0] == '.' && !leftover {
+	path := d.join(base)
+	if base[0] == '.' && !leftover || w.known != nil && w.known(path) {
 		return nil
 	}
 	info, err := d.lstat(base)
@@ -134,7 +136,6 @@ func (w *walker) visit(d folder, base string) error {
 	} else if err != nil {
 		return err
 	}
-	path := d.join(base)
 	switch {
 	case leftover && info.Kind == File:
 		w.fn(path, info, nil)
