@@ -59,6 +59,7 @@ func check(pinned string, current *surface) error {
 		}
 		compareHTTP(&found, old.http, current.http)
 		compareMCP(&found, old.mcp, current.mcp)
+		compareResults(&found, old.results, current.results)
 		compareCommands(&found, old.commands, current.commands)
 		if len(found) > 0 {
 			slices.Sort(found)

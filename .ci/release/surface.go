@@ -18,6 +18,7 @@ type surface struct {
 	packages map[string]string // declarations, by the package's folder
 	http     httpAPI
 	mcp      mcpAPI
+	results  mcpResults
 	commands map[string]command // by the words that run each
 
 	importer types.Importer // of what the declarations import; nil in a pinned release
@@ -35,7 +36,7 @@ func (s *surface) save(dir string) error {
 	}
 	files := map[string][]byte{
 		"routes.json": entryPerLine(s.http.routes), "schemas.json": entryPerLine(s.http.schemas),
-		"mcp.json": entryPerLine(s.mcp), "commands.json": entryPerLine(s.commands),
+		"mcp.json": entryPerLine(s.mcp), "results.json": entryPerLine(s.results), "commands.json": entryPerLine(s.commands),
 	}
 	for folder, declarations := range s.packages {
 		files["go/"+folder+declarationsSuffix] = []byte(declarations)
@@ -55,7 +56,8 @@ func (s *surface) save(dir string) error {
 func load(dir string) (*surface, error) {
 	s := &surface{packages: map[string]string{}}
 	for name, into := range map[string]any{
-		"routes.json": &s.http.routes, "schemas.json": &s.http.schemas, "mcp.json": &s.mcp, "commands.json": &s.commands,
+		"routes.json": &s.http.routes, "schemas.json": &s.http.schemas,
+		"mcp.json": &s.mcp, "results.json": &s.results, "commands.json": &s.commands,
 	} {
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {

@@ -143,6 +143,30 @@ func TestMCPMayOnlyGrow(t *testing.T) {
 	}
 }
 
+const result = `{"next": null, "results": [{"title": "a"}, {"title": "b", "score": 1}]}`
+
+func shapes(t *testing.T, text string) mcpResults {
+	return mcpResults{"01 search": widen(nil, decode[any](t, text))}
+}
+
+func TestMCPResultsMayOnlyGrow(t *testing.T) {
+	for _, c := range []change{
+		{"a field is added", `"next"`, `"total": 2, "next"`, ""},
+		{"a value is another", `"score": 1`, `"score": 0.5`, ""},
+		{"a null gets a value", "null", `"more"`, ""},
+		{"a null is removed", `"next"`, `"cursor"`, "search.next: removed"},
+		{"a field of one item is removed", `"score"`, `"rank"`, "search.results[].score: removed"},
+		{"a field is retyped", `"b"`, `["b"]`, "search.results[].title: type changed"},
+		{"a field becomes null", `"score": 1`, `"score": null`, "search.results[].score: type changed"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var found breaks
+			compareResults(&found, shapes(t, result), shapes(t, c.apply(t, result)))
+			c.judge(t, found)
+		})
+	}
+}
+
 const commandTree = `{"syncd list": {"aliases": ["ls"], "words": ["notes"], "counts": [0, 1], "flags": {
 	"limit": {"type": "uint", "shorthand": "n", "default": "20"},
 	"long": {"type": "bool", "bare": "true"},
@@ -180,7 +204,7 @@ func TestCommandsMayOnlyGrow(t *testing.T) {
 func TestEveryPartOfEveryPinnedReleaseIsChecked(t *testing.T) {
 	pinned := t.TempDir()
 	first := &surface{packages: declarations(t, library, false), http: parsed(t, document),
-		mcp: offers(t, listing), commands: decode[map[string]command](t, commandTree)}
+		mcp: offers(t, listing), results: shapes(t, result), commands: decode[map[string]command](t, commandTree)}
 	if check(pinned, first) == nil {
 		t.Error("the check passed with no release to check against")
 	}
@@ -196,7 +220,7 @@ func TestEveryPartOfEveryPinnedReleaseIsChecked(t *testing.T) {
 		t.Errorf("a release breaks itself: %v", err)
 	}
 	err := check(pinned, &surface{})
-	for _, want := range []string{"v1", "v2", "Go lib", "route POST /notes", "MCP tool read", "command syncd list"} {
+	for _, want := range []string{"v1", "v2", "Go lib", "route POST /notes", "MCP tool read", "MCP result of call 01 search", "command syncd list"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v does not name %s", err, want)
 		}

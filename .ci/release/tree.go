@@ -59,7 +59,10 @@ func readTree(tree string) (*surface, error) {
 	if s.http, err = parseOpenAPI(document); err != nil {
 		return nil, err
 	}
-	s.mcp, err = readMCP(d)
+	if s.mcp, err = readMCP(d); err != nil {
+		return nil, err
+	}
+	s.results, err = readResults(d)
 	return s, err
 }
 
