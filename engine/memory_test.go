@@ -45,7 +45,7 @@ func TestLargeNotesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 		leave()
 		v.must(call(t.Context()))
 	}
-	if !v.locks.NoteMemory.TryAcquire(lock.MemoryBytes) {
+	if v.locks.NoteMemory.Held() != 0 {
 		t.Error("memory was not given back")
 	}
 }
@@ -76,7 +76,7 @@ func TestQueriesWaitForMemoryToLoadALargeNote(t *testing.T) {
 		leave()
 		v.must(call(t.Context()))
 	}
-	if !v.locks.QueryMemory.TryAcquire(lock.MemoryBytes) {
+	if v.locks.QueryMemory.Held() != 0 {
 		t.Error("memory was not given back")
 	}
 }
@@ -108,8 +108,10 @@ func TestAReadThatGoesPastTheIndexWaitsForMemory(t *testing.T) {
 func failure[T any](_ T, err error) error { return err }
 
 func TestASearchThatRunsOutOfTimeWaitingForMemoryIsNotBlamed(t *testing.T) {
-	full := lock.NewMemoryLimit()
-	full.TryAcquire(lock.MemoryBytes)
+	var full lock.MemoryLimit
+	if _, err := full.Take(t.Context(), lock.MemoryBytes); err != nil {
+		t.Fatal(err)
+	}
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(search.ErrTooCostly)
 	wantCode(t, failure(full.Take(ctx, lock.MemoryBytes)), CodeOverloaded)

@@ -57,7 +57,7 @@ type Locks struct {
 // New returns locks that nobody holds.
 func New(e *env.Env) *Locks {
 	return &Locks{
-		env: e, NoteMemory: NewMemoryLimit(), QueryMemory: NewMemoryLimit(),
+		env:   e,
 		turns: [...]chan struct{}{make(chan struct{}, 1), make(chan struct{}, 1)},
 	}
 }

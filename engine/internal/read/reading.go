@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"hash/crc32"
+	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -29,6 +30,7 @@ type reading struct {
 	*Queries
 	caller        scope.Caller
 	scope         *scope.Scope
+	began         time.Time
 	stale         bool
 	exclusive     bool // for a write that has the vault to itself, which must not wait for others' queries
 	resumed       bool // from a cursor
@@ -50,7 +52,10 @@ func (vw *View) beginRead(ctx context.Context, page Page, what string, request .
 	if page.Limit < 0 || page.Limit > MaxLimit || page.Offset < 0 || page.Offset > 1<<30 {
 		return nil, fault.Errorf(fault.CodeInvalidRequest, "limit must be from 1 to %d, and offset not negative; follow next_cursor for more", MaxLimit)
 	}
-	r := &reading{Queries: vw.q, caller: vw.caller, resumed: page.Cursor != "", scope: scope.Of(vw.caller), offset: page.Offset, limit: cmp.Or(page.Limit, defaultLimit)}
+	r := &reading{
+		Queries: vw.q, caller: vw.caller, scope: scope.Of(vw.caller), began: time.Now(),
+		resumed: page.Cursor != "", offset: page.Offset, limit: cmp.Or(page.Limit, defaultLimit),
+	}
 	r.list = append([]any{what, vw.caller.Allow, vw.caller.Deny, vw.caller.Ignore}, request...)
 	var err error
 	if page.Cursor == "" {
@@ -200,7 +205,7 @@ func (vw *View) resume(ctx context.Context, r *reading, cursor string) error {
 // look must not wait, nor load another record in this way.
 func (r *reading) withMemory(ctx context.Context, entry *catalog.Entry, look func() error) error {
 	if entry.HasRecord() && !r.exclusive {
-		release, err := r.locks.QueryMemory.Take(ctx, entry.Stat.Size)
+		release, err := r.locks.QueryMemory.TakeAnother(ctx, entry.Stat.Size, r.began)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/lock"
 	"github.com/syncd/syncd/engine/internal/query"
 	"github.com/syncd/syncd/engine/internal/scope"
 	"github.com/syncd/syncd/engine/internal/search"
@@ -193,6 +194,9 @@ func (q *Queries) searchFailed(err error) error {
 	}
 	if errors.Is(err, search.ErrTooManyLines) {
 		return fault.Errorf(fault.CodeTooLarge, "%v", err)
+	}
+	if errors.Is(err, search.ErrCrowdedOut) {
+		return lock.NoMemory()
 	}
 	if errors.Is(err, search.ErrTooCostly) {
 		return &fault.Error{Code: fault.CodeInvalidQuery, Detail: err.Error(), Column: 1}

@@ -2,11 +2,13 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/syncd/syncd/engine/internal/analyze"
@@ -23,6 +25,8 @@ type reader struct {
 	store *kv.Cursor
 	slot  uint32
 	entry *catalog.Entry
+
+	waited time.Duration // for memory
 
 	record             []byte
 	raw                string // the text
@@ -102,7 +106,9 @@ func (r *reader) visit(s *Search, doc uint32, fn func()) (err error) {
 		fn()
 		return nil
 	}
+	asked := time.Now()
 	return s.req.WithMemory(r.ctx, r.entry, func() error {
+		r.waited += time.Since(asked)
 		return r.store.Record(doc, func(record []byte) error {
 			text, err := note.RecordText(record)
 			r.fail(err)
@@ -141,14 +147,14 @@ func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn
 	batch := min(max(minBatch, count/16), maxBatch)
 	var next atomic.Int64
 	var failed atomic.Pointer[error]
-	work := func() {
+	work := func() (waited time.Duration) {
 		r := &reader{ctx: ctx, store: s.view.Store.Cursor()}
 		defer r.store.Close()
 		for start := 0; start < count; {
 			start = int(next.Add(int64(batch))) - batch
 			for _, key := range order[min(start, count):min(start+batch, count)] {
 				if ctx.Err() != nil {
-					return
+					return r.waited
 				}
 				if err := r.visit(s, uint32(key>>32), func() { fn(int(uint32(key)), r) }); err != nil {
 					failed.CompareAndSwap(nil, &err)
@@ -156,16 +162,21 @@ func (s *Search) read(ctx context.Context, count int, doc func(i int) uint32, fn
 				}
 			}
 		}
+		return r.waited
 	}
 	var helpers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), count/batch) - 1 {
-		helpers.Go(work)
+		helpers.Go(func() { work() })
 	}
-	work()
+	waited := work()
 	helpers.Wait()
 	if err := failed.Load(); err != nil { // even if time ran out first, in a wait for memory
 		return *err
 	}
 	// A match that was cut short looks like a miss, so this check must come last.
-	return context.Cause(ctx)
+	err := context.Cause(ctx)
+	if errors.Is(err, ErrTooCostly) && waited > s.maxTime/2 {
+		return ErrCrowdedOut
+	}
+	return err
 }

@@ -26,6 +26,9 @@ const (
 // ErrTooCostly ends a search that would pass its bounds.
 var ErrTooCostly = errors.New("the query is too costly to answer in full; use fewer terms, or narrow it with tag:, path: or a word")
 
+// ErrCrowdedOut ends a search that ran out of time, and had spent most of it waiting for memory.
+var ErrCrowdedOut = errors.New("the search waited too long for memory")
+
 // Request is what to look for.
 type Request struct {
 	Query    string

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -138,7 +139,7 @@ func TestACostlyQueryIsWholeOrAnError(t *testing.T) {
 		starve func(*Search)
 		want   error
 	}{
-		{"time", t.Context(), func(s *Search) { s.maxTime = -time.Second }, ErrTooCostly},
+		{"time", t.Context(), func(s *Search) { s.maxTime = 0 }, ErrTooCostly},
 		{"memory", t.Context(), func(s *Search) { s.memory = maxMemory }, ErrTooCostly},
 		{"cancelled", cancelled, func(*Search) {}, context.Canceled},
 	} {
@@ -147,6 +148,22 @@ func TestACostlyQueryIsWholeOrAnError(t *testing.T) {
 		if hits, err := s.Ranked(c.ctx); hits != nil || !errors.Is(err, c.want) {
 			t.Errorf("%s: got %d hits and %v", c.name, len(hits), err)
 		}
+	}
+}
+
+func TestTimeThatWentOnWaitingForMemoryIsNotBlamedOnTheQuery(t *testing.T) {
+	v := viewOf(t, map[string]string{"a.md": "x"})
+	for wait, want := range map[time.Duration]error{maxTime / 4: ErrTooCostly, maxTime * 3 / 4: ErrCrowdedOut} {
+		synctest.Test(t, func(t *testing.T) {
+			s := must(New(v, Request{WithMemory: func(_ context.Context, _ *catalog.Entry, look func() error) error {
+				time.Sleep(wait)
+				return look()
+			}}))
+			err := s.read(t.Context(), 1, func(int) uint32 { return 1 }, func(int, *reader) { time.Sleep(maxTime) })
+			if !errors.Is(err, want) {
+				t.Errorf("after a wait of %v: got %v, want %v", wait, err, want)
+			}
+		})
 	}
 }
 
