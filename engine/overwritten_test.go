@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/syncd/syncd/engine/internal/history"
 )
 
 var ann, bob = Caller{Name: "Ann"}, Caller{Name: "Bob"}
@@ -235,4 +237,20 @@ func TestManyNotesReplacedAtOnceAreOneProblem(t *testing.T) {
 		t.Fatalf("%+v, %v", done, err)
 	}
 	v.wantLost(owner, "a.md:2 Ann")
+}
+
+func TestAStartDoesNotJudgeAgainWhatTheLastRunHad(t *testing.T) {
+	files := map[string]string{}
+	for i := range 1000 {
+		files[fmt.Sprint(i, ".md")] = ""
+	}
+	v := newVault(t, files)
+	v.must(v.overwrites.CatchUp(t.Context()))
+	v.reopen()
+	v.must(v.history.View(func(tx *history.Tx) error {
+		if _, judged := tx.Overwrites(); judged != v.revision() {
+			t.Errorf("it starts after revision %d of %d", judged, v.revision())
+		}
+		return nil
+	}))
 }

@@ -120,6 +120,11 @@ func (t *Tracker) Wake() {
 func (t *Tracker) Stop() {
 	t.stop()
 	<-t.stopped
+	t.turn <- struct{}{}
+	defer func() { <-t.turn }()
+	if t.judged >= t.stored+chunk {
+		_ = t.store() // or the next start only reads those changes again
+	}
 }
 
 // CatchUp judges every change that is in the log now.
@@ -146,6 +151,11 @@ func (t *Tracker) update(ctx context.Context, change func()) error {
 	if len(t.unsaved) == 0 && t.judged < t.stored+storeEvery {
 		return nil
 	}
+	return t.store()
+}
+
+// store saves the changed records, and how far the log has been judged.
+func (t *Tracker) store() error {
 	err := t.cfg.History.Update(func(tx *history.Tx) error {
 		for _, revision := range slices.Sorted(maps.Keys(t.unsaved)) {
 			if o, listed := t.records[revision]; listed {
