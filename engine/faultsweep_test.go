@@ -275,6 +275,7 @@ func TestEveryOperationOfAWriteFailsOnce(t *testing.T) {
 				t.Run(fmt.Sprint(at+1), func(t *testing.T) {
 					r := newTrial(t, w)
 					r.run(crashtest.Fault{At: at + 1})
+					r.device.DropFault() // background commits are counted too, so it may be left over for the checks
 					if now := r.disk(); r.err != nil && !maps.Equal(now, r.before) {
 						t.Errorf("the write failed with %v, but the files are %q", r.err, now)
 					}

@@ -87,6 +87,13 @@ func (d *Disk) Disarm() {
 	d.image, d.crashed = nil, false
 }
 
+// DropFault drops a fault that has not happened yet.
+func (d *Disk) DropFault() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.fault.At = 0
+}
+
 // Ops returns the operations since Arm, up to a crash.
 func (d *Disk) Ops() []vault.Op {
 	d.mu.Lock()
