@@ -109,7 +109,7 @@ func (e *Engine) start(opts Options, models *read.Models) (err error) {
 	e.stores = derived.New(derivedDir, e.history.Epoch(), e.env.Log)
 	e.committer, err = commit.Start(commit.Config{
 		Env: e.env, Stores: e.stores, History: e.history, Vault: e.vault,
-		LookAgain: hints.LookAgain, Scanning: hints.Scanning, Changed: func(by, path string) {
+		LookAgain: hints.LookAgain, Scanning: hints.Scanning, Looked: hints.Looked, Changed: func(by, path string) {
 			e.overwrites.Wake()
 			if changed != nil {
 				changed(by, path)

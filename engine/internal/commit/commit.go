@@ -51,6 +51,8 @@ type Config struct {
 	LookAgain func(path string, urgent bool)
 	// Scanning reports whether a scan's sightings are still coming.
 	Scanning func() bool
+	// Looked returns a channel that closes once every look that is open now has submitted.
+	Looked func() <-chan struct{}
 	// Changed, if set, is told of each path that a logged change touched.
 	Changed func(by, path string)
 }
@@ -66,6 +68,7 @@ type Committer struct {
 	vault     *vault.Vault
 	lookAgain func(path string, urgent bool)
 	scanning  func() bool
+	looked    func() <-chan struct{}
 	changed   func(by, path string)
 
 	backlog *semaphore.Weighted
@@ -103,7 +106,7 @@ func Start(cfg Config) (*Committer, error) {
 	c := &Committer{
 		Working: Working{accesses: map[string]*access{}, claims: map[string]*claim{}},
 		env:     cfg.Env, stores: cfg.Stores, history: cfg.History, vault: cfg.Vault,
-		lookAgain: cfg.LookAgain, scanning: cfg.Scanning, changed: cfg.Changed,
+		lookAgain: cfg.LookAgain, scanning: cfg.Scanning, looked: cfg.Looked, changed: cfg.Changed,
 		backlog: semaphore.NewWeighted(backlogBytes), wake: make(chan struct{}, 1), stopped: make(chan struct{}),
 		unlogged: map[string]authorship{}, delay: env.NewBackoff(),
 	}
@@ -152,7 +155,7 @@ func (c *Committer) run() {
 				c.retry()
 			}
 		}
-		giveUp := c.putOff.overdue(c.scanning()) // asked first: a scan that has ended has submitted all
+		giveUp := c.overdue() // asked first: a scan or a look that has ended has submitted all
 		c.inboxMu.Lock()
 		group, closing, damage := c.inbox, c.closing, c.damage
 		c.inbox, c.weight, c.hurry = nil, 0, false

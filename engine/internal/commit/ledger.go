@@ -81,6 +81,9 @@ func (l *ledger) enterAll(group []*Submission, giveUp bool) (entered []*Submissi
 	})
 	if err != nil {
 		entered, l.c.putOff = all, putOff{}
+		for _, sub := range all {
+			sub.Writing.End()
+		}
 	}
 	return entered, err
 }
@@ -94,6 +97,7 @@ func (l *ledger) enterSubmission(sub *Submission) {
 	for _, s := range sub.Sightings {
 		l.enter(sub, s, l.template(sub, s, call))
 	}
+	sub.Writing.End()
 }
 
 // template returns what any change that s turns out to be has in common.
@@ -224,6 +228,9 @@ func (l *ledger) log(s *sighting.Sighting, c history.Change, head history.Head) 
 	return head
 }
 
+// twinsTried bounds the stats that one file costs, however many others have its bytes.
+const twinsTried = 4
+
 // movedFrom returns the path of a known file with e's bytes that is no longer
 // there, or "". It tries the same inode first, and only a few others.
 func (l *ledger) movedFrom(e *catalog.Entry) string {
@@ -231,15 +238,15 @@ func (l *ledger) movedFrom(e *catalog.Entry) string {
 		return ""
 	}
 	for _, inode := range [...]uint64{e.Stat.Inode, 0} {
-		tries := 4
+		tries := twinsTried
 		for twin := range l.cat.Twins(e.Hash, inode) {
 			if tries--; tries < 0 || inode != 0 && twin.Stat.Inode != inode {
 				break
 			}
-			if twin.Kind != e.Kind || inode == 0 && e.Stat.Size == 0 || l.c.beingWritten(twin.Path) {
+			if twin.Kind != e.Kind || inode == 0 && e.Stat.Size == 0 {
 				continue
 			}
-			if l.hasLeft(twin.Path) {
+			if l.hasLeft(twin.Path) && !l.c.beingWritten(twin.Path) {
 				return twin.Path
 			}
 		}

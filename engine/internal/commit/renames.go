@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -16,9 +17,12 @@ import (
 // A renamed file is known by its bytes, inode and mtime together, which no copy
 // shares. Its sighting at a path that the log gives to another file is put off until
 // that file has been seen too. The whole chain or cycle is then logged as one call.
+//
+// A file that may have been renamed in the middle of a write to it is put off in the
+// same way, until that write is logged; see [Writing].
 const (
 	// renameWait is how long after the last piece the rest of a chain may come. While
-	// a scan runs, it may take until renameWaitMost after the first.
+	// a scan, a slow look or a write runs, it may take until renameWaitMost after the first.
 	renameWait     = 120 * time.Millisecond
 	renameWaitMost = 20 * time.Second
 	// renameBytes bounds the memory of the sightings that are put off.
@@ -29,16 +33,35 @@ const (
 // stay behind them, oldest first.
 type putOff struct {
 	subs        []*Submission
-	first, last time.Time // when the oldest and the newest rename among them came
+	first, last time.Time       // when the oldest and the newest rename among them came
+	writes      []*Writing      // that some of them wait for
+	looked      <-chan struct{} // closes after the looks that were open when renameWait ran out
 }
 
 // overdue reports that the rest is not coming, or cannot be waited for.
-func (p *putOff) overdue(scanning bool) bool {
+func (c *Committer) overdue() bool {
+	p := &c.putOff
 	var bytes int64
 	for _, sub := range p.subs {
 		bytes += sub.size
 	}
-	return len(p.subs) > 0 && (!scanning && time.Since(p.last) > renameWait || time.Since(p.first) > renameWaitMost || bytes > renameBytes)
+	switch {
+	case len(p.subs) == 0:
+		return false
+	case time.Since(p.first) > renameWaitMost || bytes > renameBytes:
+		return true
+	case c.scanning() || time.Since(p.last) <= renameWait || slices.ContainsFunc(p.writes, (*Writing).goesOn):
+		p.looked = nil
+		return false
+	case p.looked == nil:
+		p.looked = c.looked()
+	}
+	select {
+	case <-p.looked:
+		return true
+	default:
+		return false
+	}
 }
 
 // A rename is a look's submission of a file that the log has at another path.
@@ -53,7 +76,7 @@ func (r rename) to() string { return r.sub.Sightings[0].Path }
 // still wait. With giveUp nothing does. It returns what it entered.
 func (l *ledger) enterInOrder(group []*Submission, giveUp bool) []*Submission {
 	p := &l.c.putOff
-	if len(p.subs) == 0 && !slices.ContainsFunc(group, l.startsChain) {
+	if len(p.subs) == 0 && !slices.ContainsFunc(group, l.mayWait) {
 		for _, sub := range group {
 			l.enterSubmission(sub)
 		}
@@ -75,8 +98,11 @@ func (l *ledger) enterInOrder(group []*Submission, giveUp bool) []*Submission {
 	return l.entered
 }
 
-// startsChain reports a rename that is more than a file's leaving one path for a free one.
-func (l *ledger) startsChain(sub *Submission) bool {
+// mayWait reports a rename that is more than a file's leaving one path for a free one.
+func (l *ledger) mayWait(sub *Submission) bool {
+	if _, found := l.takenFromWrite(sub); found {
+		return true
+	}
 	from, refilled := l.renamedFrom(sub)
 	return from != "" && (refilled || l.live(sub.Sightings[0].Path))
 }
@@ -103,11 +129,12 @@ func (l *ledger) renamedFrom(sub *Submission) (from string, refilled bool) {
 			break
 		}
 		if twin.Stat.Mtime != e.Stat.Mtime || twin.Kind != e.Kind || twin.Path == s.Path ||
-			!l.live(twin.Path) || l.head(twin.Path).Hash != e.Hash || l.c.beingWritten(twin.Path) {
+			!l.live(twin.Path) || l.head(twin.Path).Hash != e.Hash {
 			continue
 		}
 		info, err := l.c.vault.Lstat(twin.Path)
-		if fault.IsAbsent(err) || err == nil && info.Stat.Inode != e.Stat.Inode {
+		left := fault.IsAbsent(err) || err == nil && info.Stat.Inode != e.Stat.Inode
+		if left && !l.c.beingWritten(twin.Path) {
 			return twin.Path, err == nil
 		}
 	}
@@ -133,10 +160,12 @@ func (l *ledger) enterPutOff(giveUp bool) {
 		before := len(l.entered)
 		renames := l.findRenames()
 		if l.enterChains(renames, false); len(l.entered) == before {
-			l.enterUnrelated(renames)
+			l.enterUnrelated(slices.Concat(renames, l.findTakenFromWrites()))
 		}
 		if len(l.entered) == before && giveUp {
-			l.enterChains(renames, true)
+			if l.enterChains(renames, true); len(l.entered) == before {
+				l.enterUnrelated(nil)
+			}
 		}
 		if len(l.entered) == before {
 			return
@@ -167,8 +196,19 @@ func (l *ledger) findRenames() (renames []rename) {
 		if !sub.renamed {
 			sub.renamed, p.last = true, time.Now()
 		}
-		if p.first.IsZero() {
-			p.first = p.last
+		p.first = cmp.Or(p.first, p.last)
+	}
+	return renames
+}
+
+// findTakenFromWrites returns the renames that cannot be judged before a write is logged.
+func (l *ledger) findTakenFromWrites() (renames []rename) {
+	p := &l.c.putOff
+	p.writes = nil
+	for _, sub := range p.subs {
+		if from, found := l.takenFromWrite(sub); found {
+			renames, p.writes = append(renames, rename{sub: sub, from: from.path}), append(p.writes, from.by)
+			p.first = cmp.Or(p.first, time.Now())
 		}
 	}
 	return renames

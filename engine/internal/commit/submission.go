@@ -16,6 +16,7 @@ type Submission struct {
 	Sightings []*sighting.Sighting
 
 	// Only a write sets these.
+	Writing  *Writing         // ends as the ledger enters the write
 	Claims   []string         // permalink claims, which end with the commit
 	Versions []history.Packed // the new bytes, ready for history
 	Intent   uint64           // dropped in the transaction that logs the write

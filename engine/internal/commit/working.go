@@ -17,13 +17,13 @@ type Working struct {
 	current  *catalog.Catalog   // replaced whole, never changed
 	accesses map[string]*access // by path
 	claims   map[string]*claim  // by folded permalink
+	writings []*Writing
 }
 
 // An access lasts from before a path is read or written until what was found is
 // committed. Meanwhile the catalog may be wrong about the path.
 type access struct {
 	holders   int
-	writing   bool
 	submitted bool
 	last      *catalog.Entry // as last submitted; nil for no file
 }
@@ -50,12 +50,10 @@ func (w *Working) CloneCatalog() *catalog.Catalog {
 
 // BeginAccess starts an access and returns the path's latest entry. That is exact
 // for as long as the caller stays in the path's lane.
-func (w *Working) BeginAccess(path string, writing bool) *catalog.Entry {
+func (w *Working) BeginAccess(path string) *catalog.Entry {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	a := w.beginAccess(path)
-	a.writing = a.writing || writing
-	if a.submitted {
+	if a := w.beginAccess(path); a.submitted {
 		return a.last
 	}
 	return w.current.Get(path)
@@ -141,13 +139,6 @@ func (w *Working) CatalogAndUnsure() (*catalog.Catalog, map[string]bool) {
 		unsure[path] = true
 	}
 	return w.current, unsure
-}
-
-func (w *Working) beingWritten(path string) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	a := w.accesses[path]
-	return a != nil && a.writing
 }
 
 // Twins returns the known paths that differ from path only in case or normal form.

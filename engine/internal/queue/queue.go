@@ -7,7 +7,8 @@ import "sync"
 
 // Queue is a work queue with an urgent line and a bulk one.
 type Queue[V any] struct {
-	join func(waiting, added V) V
+	join    func(waiting, added V) V
+	pending Pending // a ticket for each item
 
 	mu           sync.Mutex
 	ready        sync.Cond
@@ -19,8 +20,9 @@ type Queue[V any] struct {
 }
 
 type item[V any] struct {
-	value V
-	bulk  bool
+	value  V
+	ticket Ticket
+	bulk   bool
 }
 
 // New returns a queue that calls join to make two items for one key into one.
@@ -34,11 +36,13 @@ func New[V any](join func(waiting, added V) V) *Queue[V] {
 func (q *Queue[V]) Add(key string, value V, urgent bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	it := &item[V]{value, !urgent}
+	it := &item[V]{value: value, bulk: !urgent}
 	old, joined := q.waiting[key]
 	if joined {
-		*it = item[V]{q.join(old.value, value), old.bulk && !urgent}
+		*it = item[V]{value: q.join(old.value, value), ticket: old.ticket, bulk: old.bulk && !urgent}
 		q.count(old.bulk, -1)
+	} else {
+		it.ticket = q.pending.Start()
 	}
 	q.count(it.bulk, 1)
 	q.waiting[key] = it
@@ -71,6 +75,7 @@ func (q *Queue[V]) Work(do func(key string, value V, bulk bool)) {
 		}
 		do(key, it.value, it.bulk)
 		q.done(key)
+		q.pending.Finish(it.ticket)
 	}
 }
 
@@ -122,6 +127,10 @@ func (q *Queue[V]) Bulk() int {
 	defer q.mu.Unlock()
 	return q.bulkCount
 }
+
+// Done returns a channel that closes once all that now waits or is being worked on is
+// done, whatever is added later. It may never close if the queue does.
+func (q *Queue[V]) Done() <-chan struct{} { return q.pending.Done() }
 
 // Close makes every Work return after the item in hand. The rest are dropped.
 func (q *Queue[V]) Close() {

@@ -32,6 +32,35 @@ func TestAKeyIsNeverInTwoHandsAndItsWorkCoalesces(t *testing.T) {
 	})
 }
 
+func TestDoneWaitsForEarlierWorkAndNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := New(func(a, _ int) int { return a })
+		defer q.Close()
+		proceed := make(chan struct{})
+		defer close(proceed)
+		go q.Work(func(string, int, bool) { <-proceed })
+		q.Add("in hand", 0, false)
+		q.Add("waiting", 0, false)
+		done := q.Done()
+		q.Add("waiting", 0, false)
+		q.Add("later", 0, false)
+		for left := 2; left >= 0; left-- {
+			synctest.Wait()
+			select {
+			case <-done:
+				if left > 0 {
+					t.Fatalf("done with %d left", left)
+				}
+			default:
+				if left == 0 {
+					t.Fatal("it waits for later work")
+				}
+				proceed <- struct{}{}
+			}
+		}
+	})
+}
+
 func TestUrgentWorkGoesFirst(t *testing.T) {
 	q := New(func(a, _ int) int { return a })
 	for _, key := range []string{"a", "b", "c"} {

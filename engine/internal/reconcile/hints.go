@@ -31,6 +31,8 @@ type Hints struct {
 	Pending      queue.Pending
 	news         news
 	looks, scans *queue.Queue[Hint]
+
+	OnLooked func() // if set, tells a test of each call of Looked
 }
 
 // NewHints returns empty queues.
@@ -91,6 +93,15 @@ func (h *Hints) ScanTree(dir string, hint Hint) {
 
 // Scanning reports whether a scan, or the work that one made, is under way.
 func (h *Hints) Scanning() bool { return h.scans.Bulk()+h.looks.Bulk() > 0 }
+
+// Looked returns a channel that closes once each look that is queued or under way has
+// submitted what it found, or has been held back.
+func (h *Hints) Looked() <-chan struct{} {
+	if h.OnLooked != nil {
+		defer h.OnLooked()
+	}
+	return h.looks.Done()
+}
 
 func (h *Hints) finish(hint Hint) {
 	if hint.isNews {

@@ -2,13 +2,14 @@ package reconcile
 
 import (
 	"cmp"
+	"context"
 	"sync"
 	"time"
 )
 
 // A file that has vanished, or is newly empty, is often in the middle of a save
-// or a move. It is looked at again after holdBack, or later if a scan that may
-// find its new name is running, but no later than holdBackMost. That is what turns
+// or a move. It is looked at again after holdBack, or later if a scan or a look that
+// may find its new name is running, but no later than holdBackMost. That is what turns
 // Vim's save into one update, and mv into a move. The hold ends as soon as the
 // save or the move is seen, so only a real deletion or emptying sits it out.
 const (
@@ -71,8 +72,33 @@ func (r *Reconciler) releaseHeld() {
 	}
 }
 
+// oldest returns when the oldest hold began, or now if there is none.
+func (h *heldHints) oldest(now time.Time) time.Time {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, held := range h.byPath {
+		if held.since.Before(now) {
+			now = held.since
+		}
+	}
+	return now
+}
+
+// awaitNewNames waits until every file that has been given a new name so far is
+// submitted. Reading a large one takes longer than holdBack.
+func (r *Reconciler) awaitNewNames(deadline time.Time) {
+	ctx, cancel := context.WithDeadline(r.env.Open, deadline)
+	defer cancel()
+	_ = r.FlushEvents(ctx) // either failure only makes a move a deletion and a creation
+	_ = r.env.Await(ctx, r.Looked())
+}
+
 // releaseDue returns how soon to call it again, or 0 if nothing is held.
 func (r *Reconciler) releaseDue() (next time.Duration) {
+	now := time.Now()
+	if oldest := r.held.oldest(now); now.Sub(oldest) >= holdBack && !r.Scanning() {
+		r.awaitNewNames(oldest.Add(holdBackMost))
+	}
 	due := holdBack
 	if r.Scanning() {
 		due = holdBackMost
@@ -80,7 +106,7 @@ func (r *Reconciler) releaseDue() (next time.Duration) {
 	r.held.mu.Lock()
 	defer r.held.mu.Unlock()
 	for path, held := range r.held.byPath {
-		if left := due - time.Since(held.since); left > 0 {
+		if left := due - now.Sub(held.since); left > 0 {
 			next = min(cmp.Or(next, holdBack/4), max(left, holdBack/24))
 		} else {
 			held.hint.Final, held.hint.since = true, time.Time{}

@@ -166,7 +166,7 @@ func (r *Reconciler) Look(path string, h Hint, bulk bool) {
 	if held != nil && r.leaveToHolder(held, path, h, bulk) {
 		return
 	}
-	latest := r.committer.BeginAccess(path, false)
+	latest := r.committer.BeginAccess(path)
 	defer r.committer.EndAccess([]string{path}, nil)
 
 	s, err := r.survey(path, latest, h)

@@ -38,7 +38,7 @@ func (p *plan) execute() (BatchResult, error) {
 		}
 		intent.Steps = append(intent.Steps, s.record())
 		for _, path := range s.paths() {
-			p.committer.BeginAccess(path, true)
+			p.committer.BeginAccess(path)
 			p.accesses = append(p.accesses, path)
 		}
 	}
@@ -49,6 +49,7 @@ func (p *plan) execute() (BatchResult, error) {
 		intent.Reach, stored = nextReach(intent.Steps, 0), intent
 	}
 	p.expectFound()
+	p.beginWriting()
 	versions, err := p.packNew()
 	if err == nil {
 		err = p.keepOld(p.steps, stored)
@@ -67,7 +68,7 @@ func (p *plan) execute() (BatchResult, error) {
 	done := make(chan struct{})
 	sub := &commit.Submission{
 		By: scope.Writer(p.caller), Authors: p.authors(), Sightings: p.sightings(), Claims: p.claims, Versions: versions, Intent: intent.ID,
-		Done: func() { close(done) },
+		Writing: p.writing, Done: func() { close(done) },
 	}
 	if p.key != "" || p.accepted != nil {
 		sub.Receipt = func(t *history.Tx, out commit.Outcome) {
@@ -80,7 +81,7 @@ func (p *plan) execute() (BatchResult, error) {
 	if !p.committer.Submit(sub) {
 		return BatchResult{}, fault.Closed() // only a plan that never took a lane can be this late
 	}
-	p.claims = nil
+	p.claims, p.writing = nil, nil
 	var late <-chan time.Time
 	if !guarded {
 		p.close() // the next writer of this note can share the commit

@@ -49,8 +49,9 @@ type plan struct {
 
 	lane     string // the folded path whose lane it is in
 	leave    []func()
-	accesses []string // the paths that it has told the committer it is using
-	claims   []string // likewise, permalinks
+	accesses []string        // the paths that it has told the committer it is using
+	claims   []string        // likewise, permalinks
+	writing  *commit.Writing // likewise, what it is changing; nil once that is submitted
 }
 
 func (wr *Writer) newPlan(cl *call) (_ *plan, err error) {
@@ -85,6 +86,7 @@ func (wr *Writer) newPlan(cl *call) (_ *plan, err error) {
 
 // close gives up whatever the plan still holds.
 func (p *plan) close() {
+	p.writing.End()
 	p.committer.EndAccess(p.accesses, p.claims)
 	for _, s := range p.steps {
 		s.prepared.Discard()
@@ -202,7 +204,7 @@ var errMidSave = errors.New("an editor may be saving the file")
 // changed unseen, the change is logged first, as the outside change that it is.
 // A patient read fails with errMidSave instead, if that may be what it met.
 func (p *plan) read(path string, patient bool) (*file, error) {
-	latest := p.committer.BeginAccess(path, false)
+	latest := p.committer.BeginAccess(path)
 	defer p.committer.EndAccess([]string{path}, nil)
 	if latest != nil && latest.HasRecord() {
 		if err := p.needMemory(latest.Stat.Size); err != nil {

@@ -31,6 +31,18 @@ func (p *plan) expectFound() {
 	}
 }
 
+// beginWriting tells the committer of the files that are to be renamed, since a folder
+// takes along whatever is still in it. It hears of any other file at that file's step.
+func (p *plan) beginWriting() {
+	p.writing = p.committer.BeginWriting()
+	for _, s := range p.steps {
+		for _, f := range s.carried {
+			p.writing.Touch(s.source(f), f.hash, history.Hash{})
+			p.writing.Touch(f.path, history.Hash{}, f.hash)
+		}
+	}
+}
+
 // takeSteps changes the files, durably, and returns how many steps took effect.
 func (p *plan) takeSteps(intent *history.Intent) (taken int, err error) {
 	left := map[string]*file{}    // what the steps so far have left at each path
@@ -148,6 +160,7 @@ func (p *plan) swapIn(s *step) (err error) {
 	if s.idle() {
 		return nil
 	}
+	p.writing.Touch(s.path, s.old.hash, s.next.hash)
 	if prepared := s.prepared; prepared != nil {
 		s.prepared = nil
 		s.info, err = prepared.Install(s.old.hash, p.committer.Rescue)
