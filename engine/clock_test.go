@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -44,4 +45,38 @@ func TestAClockThatJumpsLosesNothing(t *testing.T) {
 	wantStrings(t, v.versions("typed"), typed...)
 	v.do(owner, Undo{By: "bot", Since: start})
 	wantStrings(t, []string{v.read("api.md")}, "start\n")
+}
+
+func TestEveryPageCountsTimesFromTheFirst(t *testing.T) {
+	start := time.Date(2026, 3, 10, 23, 59, 50, 0, time.Local)
+	var passed atomic.Int64
+	const task = "- [ ] water 📅 2026-03-10\n"
+	v := layVault(t, map[string]string{"a.md": task, "b.md": task})
+	for path := range v.disk() {
+		v.must(os.Chtimes(v.abs(path), start, start))
+	}
+	v.seams.now = func() time.Time { return start.Add(time.Duration(passed.Load())) }
+	v.open()
+	for name, list := range map[string]func(Page) (Paged, error){
+		"search": func(page Page) (Paged, error) {
+			r, err := v.Search(t.Context(), owner, SearchRequest{Page: page, Query: "modified:10s"})
+			return r.Paged, err
+		},
+		"tasks": func(page Page) (Paged, error) {
+			r, err := v.Tasks(t.Context(), owner, TasksRequest{Page: page, Query: "due:today"})
+			return r.Paged, err
+		},
+	} {
+		passed.Store(0)
+		first, err := list(Page{Limit: 1})
+		v.must(err)
+		passed.Store(int64(20 * time.Second))
+		second, err := list(Page{Limit: 1, Cursor: first.NextCursor})
+		v.must(err)
+		anew, err := list(Page{Limit: 1})
+		v.must(err)
+		if first.Total != 2 || second.Total != 2 || anew.Total != 0 {
+			t.Errorf("%s: the pages count %d and %d, and a new list %d", name, first.Total, second.Total, anew.Total)
+		}
+	}
 }

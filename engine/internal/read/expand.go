@@ -26,7 +26,6 @@ const (
 type expansion struct {
 	*reading
 	ctx      context.Context
-	now      time.Time
 	deadline time.Time // after which no base is begun
 
 	sources map[*catalog.Entry]*source
@@ -49,7 +48,7 @@ func (u unfilled) Error() string { return string(u) }
 // expand replaces a reply's text with what a person sees of that span of the note.
 func (r *reading) expand(ctx context.Context, reply *Note, entry *catalog.Entry, n *note.Note, span note.Span) error {
 	x := &expansion{
-		reading: r, ctx: ctx, now: r.env.Now(), deadline: time.Now().Add(bases.MaxTime),
+		reading: r, ctx: ctx, deadline: time.Now().Add(bases.MaxTime),
 		sources: map[*catalog.Entry]*source{entry: newSource(entry, n)},
 	}
 	content, err := x.text(embedded{x.sources[entry], span})
@@ -124,7 +123,7 @@ func (x *expansion) table(run baseRun) (string, error) {
 	if time.Now().After(x.deadline) {
 		return "", unfilled(fmt.Sprintf("the bases before it took over %v", bases.MaxTime))
 	}
-	run.now, run.limit = x.now, MaxLimit
+	run.limit = MaxLimit
 	table, err := x.runBase(x.ctx, run)
 	if bad, ok := errors.AsType[*fault.Error](err); ok && (bad.Code == fault.CodeInvalidQuery || bad.Code == fault.CodeNotFound) {
 		return "", unfilled(bad.Detail)

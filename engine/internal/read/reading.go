@@ -31,6 +31,7 @@ type reading struct {
 	caller        scope.Caller
 	scope         *scope.Scope
 	began         time.Time
+	now           time.Time // that "2h" or now() counts from: the first page's, or a later one could repeat and skip items
 	stale         bool
 	exclusive     bool // for a write that has the vault to itself, which must not wait for others' queries
 	resumed       bool // from a cursor
@@ -53,7 +54,7 @@ func (vw *View) beginRead(ctx context.Context, page Page, what string, request .
 		return nil, fault.Errorf(fault.CodeInvalidRequest, "limit must be from 1 to %d, and offset not negative; follow next_cursor for more", MaxLimit)
 	}
 	r := &reading{
-		Queries: vw.q, caller: vw.caller, scope: scope.Of(vw.caller), began: time.Now(),
+		Queries: vw.q, caller: vw.caller, scope: scope.Of(vw.caller), began: time.Now(), now: vw.q.env.Now(),
 		resumed: page.Cursor != "", offset: page.Offset, limit: cmp.Or(page.Limit, defaultLimit),
 	}
 	r.list = append([]any{what, vw.caller.Allow, vw.caller.Deny, vw.caller.Ignore}, request...)
@@ -92,7 +93,7 @@ func (r *reading) paged(total int) Paged {
 		if p.Stale {
 			stale = 1
 		}
-		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode(), stale} {
+		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode(), stale, uint64(r.now.UnixNano())} {
 			w.Uint(n)
 		}
 		p.NextCursor = Cursor(base64.RawURLEncoding.EncodeToString(w))
@@ -174,7 +175,7 @@ func (r *reading) find(id string) (*catalog.Entry, error) {
 	return e, err
 }
 
-// resume gives r the view and the place that a cursor names. A later page waits
+// resume gives r the view, the place and the time that a cursor names. A later page waits
 // for no change, and is stale if the first was.
 func (vw *View) resume(ctx context.Context, r *reading, cursor string) error {
 	data, err := base64.RawURLEncoding.DecodeString(cursor)
@@ -182,6 +183,7 @@ func (vw *View) resume(ctx context.Context, r *reading, cursor string) error {
 	serial, revision, offset, fingerprint := fields.Uint(), fields.Uint(), fields.Uint(), fields.Uint()
 	r.method = decodeMethod(fields.Uint())
 	wasStale := fields.Uint() != 0
+	r.now = time.Unix(0, int64(fields.Uint())).In(r.now.Location())
 	if err != nil || fields.Err() != nil || offset > 1<<30 || fingerprint != r.fingerprint() {
 		return fault.Errorf(fault.CodeInvalidRequest, "the cursor is not one that this list gave; send next_cursor as it came, with the rest of the request unchanged")
 	}

@@ -49,16 +49,15 @@ func (vw *View) Review(ctx context.Context, req ReviewRequest) (Review, error) {
 	if req.By == "" {
 		return Review{}, fault.Errorf(fault.CodeInvalidRequest, "give the writer whose work to review (by); the list of changes names the writers")
 	}
-	page, now := cutTime(req.Page, vw.q.env.Now())
-	from, ok := review.Start{By: req.By}, false
-	if from.Revision, from.Time, ok = review.ParseSince(cmp.Or(req.Since, "0"), now); !ok {
-		return Review{}, fault.Errorf(fault.CodeInvalidRequest, "%s, and not %.80q", review.SinceGrammar, req.Since)
-	}
-	r, err := vw.beginRead(ctx, page, "review", req)
+	r, err := vw.beginRead(ctx, req.Page, "review", req)
 	if err != nil {
 		return Review{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
+	from, ok := review.Start{By: req.By}, false
+	if from.Revision, from.Time, ok = review.ParseSince(cmp.Or(req.Since, "0"), r.now); !ok {
+		return Review{}, fault.Errorf(fault.CodeInvalidRequest, "%s, and not %.80q", review.SinceGrammar, req.Since)
+	}
 	reply := Review{By: req.By, Since: strconv.FormatUint(from.Revision, 10), Files: []review.FileDiff{}}
 	if !from.Time.IsZero() {
 		reply.Since = from.Time.UTC().Format(time.RFC3339Nano)
@@ -85,7 +84,7 @@ func (vw *View) Review(ctx context.Context, req ReviewRequest) (Review, error) {
 	for _, c := range work.Lost {
 		reply.Skipped = append(reply.Skipped, Unreviewed{Path: c.Path, Revision: c.Revision, Reason: "history does not have the text from before and after it"})
 	}
-	reply.Paged = withTime(r.paged(total), now)
+	reply.Paged = r.paged(total)
 	return reply, nil
 }
 

@@ -168,7 +168,7 @@ func rankByWords(ctx context.Context, s *search.Search) (ranking, error) {
 // Matching returns the notes and canvases in scope that match a query, in the
 // order of their paths. It is for a write that has the vault to itself.
 func (q *Queries) Matching(ctx context.Context, v *view.View, within *scope.Scope, query string) ([]*catalog.Entry, error) {
-	r := &reading{View: v, Queries: q, scope: within, exclusive: true}
+	r := &reading{View: v, Queries: q, scope: within, now: q.env.Now(), exclusive: true}
 	s, err := search.New(r.View, r.searchRequest(search.Request{Query: query}))
 	if err != nil {
 		return nil, q.searchFailed(err)
@@ -181,7 +181,7 @@ func (q *Queries) Matching(ctx context.Context, v *view.View, within *scope.Scop
 }
 
 func (r *reading) searchRequest(req search.Request) search.Request {
-	req.Now, req.WithMemory = time.Now(), r.withMemory
+	req.Now, req.WithMemory = r.now, r.withMemory
 	if r.scope != nil {
 		req.Sees = r.scope.Sees
 	}

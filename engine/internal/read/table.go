@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/syncd/syncd/engine/internal/bases"
 	"github.com/syncd/syncd/engine/internal/catalog"
@@ -73,18 +72,17 @@ func (vw *View) Table(ctx context.Context, req TableRequest) (Table, error) {
 	path, view := splitBaseLink(req.Path)
 	req.Path, req.View = path, cmp.Or(req.View, view)
 	fresh := vw.freshenTable(ctx, req)
-	page, now := cutTime(req.Page, vw.q.env.Now())
-	r, err := vw.beginRead(ctx, page, "table", req)
+	r, err := vw.beginRead(ctx, req.Page, "table", req)
 	if err != nil {
 		return Table{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
 	r.stale = r.stale || !fresh
-	table, err := r.table(ctx, req, now)
+	table, err := r.table(ctx, req)
 	if err != nil {
 		return Table{}, vw.q.committer.Failed(err)
 	}
-	table.Paged = withTime(r.paged(table.Total), now)
+	table.Paged = r.paged(table.Total)
 	return table, nil
 }
 
@@ -98,8 +96,8 @@ func (vw *View) freshenTable(ctx context.Context, req TableRequest) bool {
 	return (req.This == "" || vw.q.freshen(ctx, s, req.This, true)) && fresh
 }
 
-func (r *reading) table(ctx context.Context, req TableRequest, now time.Time) (_ Table, err error) {
-	run := baseRun{view: req.View, now: now, offset: r.offset, limit: r.limit, text: req.Base}
+func (r *reading) table(ctx context.Context, req TableRequest) (_ Table, err error) {
+	run := baseRun{view: req.View, offset: r.offset, limit: r.limit, text: req.Base}
 	if req.Path != "" {
 		if run.saved, err = r.findBase(req.Path); err != nil {
 			return Table{}, err
@@ -119,7 +117,6 @@ type baseRun struct {
 	text          string
 	view          string
 	this          *catalog.Entry
-	now           time.Time
 	offset, limit int
 }
 
@@ -145,7 +142,7 @@ func (r *reading) runBase(ctx context.Context, run baseRun) (_ Table, err error)
 	defer records.Close()
 	worked, err := b.Run(ctx, v, bases.Request{
 		Vault: &baseVault{ctx: ctx, reading: r, records: records},
-		This:  run.this, Now: run.now, Types: types, Offset: run.offset, Limit: run.limit,
+		This:  run.this, Now: r.now, Types: types, Offset: run.offset, Limit: run.limit,
 	})
 	if err != nil {
 		return Table{}, baseFailed(path, err)
