@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -211,4 +212,19 @@ func TestAnIntentHasItsLatestReachUntilItIsDropped(t *testing.T) {
 	if want := "[1 2] [7 2] [2]"; got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}
+}
+
+func TestAnUpdateThatAnotherCommittedDoesNotWaitForTheNextTransaction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Store{writing: make(chan struct{}, 1)}
+		s.writing <- struct{}{} // as if one transaction followed another
+		defer func() { <-s.writing }()
+		returned := make(chan error, 1)
+		go func() { returned <- s.Update(nil) }()
+		synctest.Wait()
+		close(s.waiting[0].done)
+		if synctest.Wait(); len(returned) == 0 {
+			t.Error("it still waits")
+		}
+	})
 }

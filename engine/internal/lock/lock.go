@@ -18,6 +18,7 @@
 //  10. The committer's inbox.
 //  11. One of the mutexes that guard a few fields, under which nothing else is
 //     taken: the working catalog, the views, the holds, the held hints, the queues.
+//     The vault's displaced files have one too, and under it the lock on closing them.
 //
 // [Locks.Exclusive] stands for every turn and every lane.
 //

@@ -44,7 +44,7 @@ type Displaced struct {
 
 	lookMu sync.Mutex // held through a Look
 
-	closing sync.RWMutex // shared while released files are being closed
+	closing sync.RWMutex // shared while released files are being closed; taken after mu, or alone
 
 	mu    sync.Mutex
 	limit int              // zero if no file is to be kept
@@ -217,7 +217,7 @@ func (k *Displaced) look(deal func(LateWrite) (Hash, bool), closing bool) (more 
 			}
 		}
 		if late.Last {
-			f.close()
+			k.spent = append(k.spent, f)
 			k.files = slices.DeleteFunc(k.files, func(other *displacedFile) bool { return other == f })
 		}
 	}
