@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -48,6 +50,12 @@ func (v *testVault) stopAtOp(matches func(vault.Op) bool) (stop *stopper, armed 
 	return stop, armed
 }
 
+// peek is read for any goroutine. A missing file is empty.
+func (v *testVault) peek(path string) string {
+	data, _ := os.ReadFile(v.abs(path))
+	return string(data)
+}
+
 func TestARenameRightAfterAWriteIsAMove(t *testing.T) {
 	stop := newStopper()
 	v := newVault(t, map[string]string{"a.md": "1"}, stop.option)
@@ -90,7 +98,7 @@ func TestARenameThatIsCommittedWithTheWriteBeforeItIsAMove(t *testing.T) {
 
 func TestARenameThatIsSeenBeforeTheWriteBeforeItIsAMove(t *testing.T) {
 	v := layVault(t, map[string]string{"a.md": "1"}, noWatch)
-	stop, armed := v.stopAtOp(func(op vault.Op) bool { return op.Kind == vault.OpSyncDir && v.read("a.md") == "2" })
+	stop, armed := v.stopAtOp(func(op vault.Op) bool { return op.Kind == vault.OpSyncDir && v.peek("a.md") == "2" })
 	v.open()
 	armed.Store(true)
 	written := v.writeAside(put("a.md", "2"))
@@ -128,12 +136,32 @@ func TestARenameThatMakesAWriteFailIsAMove(t *testing.T) {
 }
 
 func TestARenameDuringALongWriteIsAMove(t *testing.T) {
-	for _, renamed := range []string{"1", "3"} { // one that the write has changed, and one that it has not yet
-		t.Run(renamed, func(t *testing.T) {
-			files := map[string]string{"1.md": "one #old", "2.md": "two #old", "3.md": "three #old"}
+	// The write has changed 1, and not yet 2 or 3. If 3 goes, it is taken back and made anew.
+	for name, tc := range map[string]struct {
+		steps, from string // the note that is followed ends at b.md
+		seen        string // before the write goes on
+		meanwhile   func(*testVault)
+	}{
+		"of a note that it has changed": {steps: "1>b", from: "1.md", seen: "b.md"},
+		"of one that it has not": {steps: "3>b", from: "3.md", seen: "b.md", meanwhile: func(v *testVault) {
+			if v.committer.Catalog().Get("b.md") == nil {
+				v.t.Error("the rename waits for a write that has not touched the note")
+			}
+		}},
+		"while another write is refused": {steps: "1>b", from: "1.md", seen: "b.md", meanwhile: func(v *testVault) {
+			v.refuse(CodeHashMismatch, owner, Put{Path: "other.md", IfMatch: hashOf("not this")})
+		}},
+		"that is taken back": {steps: "1>b 3>c", from: "1.md", seen: "b.md c.md"},
+		"that is taken back before it is seen": {steps: "1>b 3>c", from: "1.md", seen: "c.md", meanwhile: func(v *testVault) {
+			v.reconciler.OnLooked = func() { v.lookOnce("b.md") } // just before 1.md would count as deleted
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			files := map[string]string{"1.md": "one #old", "2.md": "two #old", "3.md": "three #old", "other.md": "o"}
 			stop := newStopper()
 			var steps atomic.Int32
-			v := newVault(t, map[string]string{renamed + ".md": "first"}, stop.option, func(o *Options) {
+			v := newVault(t, map[string]string{tc.from: "first"}, stop.option, func(o *Options) {
 				stopAt := o.Intercept
 				o.Intercept = func(at string) error {
 					if at == "rename" && steps.Add(1) == 2 {
@@ -148,28 +176,62 @@ func TestARenameDuringALongWriteIsAMove(t *testing.T) {
 			v.sync()
 			written := v.writeAside(RenameTag{From: "old", To: "new"})
 			<-stop.reached
-			if !strings.Contains(v.read("1.md"), "#new") || !strings.Contains(v.read("3.md"), "#old") {
+			if v.peek("1.md") != "one #new" || v.peek("3.md") != "three #old" {
 				t.Error("the write is not stopped between the two notes")
 			}
-			v.rename(renamed+".md", "b.md")
-			v.lookOnce("b.md")
-			v.awaitGroup()
-			if indexed := v.committer.Catalog().Get("b.md") != nil; renamed == "3" && !indexed {
-				t.Error("the rename waits for a write that has not touched the note")
+			v.renameAll(tc.steps)
+			for path := range strings.FieldsSeq(tc.seen) {
+				v.lookOnce(path)
+			}
+			if v.awaitGroup(); tc.meanwhile != nil {
+				tc.meanwhile(v)
 			}
 			close(stop.release)
 			v.must(written())
 			v.sync()
-			was := files[renamed+".md"]
+			was := files[tc.from]
 			wantStrings(t, v.versions("b.md"), strings.Replace(was, "#old", "#new", 1), was, "first")
 			v.agree()
 		})
 	}
 }
 
+func TestACopyOfANoteThatAFailedWriteIsPuttingBackIsNoMove(t *testing.T) {
+	var failing, failed atomic.Bool
+	v := layVault(t, map[string]string{"a.md": "1", "x.md": "x"}, noWatch, func(o *Options) {
+		o.Intercept = func(at string) error {
+			if at == "log" && failing.CompareAndSwap(true, false) {
+				failed.Store(true)
+				return errors.New("injected")
+			}
+			return nil
+		}
+	})
+	stop, armed := v.stopAtOp(func(vault.Op) bool { return failed.Load() })
+	v.open()
+	start := v.revision()
+	armed.Store(true)
+	failing.Store(true)
+	refused := make(chan error)
+	go func() {
+		_, err := v.Batch(t.Context(), owner, []Write{Delete{ID: "a.md"}, put("x.md", "y")}, WriteOptions{})
+		refused <- err
+	}()
+	<-stop.reached
+	v.write("copy.md", "1")
+	v.lookOnce("copy.md")
+	v.awaitGroup()
+	close(stop.release)
+	if <-refused == nil {
+		t.Error("the batch was not logged, and did not fail")
+	}
+	v.sync()
+	wantStrings(t, v.changesSince(start), "created copy.md disk")
+}
+
 func TestACopyOfANoteThatAWriteDeletesIsNoMove(t *testing.T) {
 	v := layVault(t, map[string]string{"a.md": "1"}, noWatch)
-	stop, armed := v.stopAtOp(func(op vault.Op) bool { return op.Kind == vault.OpSyncDir && v.disk()["a.md"] == "" })
+	stop, armed := v.stopAtOp(func(op vault.Op) bool { return op.Kind == vault.OpSyncDir && v.peek("a.md") == "" })
 	v.open()
 	start := v.revision()
 	v.write("copy.md", "1")

@@ -196,6 +196,33 @@ func TestWhatOnlyLooksLikeARenameIsNoMove(t *testing.T) {
 	}
 }
 
+func TestAskingForTheOldNameInAPolledVaultKeepsARenameAMove(t *testing.T) {
+	for name, ask := range map[string]func(*testVault) error{
+		"a read": func(v *testVault) error {
+			_, err := v.Read(v.t.Context(), owner, ReadRequest{ID: "cold/a.md"})
+			return err
+		},
+		"a write": func(v *testVault) error {
+			_, err := v.Write(v.t.Context(), owner, appendTo("cold/a.md", "more"), WriteOptions{})
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			v := newVault(t, map[string]string{"cold/a.md": "1"}, func(o *Options) { o.Poll = true })
+			for i := range 30 { // these take the places of the notes that are polled often
+				v.write(fmt.Sprint(i, ".md"), fmt.Sprint("note ", i))
+			}
+			v.sync()
+			start := v.revision()
+			v.rename("cold/a.md", "cold/b.md")
+			_ = ask(v) // whether a former name still finds the note is not the point
+			v.sync()
+			wantStrings(t, v.changesSince(start)[:1], "moved cold/a.md cold/b.md disk")
+		})
+	}
+}
+
 func TestAWriteDoesNotOvertakeARenameThatIsPutOff(t *testing.T) {
 	needInodes(t)
 	v := threeNotes(t, noWatch)

@@ -51,7 +51,7 @@ type Config struct {
 	LookAgain func(path string, urgent bool)
 	// Scanning reports whether a scan's sightings are still coming.
 	Scanning func() bool
-	// Looked returns a channel that closes once every look that is open now has submitted.
+	// Looked returns a channel that closes once each look that is queued or under way has ended.
 	Looked func() <-chan struct{}
 	// Changed, if set, is told of each path that a logged change touched.
 	Changed func(by, path string)
@@ -104,7 +104,7 @@ type Committer struct {
 // the goroutine.
 func Start(cfg Config) (*Committer, error) {
 	c := &Committer{
-		Working: Working{accesses: map[string]*access{}, claims: map[string]*claim{}},
+		Working: Working{accesses: map[string]*access{}, claims: map[string]*claim{}, strays: map[history.Hash]stray{}},
 		env:     cfg.Env, stores: cfg.Stores, history: cfg.History, vault: cfg.Vault,
 		lookAgain: cfg.LookAgain, scanning: cfg.Scanning, looked: cfg.Looked, changed: cfg.Changed,
 		backlog: semaphore.NewWeighted(backlogBytes), wake: make(chan struct{}, 1), stopped: make(chan struct{}),
@@ -155,14 +155,17 @@ func (c *Committer) run() {
 				c.retry()
 			}
 		}
-		giveUp := c.overdue() // asked first: a scan or a look that has ended has submitted all
+		wait := c.patienceLeft() // asked first: a scan or a look that has ended has submitted all
 		c.inboxMu.Lock()
 		group, closing, damage := c.inbox, c.closing, c.damage
 		c.inbox, c.weight, c.hurry = nil, 0, false
 		c.inboxMu.Unlock()
 
-		if len(group) > 0 || giveUp || closing && len(c.putOff.subs) > 0 {
-			c.commit(group, giveUp || closing)
+		if closing {
+			wait = forNothing
+		}
+		if len(group) > 0 || len(c.putOff.subs) > 0 && wait != forChainsAndWrites {
+			c.commit(group, wait)
 		}
 		if closing {
 			return
@@ -195,16 +198,16 @@ func (c *Committer) gather() {
 }
 
 // commit takes one group through the log and the stores, and tells each
-// submission what became of it. A part of a chain of renames may be put off until a
-// later group, unless giveUp is set.
+// submission what became of it. A rename may be put off until a later group, as far
+// as wait allows.
 //
 // Two failures are told apart. If the log fails (logErr), the group has not
 // happened: the catalog stays, and its paths are looked at again. If only a store
 // fails (failure), the group has happened, and queries are stale until the store
 // has caught up.
-func (c *Committer) commit(group []*Submission, giveUp bool) {
+func (c *Committer) commit(group []*Submission, wait patience) {
 	l := newLedger(c)
-	group, logErr := l.enterAll(group, giveUp)
+	group, logErr := l.enterAll(group, wait)
 	for _, sub := range c.putOff.subs { // the looks that they wait for need the room
 		c.backlog.Release(sub.weight)
 		sub.weight = 0
@@ -217,6 +220,9 @@ func (c *Committer) commit(group []*Submission, giveUp bool) {
 		c.setFailure(logErr)
 	}
 
+	if logErr != nil {
+		failWritings(group)
+	}
 	c.trackBehind(l, group, logErr, failure)
 	next := l.cat
 	if logErr != nil {

@@ -66,7 +66,7 @@ func (l *ledger) presize(sightings int) {
 
 // enterAll enters a group against one read of the log, and returns the submissions
 // that it dealt with, which are all that there are if it fails. See [ledger.enterInOrder].
-func (l *ledger) enterAll(group []*Submission, giveUp bool) (entered []*Submission, err error) {
+func (l *ledger) enterAll(group []*Submission, wait patience) (entered []*Submission, err error) {
 	l.presize(len(group))
 	defer func() {
 		if l.snapshot != nil {
@@ -76,14 +76,11 @@ func (l *ledger) enterAll(group []*Submission, giveUp bool) (entered []*Submissi
 	all := slices.Concat(l.c.putOff.subs, group)
 	err = l.c.history.View(func(tx *history.Tx) error {
 		l.tx = tx
-		entered = l.enterInOrder(group, giveUp)
+		entered = l.enterInOrder(group, wait)
 		return l.err
 	})
 	if err != nil {
 		entered, l.c.putOff = all, putOff{}
-		for _, sub := range all {
-			sub.Writing.End()
-		}
 	}
 	return entered, err
 }
@@ -160,7 +157,7 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 
 	from := s.From
 	if from == "" && !live && c.Marks&history.Outside != 0 {
-		from = cmp.Or(l.movedFrom(s.Entry), l.movedFromUnread(s.Entry))
+		from = cmp.Or(l.movedFrom(s.Entry), l.movedFromUnread(s.Entry), l.strayedFrom(s.Entry))
 	}
 	if source := l.head(from); source.ID != 0 && !source.Deleted {
 		source = l.learn(from, source, s.Entry)

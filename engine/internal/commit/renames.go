@@ -19,7 +19,7 @@ import (
 // that file has been seen too. The whole chain or cycle is then logged as one call.
 //
 // A file that may have been renamed in the middle of a write to it is put off in the
-// same way, until that write is logged; see [Writing].
+// same way, for that write; see [Writing].
 const (
 	// renameWait is how long after the last piece the rest of a chain may come. While
 	// a scan, a slow look or a write runs, it may take until renameWaitMost after the first.
@@ -29,17 +29,26 @@ const (
 	renameBytes = 64 << 20
 )
 
-// putOff is the submissions that wait for the rest of a chain, and those that must
-// stay behind them, oldest first.
+// putOff is the submissions that wait for the rest of a chain or for a write, and those
+// that must stay behind them, oldest first.
 type putOff struct {
 	subs        []*Submission
 	first, last time.Time       // when the oldest and the newest rename among them came
-	writes      []*Writing      // that some of them wait for
 	looked      <-chan struct{} // closes after the looks that were open when renameWait ran out
 }
 
-// overdue reports that the rest is not coming, or cannot be waited for.
-func (c *Committer) overdue() bool {
+// A patience says what a submission may still be put off for.
+type patience int
+
+const (
+	forChainsAndWrites patience = iota
+	forWrites
+	forNothing
+)
+
+// patienceLeft gives up on the rest of a chain once that is not coming, and on
+// everything at the limits of time and memory.
+func (c *Committer) patienceLeft() patience {
 	p := &c.putOff
 	var bytes int64
 	for _, sub := range p.subs {
@@ -47,24 +56,24 @@ func (c *Committer) overdue() bool {
 	}
 	switch {
 	case len(p.subs) == 0:
-		return false
+		return forChainsAndWrites
 	case time.Since(p.first) > renameWaitMost || bytes > renameBytes:
-		return true
-	case c.scanning() || time.Since(p.last) <= renameWait || slices.ContainsFunc(p.writes, (*Writing).goesOn):
+		return forNothing
+	case c.scanning() || time.Since(p.last) <= renameWait:
 		p.looked = nil
-		return false
+		return forChainsAndWrites
 	case p.looked == nil:
 		p.looked = c.looked()
 	}
 	select {
 	case <-p.looked:
-		return true
+		return forWrites
 	default:
-		return false
+		return forChainsAndWrites
 	}
 }
 
-// A rename is a look's submission of a file that the log has at another path.
+// A rename is a look's submission of a file that was at another path.
 type rename struct {
 	sub  *Submission
 	from string
@@ -73,8 +82,8 @@ type rename struct {
 func (r rename) to() string { return r.sub.Sightings[0].Path }
 
 // enterInOrder enters a group and what was put off before it, but for what must
-// still wait. With giveUp nothing does. It returns what it entered.
-func (l *ledger) enterInOrder(group []*Submission, giveUp bool) []*Submission {
+// still wait. It returns what it entered.
+func (l *ledger) enterInOrder(group []*Submission, wait patience) []*Submission {
 	p := &l.c.putOff
 	if len(p.subs) == 0 && !slices.ContainsFunc(group, l.mayWait) {
 		for _, sub := range group {
@@ -87,14 +96,17 @@ func (l *ledger) enterInOrder(group []*Submission, giveUp bool) []*Submission {
 			p.subs = append(p.subs, sub)
 			continue
 		}
-		// A write or a task does not wait, so whatever must come before it cannot.
-		if sub.task != nil || l.entangled(sub) {
-			l.enterPutOff(true)
+		// A write or a task does not wait, so whatever must come before it cannot. To a
+		// task, a file that was taken from a write is a part of that write, which is yet to come.
+		if sub.task != nil {
+			l.enterPutOff(forWrites)
+		} else if l.entangled(sub) {
+			l.enterPutOff(forNothing)
 		}
 		l.enterSubmission(sub)
 		l.entered = append(l.entered, sub)
 	}
-	l.enterPutOff(giveUp)
+	l.enterPutOff(wait)
 	return l.entered
 }
 
@@ -154,7 +166,7 @@ func (l *ledger) entangled(sub *Submission) bool {
 }
 
 // enterPutOff enters all that need wait no longer. Each round can free the next.
-func (l *ledger) enterPutOff(giveUp bool) {
+func (l *ledger) enterPutOff(wait patience) {
 	p := &l.c.putOff
 	for len(p.subs) > 0 {
 		before := len(l.entered)
@@ -162,10 +174,11 @@ func (l *ledger) enterPutOff(giveUp bool) {
 		if l.enterChains(renames, false); len(l.entered) == before {
 			l.enterUnrelated(slices.Concat(renames, l.findTakenFromWrites()))
 		}
-		if len(l.entered) == before && giveUp {
-			if l.enterChains(renames, true); len(l.entered) == before {
-				l.enterUnrelated(nil)
-			}
+		if len(l.entered) == before && wait != forChainsAndWrites {
+			l.enterChains(renames, true)
+		}
+		if len(l.entered) == before && wait == forNothing {
+			l.enterUnrelated(nil) // only the files that were taken from writes still block any
 		}
 		if len(l.entered) == before {
 			return
@@ -204,10 +217,9 @@ func (l *ledger) findRenames() (renames []rename) {
 // findTakenFromWrites returns the renames that cannot be judged before a write is logged.
 func (l *ledger) findTakenFromWrites() (renames []rename) {
 	p := &l.c.putOff
-	p.writes = nil
 	for _, sub := range p.subs {
 		if from, found := l.takenFromWrite(sub); found {
-			renames, p.writes = append(renames, rename{sub: sub, from: from.path}), append(p.writes, from.by)
+			renames = append(renames, rename{sub: sub, from: from})
 			p.first = cmp.Or(p.first, time.Now())
 		}
 	}

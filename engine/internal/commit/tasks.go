@@ -10,7 +10,8 @@ import (
 )
 
 // Each method here waits until all that was submitted before it is committed,
-// and then does its work on the committer's goroutine, between two groups.
+// and then does its work on the committer's goroutine, between two groups. Only a
+// file that waits for a write under way is passed over; see [Writing].
 
 // Flush only waits.
 func (c *Committer) Flush(ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/sighting"
 )
@@ -18,6 +19,7 @@ type Working struct {
 	accesses map[string]*access // by path
 	claims   map[string]*claim  // by folded permalink
 	writings []*Writing
+	strays   map[history.Hash]stray
 }
 
 // An access lasts from before a path is read or written until what was found is

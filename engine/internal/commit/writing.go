@@ -1,18 +1,22 @@
 package commit
 
 import (
+	"maps"
 	"slices"
+	"time"
 
+	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
 )
 
-// A Writing is the files that one call is changing, from its first change until the
-// ledger enters the call or the call gives up.
+// A Writing is the files that one call is changing. It lasts until the ledger enters
+// the call, or the call has been taken back.
 //
 // Meanwhile a file that is missing from one of those paths proves nothing: the call
 // may have removed it, or a person may have renamed it. So no move is logged from
-// such a path, and a new file that may have come from one waits for the call.
+// such a path, and a new file that may have come from one is put off for the call.
+// If it cannot wait so long, it is logged as new, and its past stays with the old path.
 type Writing struct {
 	working *Working
 
@@ -24,10 +28,15 @@ type Writing struct {
 // BeginWriting starts a Writing, which must be ended or submitted.
 func (w *Working) BeginWriting() *Writing {
 	writing := &Writing{working: w, paths: map[string]bool{}, byHash: map[history.Hash][]string{}}
+	writing.begin()
+	return writing
+}
+
+func (wr *Writing) begin() {
+	w := wr.working
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.writings = append(w.writings, writing)
-	return writing
+	w.writings = append(w.writings, wr)
 }
 
 // Touch says, before a path is changed, what it holds and what it is to hold. The
@@ -54,10 +63,14 @@ func (wr *Writing) End() {
 	w.writings = slices.DeleteFunc(w.writings, func(other *Writing) bool { return other == wr })
 }
 
-func (wr *Writing) goesOn() bool {
-	wr.working.mu.Lock()
-	defer wr.working.mu.Unlock()
-	return slices.Contains(wr.working.writings, wr)
+// failWritings deals with a group that the log did not take. A call with an intent now
+// takes its changes back, so its Writing goes on until the call ends it.
+func failWritings(group []*Submission) {
+	for _, sub := range group {
+		if sub.Writing.End(); sub.Intent != 0 {
+			sub.Writing.begin()
+		}
+	}
 }
 
 // beingWritten must be asked after the path was seen to be vacated, since a call may begin at any time.
@@ -67,39 +80,57 @@ func (w *Working) beingWritten(path string) bool {
 	return slices.ContainsFunc(w.writings, func(wr *Writing) bool { return wr.paths[path] })
 }
 
-// A touch is a path of a Writing.
-type touch struct {
-	by   *Writing
-	path string
-}
-
-// touchesOf returns a few of the paths at which calls have found these bytes, or put them.
-func (w *Working) touchesOf(hash history.Hash) (touches []touch) {
+// touchedWith returns a few of the paths at which calls have found these bytes, or put them.
+func (w *Working) touchedWith(hash history.Hash) (paths []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, wr := range w.writings {
-		paths := wr.byHash[hash]
-		for _, path := range paths[:min(len(paths), twinsTried)] {
-			touches = append(touches, touch{by: wr, path: path})
-		}
+		all := wr.byHash[hash]
+		paths = append(paths, all[:min(len(all), twinsTried)]...)
 	}
-	return touches
+	return paths
 }
 
 // takenFromWrite returns the path, in a call that is not logged yet, from which a
 // look's file may have been renamed. Empty files are too alike to be kept waiting.
-func (l *ledger) takenFromWrite(sub *Submission) (from touch, found bool) {
+func (l *ledger) takenFromWrite(sub *Submission) (from string, found bool) {
 	if sub.size == 0 {
-		return touch{}, false
+		return "", false
 	}
 	s := sub.Sightings[0]
 	if s.Entry == nil || !s.Entry.IsFile() || s.Entry.Stat.Size == 0 || s.SameBytes {
-		return touch{}, false
+		return "", false
 	}
-	for _, t := range l.c.touchesOf(s.Entry.Hash) {
-		if _, err := l.c.vault.Lstat(t.path); fault.IsAbsent(err) && t.path != s.Path {
-			return t, true
+	for _, path := range l.c.touchedWith(s.Entry.Hash) {
+		if _, err := l.c.vault.Lstat(path); fault.IsAbsent(err) && path != s.Path {
+			return path, true
 		}
 	}
-	return touch{}, false
+	return "", false
+}
+
+// A stray is a file that a call changed and could not change back, since it had left its
+// path by then. The log never had those bytes, so nothing else would know it by them.
+type stray struct {
+	path  string
+	since time.Time
+}
+
+// NoteStray says that a file with these bytes has left path, and may turn up elsewhere.
+func (w *Working) NoteStray(path string, hash history.Hash) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	maps.DeleteFunc(w.strays, func(_ history.Hash, s stray) bool { return time.Since(s.since) > renameWaitMost })
+	w.strays[hash] = stray{path: path, since: time.Now()}
+}
+
+// strayedFrom is movedFrom for a stray.
+func (l *ledger) strayedFrom(e *catalog.Entry) string {
+	l.c.mu.Lock()
+	path := l.c.strays[e.Hash].path
+	l.c.mu.Unlock()
+	if path != "" && l.live(path) && l.hasLeft(path) && !l.c.beingWritten(path) {
+		return path
+	}
+	return ""
 }

@@ -95,7 +95,7 @@ func (h *Hints) ScanTree(dir string, hint Hint) {
 func (h *Hints) Scanning() bool { return h.scans.Bulk()+h.looks.Bulk() > 0 }
 
 // Looked returns a channel that closes once each look that is queued or under way has
-// submitted what it found, or has been held back.
+// ended. By then it has submitted any new file that it found, unless a write holds the path.
 func (h *Hints) Looked() <-chan struct{} {
 	if h.OnLooked != nil {
 		defer h.OnLooked()

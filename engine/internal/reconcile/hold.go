@@ -29,11 +29,13 @@ type heldHint struct {
 	since time.Time
 }
 
-func (r *Reconciler) hold(path string, h Hint) {
+// hold reports whether the path was not held already.
+func (r *Reconciler) hold(path string, h Hint) (first bool) {
 	r.held.mu.Lock()
 	defer r.held.mu.Unlock()
 	held := heldHint{hint: h, since: time.Now()}
-	if earlier, ok := r.held.byPath[path]; ok {
+	earlier, again := r.held.byPath[path]
+	if again {
 		held = heldHint{hint: r.join(earlier.hint, h), since: earlier.since}
 	}
 	r.held.byPath[path] = held
@@ -41,6 +43,7 @@ func (r *Reconciler) hold(path string, h Hint) {
 	case r.held.added <- struct{}{}:
 	default:
 	}
+	return !again
 }
 
 // endHold lets a path's held hint go at once, since the save that it waited for
@@ -84,8 +87,8 @@ func (h *heldHints) oldest(now time.Time) time.Time {
 	return now
 }
 
-// awaitNewNames waits until every file that has been given a new name so far is
-// submitted. Reading a large one takes longer than holdBack.
+// awaitNewNames waits for the looks at all that has been renamed so far. Reading a
+// large file takes longer than holdBack.
 func (r *Reconciler) awaitNewNames(deadline time.Time) {
 	ctx, cancel := context.WithDeadline(r.env.Open, deadline)
 	defer cancel()

@@ -193,7 +193,10 @@ func (r *Reconciler) Look(path string, h Hint, bulk bool) {
 	}
 	justMade := latest == nil && s.Entry != nil && s.Entry.IsFile() && s.Entry.Stat.Size == 0 && r.history.Scanned()
 	if !h.Final && (s.MidSave(latest) || justMade || s.Entry == nil && h.Force) {
-		r.hold(path, h)
+		// Where no event would bring a file's new name, only a scan can tell a deletion from a move.
+		if r.hold(path, h) && s.Entry == nil && !bulk && r.isPolled(name.Dir(path)) {
+			r.scanPolled()
+		}
 		return
 	}
 	r.endHold(path, !bulk)

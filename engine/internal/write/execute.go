@@ -81,9 +81,10 @@ func (p *plan) execute() (BatchResult, error) {
 	if !p.committer.Submit(sub) {
 		return BatchResult{}, fault.Closed() // only a plan that never took a lane can be this late
 	}
-	p.claims, p.writing = nil, nil
+	p.claims = nil
 	var late <-chan time.Time
 	if !guarded {
+		p.writing = nil
 		p.close() // the next writer of this note can share the commit
 		p.letGo()
 		late = time.After(commitMost)
@@ -161,6 +162,11 @@ func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
 		cause = fault.Errorf(fault.CodeVaultUnavailable, "the write failed, and is being taken back; check the vault's disk, and try again")
 	}
 	for _, s := range p.steps[:done] {
+		if s.from == "" && s.old.exists() && s.next.size > 0 {
+			if _, err := p.vault.Lstat(s.path); fault.IsAbsent(err) {
+				p.committer.NoteStray(s.path, s.next.hash)
+			}
+		}
 		for _, path := range s.paths() {
 			p.reconciler.LookAt(path, reconcile.Hint{}, false)
 		}

@@ -51,7 +51,7 @@ type plan struct {
 	leave    []func()
 	accesses []string        // the paths that it has told the committer it is using
 	claims   []string        // likewise, permalinks
-	writing  *commit.Writing // likewise, what it is changing; nil once that is submitted
+	writing  *commit.Writing // likewise, what it is changing
 }
 
 func (wr *Writer) newPlan(cl *call) (_ *plan, err error) {

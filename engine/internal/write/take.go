@@ -32,7 +32,7 @@ func (p *plan) expectFound() {
 }
 
 // beginWriting tells the committer of the files that are to be renamed, since a folder
-// takes along whatever is still in it. It hears of any other file at that file's step.
+// takes along whatever is still in it. Any other file is touched only at its own step.
 func (p *plan) beginWriting() {
 	p.writing = p.committer.BeginWriting()
 	for _, s := range p.steps {
