@@ -15,8 +15,8 @@ import (
 	"github.com/syncd/syncd/engine/internal/vault"
 )
 
-// These tests rename a note behind the engine's back at each moment of a write to it.
-// Its history must follow it every time.
+// These tests rename a note behind the engine's back while a write, a look or a commit
+// is at work on it. Its history must follow it every time.
 
 // awaitGroup returns once the committer has dealt with all that is submitted. Unlike a
 // flush, it lets what is put off stay so.
@@ -94,6 +94,24 @@ func TestARenameThatIsCommittedWithTheWriteBeforeItIsAMove(t *testing.T) {
 	v.sync()
 	wantStrings(t, v.versions("b.md"), "2", "1")
 	v.agree()
+}
+
+// The rename is not yet known for one when its group begins, so it is not put off as a chain.
+func TestARenameIsAMoveThoughItsOldPathIsTakenByTheTimeItIsLogged(t *testing.T) {
+	needInodes(t)
+	stop := newStopper()
+	v := newVault(t, map[string]string{"1.md": "old 1", "2.md": "old 2"}, stop.option)
+	stop.arm("log")
+	v.write("2.md", "note 2")
+	v.lookOnce("2.md")
+	<-stop.reached
+	v.write("1.md", "note 1")
+	v.lookOnce("1.md")
+	v.renameAll("1>0 2>1")
+	v.lookOnce("0.md")
+	close(stop.release)
+	v.sync()
+	v.wantHistoriesFollow()
 }
 
 func TestARenameThatIsSeenBeforeTheWriteBeforeItIsAMove(t *testing.T) {

@@ -157,7 +157,7 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 
 	from := s.From
 	if from == "" && !live && c.Marks&history.Outside != 0 {
-		from = cmp.Or(l.movedFrom(s.Entry), l.movedFromUnread(s.Entry), l.strayedFrom(s.Entry))
+		from = l.source(sub)
 	}
 	if source := l.head(from); source.ID != 0 && !source.Deleted {
 		source = l.learn(from, source, s.Entry)
@@ -223,6 +223,17 @@ func (l *ledger) log(s *sighting.Sighting, c history.Change, head history.Head) 
 	}
 	l.heads[c.Path] = head
 	return head
+}
+
+// source returns the path from which an outside sighting's file has come, or "". Another
+// file may have taken that path by now, even if none had when the group began.
+func (l *ledger) source(sub *Submission) string {
+	e := sub.Sightings[0].Entry
+	if from := cmp.Or(l.movedFrom(e), l.movedFromUnread(e), l.strayedFrom(e)); from != "" {
+		return from
+	}
+	from, _ := l.renamedFrom(sub)
+	return from
 }
 
 // twinsTried bounds the stats that one file costs, however many others have its bytes.
