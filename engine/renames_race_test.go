@@ -50,6 +50,13 @@ func (v *testVault) stopAtOp(matches func(vault.Op) bool) (stop *stopper, armed 
 	return stop, armed
 }
 
+// lookAndRelease has the committer deal with a look at path, and only then lets the stopped write go on.
+func (v *testVault) lookAndRelease(path string, stop *stopper) {
+	v.lookOnce(path)
+	v.awaitGroup()
+	close(stop.release)
+}
+
 // peek is read for any goroutine. A missing file is empty.
 func (v *testVault) peek(path string) string {
 	data, _ := os.ReadFile(v.abs(path))
@@ -122,9 +129,7 @@ func TestARenameThatIsSeenBeforeTheWriteBeforeItIsAMove(t *testing.T) {
 	written := v.writeAside(put("a.md", "2"))
 	<-stop.reached
 	v.rename("a.md", "b.md")
-	v.lookOnce("b.md")
-	v.awaitGroup()
-	close(stop.release)
+	v.lookAndRelease("b.md", stop)
 	v.must(written())
 	v.sync()
 	wantStrings(t, v.versions("b.md"), "2", "1")
@@ -141,9 +146,7 @@ func TestARenameThatMakesAWriteFailIsAMove(t *testing.T) {
 	written := v.writeAside(Put{Path: "a.md", Content: []byte("3"), IfMatch: hashOf("2")})
 	<-stop.reached
 	v.rename("a.md", "b.md")
-	v.lookOnce("b.md")
-	v.awaitGroup()
-	close(stop.release)
+	v.lookAndRelease("b.md", stop)
 	if written() == nil {
 		t.Error("a note that had gone was written")
 	}
@@ -237,9 +240,7 @@ func TestACopyOfANoteThatAFailedWriteIsPuttingBackIsNoMove(t *testing.T) {
 	}()
 	<-stop.reached
 	v.write("copy.md", "1")
-	v.lookOnce("copy.md")
-	v.awaitGroup()
-	close(stop.release)
+	v.lookAndRelease("copy.md", stop)
 	if <-refused == nil {
 		t.Error("the batch was not logged, and did not fail")
 	}
@@ -256,9 +257,7 @@ func TestACopyOfANoteThatAWriteDeletesIsNoMove(t *testing.T) {
 	armed.Store(true)
 	written := v.writeAside(Delete{ID: "a.md"})
 	<-stop.reached
-	v.lookOnce("copy.md")
-	v.awaitGroup()
-	close(stop.release)
+	v.lookAndRelease("copy.md", stop)
 	v.must(written())
 	v.sync()
 	wantStrings(t, slices.Sorted(slices.Values(v.changesSince(start))), "created copy.md disk", "deleted a.md owner")
