@@ -88,7 +88,7 @@ func New(cfg Config) *Reconciler {
 		scanned: make(chan struct{}), delay: env.NewBackoff(), retryIn: make(chan time.Duration, 1),
 		pollingBegan: make(chan struct{}, 1),
 	}
-	r.unread.paths = queue.New(r.unread.pending.Join)
+	r.unread.paths = queue.New(func(waiting, _ struct{}) struct{} { return waiting })
 	return r
 }
 

@@ -16,8 +16,7 @@ import (
 // hashes them once the vault is ready. It is in no lane meanwhile, and no query or
 // write waits for it.
 type unread struct {
-	paths   *queue.Queue[queue.Ticket]
-	pending queue.Pending
+	paths   *queue.Queue[struct{}]
 	hashing sync.Map // path to *hashing
 
 	mu     sync.Mutex       // guards the next two
@@ -59,15 +58,14 @@ func (r *Reconciler) outOfReach(s *sighting.Sighting, latest *catalog.Entry) boo
 }
 
 func (r *Reconciler) readLater(path string) {
-	r.unread.paths.Add(path, r.unread.pending.Start(), false)
+	r.unread.paths.Add(path, struct{}{}, false)
 }
 
 func (r *Reconciler) readUnread() {
 	if r.env.Await(r.env.Open, r.scanned) != nil {
 		return
 	}
-	r.unread.paths.Work(func(path string, ticket queue.Ticket, _ bool) {
-		defer r.unread.pending.Finish(ticket)
+	r.unread.paths.Work(func(path string, _ struct{}, _ bool) {
 		info, err := r.vault.Lstat(path)
 		known := r.committer.Catalog().Get(path)
 		if err != nil || info.Evicted || known != nil && !known.Unread() && sighting.Vouches(known, info) {
@@ -121,7 +119,7 @@ func (r *Reconciler) hashOnce(ctx context.Context, path string) (_ *catalog.Entr
 // AwaitAttachments waits until every attachment that a scan has listed, and that is on
 // this disk, has been read.
 func (r *Reconciler) AwaitAttachments(ctx context.Context) error {
-	if err := r.env.Await(ctx, r.unread.pending.Done()); err != nil {
+	if err := r.env.Await(ctx, r.unread.paths.Done()); err != nil {
 		return err
 	}
 	return r.env.Await(ctx, r.Pending.Done())
