@@ -1485,7 +1485,7 @@ type BrokenLink = write.BrokenLink
 //	IfMatch    string
 type Extract = write.Extract
 
-// Item is all that a write would do to one file.
+// Item is all that a write does to one file.
 //
 // Fields:
 //
@@ -1493,7 +1493,7 @@ type Extract = write.Extract
 //	Path   string
 //	From   string // The path before a move
 //	Repair bool   // It only mends links
-//	Diff   string // Unified; empty if the text stays, or the file is not text
+//	Diff   string // Unified, of a dry run with itemize; empty if the text stays, or the file is not text
 type Item = write.Item
 
 // Merge appends one note's body to another, adds its properties, deletes it, and
@@ -1659,7 +1659,7 @@ type Restore = write.Restore
 //	Diff        string       // Unified; given for a patch and for any dry run
 //	Updated     []string     // The other paths that were written
 //	Skipped     []Skipped    // What was left alone
-//	Items       []Item       // Of a dry run with itemize: what would happen to each file
+//	Items       []Item       // What happens to each file. Given with itemize, or if one of the other paths is created, moved or deleted
 //	Proposal    uint64       // The proposal that holds the write, which has changed no file; or the one that it accepted
 //	BrokenLinks []BrokenLink // The first 200 links in other files that the write breaks
 //	BrokenCount int          // How many it breaks in all
@@ -1741,5 +1741,5 @@ type Write = write.Write
 //	DryRun         bool   // say what would happen, with a diff, and change nothing
 //	IdempotencyKey string // IdempotencyKey makes a repeat of the call, for a day, get the first reply and write nothing.
 //	Plan           string // Plan is from a dry run's reply. The call then does exactly what that showed, or fails with CodePlanChanged and does nothing.
-//	Itemize        bool   // Itemize has a dry run list what would happen to each file, in [Result.Items].
+//	Itemize        bool   // Itemize has the reply list what happens to each file, in [Result.Items].
 type WriteOptions = write.WriteOptions

@@ -49,9 +49,14 @@ func (a *app) printResult(r engine.Result) {
 	} else if r.Path != "" {
 		say(r.Action, r.From, r.Path)
 	}
-	for _, path := range r.Updated {
-		if !merged || path != r.From {
+	if len(r.Items) == 0 {
+		for _, path := range r.Updated {
 			say("updated", "", path)
+		}
+	}
+	for _, item := range r.Items {
+		if item.Path != r.Path && (!merged || item.Path != r.From) {
+			say(item.Kind, item.From, item.Path)
 		}
 	}
 	a.printEffects(r)

@@ -7,7 +7,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/merge"
 )
 
-// Item is all that a write would do to one file.
+// Item is all that a write does to one file.
 //
 //syncd:public
 type Item struct {
@@ -15,7 +15,7 @@ type Item struct {
 	Path   string `json:"path"`
 	From   string `json:"from,omitempty" doc:"The path before a move"`
 	Repair bool   `json:"repair,omitempty" doc:"It only mends links"`
-	Diff   string `json:"diff" doc:"Unified; empty if the text stays, or the file is not text"`
+	Diff   string `json:"diff" doc:"Unified, of a dry run with itemize; empty if the text stays, or the file is not text"`
 }
 
 // A course is one file's way through the steps of a write.
@@ -43,7 +43,7 @@ func (p *plan) itemize(write int) (items []Item) {
 		default:
 			item.Repair = !f.edited
 		}
-		if f.old.hash != f.next.hash {
+		if p.opts.DryRun && p.opts.Itemize && f.old.hash != f.next.hash {
 			item.Diff = merge.Diff("a/"+f.from, "b/"+f.to, f.old.text(), f.next.text())
 		}
 		items = append(items, item)

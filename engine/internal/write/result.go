@@ -41,7 +41,7 @@ type Result struct {
 	Diff      string    `json:"diff" doc:"Unified; given for a patch and for any dry run"`
 	Updated   []string  `json:"updated" doc:"The other paths that were written"`
 	Skipped   []Skipped `json:"skipped,omitempty" doc:"What was left alone"`
-	Items     []Item    `json:"items,omitempty" doc:"Of a dry run with itemize: what would happen to each file"`
+	Items     []Item    `json:"items,omitempty" doc:"What happens to each file. Given with itemize, or if one of the other paths is created, moved or deleted"`
 
 	Proposal uint64 `json:"proposal,omitempty" doc:"The proposal that holds the write, which has changed no file; or the one that it accepted"`
 
@@ -89,18 +89,20 @@ func resultFor(action string, f *file) Result {
 func (p *plan) describe(write int) Result {
 	r := p.planned[write]
 	var diff strings.Builder
+	itemize := p.opts.Itemize
 	for _, s := range p.steps {
 		if s.write != write || s.idle() || s.from != "" && len(s.carried) == 0 || !p.scope.Has(s.path) {
 			continue
 		}
 		if last := p.lastStep[s.path]; s.path != r.Path && (last == nil || last.from == "" || last.path == s.path) { // else it has moved on
 			r.Updated = append(r.Updated, s.path)
+			itemize = itemize || s.arrives() || !s.next.exists() // "updated" alone would mislead
 		}
 		if s.from == "" && (r.wantsDiff || p.opts.DryRun || p.caller.Propose) {
 			diff.WriteString(merge.Diff("a/"+s.path, "b/"+s.path, s.old.text(), s.next.text()))
 		}
 	}
-	if p.opts.DryRun && p.opts.Itemize {
+	if itemize {
 		r.Items = p.itemize(write)
 	}
 	slices.Sort(r.Updated)

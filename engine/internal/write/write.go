@@ -71,7 +71,7 @@ type WriteOptions struct {
 	// Plan is from a dry run's reply. The call then does exactly what that showed, or
 	// fails with CodePlanChanged and does nothing.
 	Plan string
-	// Itemize has a dry run list what would happen to each file, in [Result.Items].
+	// Itemize has the reply list what happens to each file, in [Result.Items].
 	Itemize bool
 }
 

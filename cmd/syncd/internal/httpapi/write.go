@@ -17,7 +17,7 @@ type Writing struct {
 	InVault
 	DryRun         bool   `query:"dry_run" doc:"Say what would change, and change nothing"`
 	Plan           string `query:"plan" doc:"From a dry run's reply: do exactly what it showed, or nothing"`
-	Itemize        bool   `query:"itemize" doc:"Has a dry run list what would happen to each file, in items"`
+	Itemize        bool   `query:"itemize" doc:"Has the reply list what happens to each file, in items"`
 	IdempotencyKey string `header:"Idempotency-Key" doc:"A repeat gets the first reply and writes nothing"`
 	Agent          string `header:"Syncd-Agent" doc:"Who writes"` // applied when the caller is identified
 	request        *http.Request

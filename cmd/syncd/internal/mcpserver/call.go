@@ -68,7 +68,7 @@ type writing struct {
 	ExpectedHash string `json:"expected_hash,omitempty" jsonschema:"The checksum that you read"`
 	DryRun       bool   `json:"dry_run,omitempty"`
 
-	itemize bool // have a dry run say what it would do to each file
+	itemize bool // have the result say what happens to each file
 }
 
 func (w writing) ifMatch() string { return strings.Trim(w.ExpectedHash, `" `) }

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -115,10 +114,9 @@ func undoChanges(c *call, args struct {
 		Files []undone `json:"files"`
 	}{outcome: outcomeOf(result)}
 	data.LeftAlone = result.Skipped // all of them: each is work left to do
+	data.Files = mapped(result.Items, func(i engine.Item) undone { return undone{i.Kind, i.Path, i.From} })
 	r := reply{}
-	if data.Files, err = t.undoneFiles(result); err != nil {
-		r.notice = "The undo was made, but what it did to each file cannot be listed: " + err.Error()
-	} else if len(data.Files) > maxUndone {
+	if len(data.Files) > maxUndone {
 		r.notice = fmt.Sprintf("These are the first %d files; recent_activity lists what changed.", maxUndone)
 		data.Files = data.Files[:maxUndone]
 	}
@@ -144,37 +142,4 @@ func (u undone) String() string {
 		return fmt.Sprintf("%s: %s (from %s)", u.Action, u.FilePath, u.From)
 	}
 	return u.Action + ": " + u.FilePath
-}
-
-// undoneFiles asks the change log, which has a call's changes together. It stops
-// once it has more than maxUndone.
-func (t target) undoneFiles(result engine.Result) ([]undone, error) {
-	files := mapped(result.Items, func(i engine.Item) undone { return undone{i.Kind, i.Path, i.From} })
-	if result.DryRun || result.Action == "unchanged" || result.Revision == 0 {
-		return files, nil
-	}
-	last, err := t.Changes(t.ctx, t.caller, engine.ChangesRequest{Page: engine.Page{Limit: 1}, Since: result.Revision - 1})
-	if err != nil || len(last.Changes) == 0 {
-		return files, err
-	}
-	made := last.Changes[0]
-	req := engine.ChangesRequest{Page: engine.Page{Limit: 1000}, By: made.By, Newest: true}
-	for {
-		list, err := t.Changes(t.ctx, t.caller, req)
-		if err != nil {
-			return files, err
-		}
-		for _, change := range list.Changes {
-			if change.Call == made.Call {
-				files = append(files, undone{change.Kind, change.Path, change.From})
-			} else if change.Revision < made.Revision {
-				list.NextCursor = ""
-				break
-			}
-		}
-		if req.Cursor = list.NextCursor; req.Cursor == "" || len(files) > maxUndone {
-			slices.Reverse(files)
-			return files, nil
-		}
-	}
 }
