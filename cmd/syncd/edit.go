@@ -76,9 +76,9 @@ With --where, change every note that matches a search. The changes are shown fir
 			return err
 		}
 		if *where != "" {
-			return pointAt(*where, a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (engine.Result, error) {
+			return pointAt(*where, a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (client.Request, error) {
 				body := patchBody{Query: *where, Ops: ops, DryRun: dryRun}
-				return call(ctx, a, client.Request{Method: http.MethodPost, Path: client.RouteOf("edit"), JSON: body}, a.printResult)
+				return client.Request{Method: http.MethodPost, Path: client.RouteOf("edit"), JSON: body}, nil
 			}))
 		}
 		id, err := a.place.note(args[0])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/syncd/syncd/cmd/syncd/internal/client"
 	"github.com/syncd/syncd/engine"
 )
 
@@ -58,8 +59,8 @@ func newRenamePropertyCommand(a *app) *cobra.Command {
 	dryRun, yes := a.writeFlags(cmd), yesFlag(cmd)
 	query := cmd.Flags().String("where", "", "only in the notes that match `QUERY`, and in no base")
 	cmd.RunE = a.inVault(func(ctx context.Context, args []string) error {
-		return a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (engine.Result, error) {
-			return a.post(ctx, engine.RenameProperty{From: args[0], To: args[1], Query: *query}, dryRun)
+		return a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (client.Request, error) {
+			return client.Post(engine.RenameProperty{From: args[0], To: args[1], Query: *query}, dryRun)
 		})
 	})
 	return cmd

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/client"
@@ -96,31 +97,39 @@ func actionStyle(action string) terminal.Style {
 }
 
 // writeMany makes a write to any number of notes. Without --yes it is a dry
-// run first, and goes on only if a person agrees.
-func (a *app) writeMany(ctx context.Context, dryRun, yes bool, send func(dryRun bool) (engine.Result, error)) error {
-	if dryRun || !yes {
-		alone := a.engine != nil
-		plan, err := send(true)
-		if err != nil || dryRun {
+// run first, and if a person agrees it does exactly what that showed.
+func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryRun bool) (client.Request, error)) error {
+	send := func(dryRun bool, plan string) (engine.Result, error) {
+		req, err := request(dryRun)
+		if err != nil {
+			return engine.Result{}, err
+		}
+		req.Query = map[string]string{"plan": plan}
+		return call(ctx, a, req, a.printResult)
+	}
+	alone := a.engine != nil
+	shown, err := send(dryRun || !yes, "")
+	if err != nil || dryRun || yes {
+		return err
+	}
+	notes := len(shown.Updated)
+	if shown.Path != "" && shown.Action != "unchanged" {
+		notes++
+	}
+	if notes == 0 {
+		a.hint("No note would change.")
+		return nil
+	}
+	if err := a.confirm(ctx, "Change "+count(notes, "note")+"?"); err != nil {
+		return err
+	}
+	if alone { // its turn ended before the plan was shown
+		if err := a.connect(ctx); err != nil {
 			return err
-		}
-		notes := len(plan.Updated)
-		if plan.Path != "" && plan.Action != "unchanged" {
-			notes++
-		}
-		if notes == 0 {
-			a.hint("No note would change.")
-			return nil
-		}
-		if err := a.confirm(ctx, "Change "+count(notes, "note")+"?"); err != nil {
-			return err
-		}
-		if alone { // its turn ended before the plan was shown
-			if err := a.connect(ctx); err != nil {
-				return err
-			}
 		}
 	}
-	_, err := send(false)
+	if _, err = send(false, shown.Plan); client.Code(err) == engine.CodePlanChanged {
+		return errors.New("the notes changed after that preview, so nothing was written; run the command again")
+	}
 	return err
 }

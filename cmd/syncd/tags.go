@@ -43,8 +43,8 @@ func newTagsCommand(a *app) *cobra.Command {
 	}
 	dryRun, yes := a.writeFlags(rename), yesFlag(rename)
 	rename.RunE = a.inVault(func(ctx context.Context, args []string) error {
-		return a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (engine.Result, error) {
-			return a.post(ctx, engine.RenameTag{From: args[0], To: args[1]}, dryRun)
+		return a.writeMany(ctx, *dryRun, *yes, func(dryRun bool) (client.Request, error) {
+			return client.Post(engine.RenameTag{From: args[0], To: args[1]}, dryRun)
 		})
 	})
 	cmd.AddCommand(rename)
