@@ -11,6 +11,25 @@ func TestAFolderDeleteTakesNoHash(t *testing.T) {
 	wantStrings(t, v.versions("d/a.md"), v.read("d/a.md"))
 }
 
+func TestAFolderDeleteSaysWhyTheFolderStays(t *testing.T) {
+	v := newLivedInVault(t)
+	v.write("plain/deep/n.md", "n\n")
+	for folder, kept := range map[string]string{"d": `"d/.git/HEAD"`, "e": `"e/void/deeper"`, "plain": ""} {
+		warnings := strings.Join(v.do(owner, Delete{ID: folder, Folder: true}).Warnings, "")
+		if _, stays := v.tree()[folder+"/"]; stays != (kept != "") || stays != (warnings != "") || !strings.Contains(warnings, kept) {
+			t.Errorf("%s stays: %t, with the warning %q", folder, stays, warnings)
+		}
+	}
+}
+
+func TestPartOfAHashIsNotTakenForAChange(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "a\n"})
+	whole := v.refuse(CodeHashMismatch, owner, Delete{ID: "a", IfMatch: strings.Repeat("0", 64)})
+	if part := v.refuse(CodeHashMismatch, owner, Delete{ID: "a", IfMatch: whole.Hash[:10]}); !strings.Contains(part.Detail, "all 64 digits") || !strings.Contains(whole.Detail, "has changed") {
+		t.Errorf("%q, %q", whole.Detail, part.Detail)
+	}
+}
+
 func TestADeletionSentTwiceTakesNoNamesake(t *testing.T) {
 	for _, id := range []string{"Plan.md", "Plan", "plan"} {
 		t.Run(id, func(t *testing.T) {

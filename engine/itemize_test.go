@@ -34,3 +34,11 @@ func TestItemizeListsAnyWriteAndGivesDiffsInADryRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplyNamesNoFileThatExistsNeitherBeforeNorAfter(t *testing.T) {
+	v, bot := newVault(t, map[string]string{"a.md": "a\n"}), Caller{Name: "bot"}
+	v.do(bot, Put{Path: "n.md", Content: []byte("n\n")})
+	v.do(bot, Delete{ID: "n"})
+	r := v.do(owner, Undo{By: "bot", FromStart: true})
+	wantStrings(t, append(itemsOf(r), r.Updated...))
+}

@@ -308,6 +308,9 @@ func TestAWriteSaysWhichLinksItBreaks(t *testing.T) {
 		{[]Write{Delete{ID: "b"}}, []int{1, 2, 3, 4, 7}},
 		{[]Write{DeleteFile{Path: "d/p.png"}}, []int{6}},
 		{[]Write{Delete{ID: "d", Folder: true}}, []int{6}},
+		{[]Write{Move{From: "b", To: "c", KeepLinks: true}}, []int{1, 2, 3, 4, 5}},
+		{[]Write{Move{From: "b", To: "d/b", KeepLinks: true}}, nil},
+		{[]Write{Move{From: "d/p.png", To: "d/q.png", KeepLinks: true}}, []int{6}},
 		{[]Write{Delete{ID: "b"}, Put{Path: "a.md", Content: []byte("\n\n\n[[b#Two]]")}}, []int{4}},
 	} {
 		for _, dry := range []bool{true, false} {
@@ -337,5 +340,13 @@ func TestOnlyAWriteToANoteThatIsThereGoesByItsAlias(t *testing.T) {
 	}
 	if got := v.do(owner, Patch{ID: "Mere", Ops: ops, Create: true}).Path; got != "Mere.md" {
 		t.Errorf("with create, edited %s", got)
+	}
+}
+
+func TestAFolderThatMovesWithNoRepairsReportsTheLinksWithinIt(t *testing.T) {
+	v := newVault(t, map[string]string{"d/a.md": "[[d/b]]\n[b](b.md)\n", "d/b.md": "b\n"})
+	got := v.do(owner, Move{From: "d", To: "e", KeepLinks: true}).BrokenLinks
+	if want := []BrokenLink{{Path: "e/a.md", Line: 1, Target: "d/b"}}; !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/lookup"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/vault"
 )
 
 // Delete removes a note, or every file that syncd knows of in a folder. The
@@ -116,7 +118,32 @@ func (p *plan) deleteFolder(folder string) (Result, error) {
 		}
 		s.tidy = strings.Count(f.path, "/")
 	}
-	return Result{Action: actionDeleted, Path: folder}, nil
+	result := Result{Action: actionDeleted, Path: folder}
+	if p.scope == nil { // anyone else must not learn of what they cannot see
+		if kept := p.firstKept(folder); kept != "" {
+			result.Warnings = []string{fmt.Sprintf("the folder %q stays, since it holds %q; syncd deletes no hidden or ignored file, symlink or empty folder", folder, kept)}
+		}
+	}
+	return result, nil
+}
+
+// firstKept returns something in a folder on disk that the plan does not take away, or "".
+func (p *plan) firstKept(folder string) string {
+	bases, _ := p.vault.List(folder) // a folder that is only planned holds nothing else
+	slices.Sort(bases)
+	for _, base := range bases {
+		path := name.Join(folder, base)
+		if p.lastStep[path] != nil || vault.IsTemp(path) {
+			continue
+		}
+		if within, _ := p.vault.List(path); len(within) == 0 {
+			return path
+		}
+		if kept := p.firstKept(path); kept != "" {
+			return kept
+		}
+	}
+	return ""
 }
 
 // folder returns a folder's path as it is spelled, and the files below it that

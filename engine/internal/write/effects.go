@@ -18,7 +18,7 @@ import (
 
 // This file tells a writer what its call does to files that it does not change: the
 // links that it breaks, and the settings that it leaves naming nothing. Neither ever
-// stops the call. It costs nothing unless a file, a heading or a block ID goes.
+// stops the call. It costs nothing unless a path, a heading or a block ID goes.
 
 // maxBroken is how many broken links a result lists.
 const maxBroken = 200
@@ -55,17 +55,23 @@ func (p *plan) warn(write int, format string, args ...any) {
 	}
 }
 
-// A loss is a file that goes, or that loses something a link could name.
+// A loss is a file that goes, that moves with no link repaired, or that loses something
+// a link could name.
 type loss struct {
 	write         int
 	before, after *note.Anchors // nil for a file that has none
-	gone          bool
+	gone, moved   bool
 }
 
 // losses returns them by path.
 func (p *plan) losses() map[string]*loss {
-	var lost map[string]*loss
+	lost := map[string]*loss{}
 	for _, s := range p.steps {
+		for _, f := range s.carried {
+			if s.keepsLinks && s.write >= 0 {
+				lost[s.source(f)] = &loss{write: s.write, moved: true}
+			}
+		}
 		old, now := p.found[s.path], p.files[s.path]
 		if s.write < 0 || s.from != "" || old == nil || now == nil || !old.exists() || p.lastStep[s.path] != s || !p.scope.Has(s.path) {
 			continue
@@ -76,9 +82,6 @@ func (p *plan) losses() map[string]*loss {
 		l := &loss{write: s.write, gone: !now.exists()}
 		if name.IsNote(s.path) && old.note() != nil {
 			l.before, l.after = old.note().Anchors(), cmp.Or(now.note(), &note.Note{}).Anchors()
-		}
-		if lost == nil {
-			lost = map[string]*loss{}
 		}
 		lost[s.path] = l
 	}
@@ -136,7 +139,11 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 		}
 	}
 	for _, from := range linkers {
-		n, err := p.peekIn(v, from.Path)
+		fromNow := from
+		if l := lost[from.Path]; l != nil && l.moved {
+			fromNow = cmp.Or(after.ByID(from.ID), from)
+		}
+		n, err := p.peekIn(v, fromNow.Path)
 		if err != nil {
 			return err
 		}
@@ -145,10 +152,10 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 			if was == nil || was == from || lost[was.Path] == nil {
 				continue
 			}
-			if l := lost[was.Path]; p.breaks(l, link, was, after.Resolve(from, link)) {
+			if l := lost[was.Path]; p.breaks(l, link, was, after.Resolve(fromNow, link)) {
 				r := &p.planned[l.write]
 				if r.BrokenCount++; r.BrokenCount <= maxBroken {
-					r.BrokenLinks = append(r.BrokenLinks, BrokenLink{Path: from.Path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))})
+					r.BrokenLinks = append(r.BrokenLinks, BrokenLink{Path: fromNow.Path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))})
 				}
 			}
 		}
@@ -163,6 +170,8 @@ func (p *plan) breaks(l *loss, link note.Link, was, now *catalog.Entry) bool {
 		return false // it was broken already
 	case now == nil:
 		return true
+	case l.moved:
+		return now.ID != was.ID
 	case now.Path != was.Path: // a namesake, which only a refactoring means it to reach
 		return !l.gone || p.planned[l.write].Action == actionDeleted
 	}

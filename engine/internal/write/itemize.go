@@ -52,6 +52,18 @@ func (p *plan) itemize(write int) (items []Item) {
 	return items
 }
 
+// withoutPassing drops the paths that have a file neither before a write nor after it,
+// as when an undo takes back both a note's making and its deletion.
+func (p *plan) withoutPassing(write int, paths []string) []string {
+	passing := map[string]bool{}
+	for _, f := range p.courses(write) {
+		if before, known := passing[f.to]; before || !known {
+			passing[f.to] = !f.old.exists() && !f.next.exists()
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return passing[path] })
+}
+
 func (p *plan) courses(write int) (courses []*course) {
 	at := map[string]*course{} // by the path that each file has reached
 	take := func(path string, old *file) *course {

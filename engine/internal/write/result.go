@@ -103,7 +103,7 @@ func (p *plan) describe(write int) Result {
 		}
 	}
 	if itemize {
-		r.Items = p.itemize(write)
+		r.Items, r.Updated = p.itemize(write), p.withoutPassing(write, r.Updated)
 	}
 	slices.Sort(r.Updated)
 	r.Updated, r.Diff, r.DryRun = slice.OrEmpty(slices.Compact(r.Updated)), diff.String(), p.opts.DryRun

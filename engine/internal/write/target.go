@@ -1,6 +1,7 @@
 package write
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -187,6 +188,9 @@ func checkMatch(f *file, ifMatch string) error {
 		return fault.At(f.path, fault.Errorf(fault.CodeHashMismatch, "%q does not exist, so it cannot have that hash; write without one to make it", f.path))
 	}
 	err := fault.At(f.path, fault.Errorf(fault.CodeHashMismatch, "%q has changed since it had that hash, and nothing was written; read it again and redo the edit", f.path))
+	if len(ifMatch) < len(current) {
+		err.Detail = fmt.Sprintf("%q is not a whole hash, and nothing was written; give all %d digits, as a read of %q does", ifMatch, len(current), f.path)
+	}
 	err.Hash = current
 	return err
 }
