@@ -171,6 +171,11 @@ func (a *app) chooseVault(ctx context.Context) error {
 	}
 	vault, err := findVault(served, a.flags.vault)
 	a.api.Vault, a.place = vault.Name, newPlace(vault.Path)
+	if a.flags.vault == "" {
+		a.place.warnOfNamesake = func(arg string) {
+			a.warn("%q is looked for in the vault %s, not in this folder; --vault chooses the vault", arg, vault.Path)
+		}
+	}
 	return err
 }
 

@@ -154,6 +154,21 @@ func allowEmpty(flags *pflag.FlagSet, names ...string) {
 	}
 }
 
+// checkFlagGroups is Cobra's check of flags that go together or clash, in plainer words.
+func checkFlagGroups(cmd *cobra.Command) error {
+	err := cmd.ValidateFlagGroups()
+	if err == nil {
+		return nil
+	}
+	_, rest, _ := strings.Cut(err.Error(), "[")
+	group, rule, _ := strings.Cut(rest, "]")
+	names := "--" + strings.Join(strings.Fields(group), " and --")
+	if strings.Contains(rule, "none of the others") {
+		return usagef("%s cannot be used together; leave one out", names)
+	}
+	return usagef("%s go together; give both", names)
+}
+
 // refuseEmpty refuses a flag that was given no value. That is most often a
 // variable that was not set, and to take the flag as left out widens a command.
 func refuseEmpty(flags *pflag.FlagSet) (err error) {

@@ -13,13 +13,15 @@ import (
 type place struct {
 	root string // the vault's folder; "" if the token may not know it
 	here string
+	// warnOfNamesake, if set, is told of an argument that is also a file here, outside the vault.
+	warnOfNamesake func(arg string)
 }
 
 func newPlace(root string) place {
 	if root == "" {
 		return place{}
 	}
-	return place{engine.RealPath(root), engine.RealPath(".")}
+	return place{root: engine.RealPath(root), here: engine.RealPath(".")}
 }
 
 func within(dir, path string) (rel string, inside bool) {
@@ -72,8 +74,12 @@ func (p place) path(arg string) (string, error) {
 // id reads an argument that names something in the vault: the file as typed if
 // there is one, else whatever the daemon finds by that path, permalink or title.
 func (p place) id(arg string) (string, error) {
-	if rel, inside := p.local(arg); explicit(arg) || inside && (p.exists(rel) || p.exists(rel+".md")) {
+	rel, inside := p.local(arg)
+	if explicit(arg) || inside && (p.exists(rel) || p.exists(rel+".md")) {
 		return p.path(arg)
+	}
+	if here := (place{root: p.here}); !inside && p.warnOfNamesake != nil && (here.exists(arg) || here.exists(arg+".md")) {
+		p.warnOfNamesake(arg)
 	}
 	return strings.TrimSuffix(filepath.ToSlash(arg), "/"), nil
 }

@@ -42,6 +42,12 @@ func newReadCommand(a *app) *cobra.Command {
 		if *expand && a.isAttachment(id) {
 			return usagef("--expand is for notes; `syncd base` shows a base's table")
 		}
+		if a.isAttachment(id) && (*section+*lines != "" || *occurrence > 0 || *outline) {
+			return usagef("%q is not a note, so it has no sections, lines or outline to choose; read it whole", id)
+		}
+		if *outline && *section+*lines != "" {
+			a.warn("an outline is of the whole note")
+		}
 		req := client.Request{Path: a.routeOf(id), Query: map[string]string{"section": *section, "occurrence": number(*occurrence), "lines": *lines, "expand": on(*expand)}}
 		if !a.isAttachment(id) && (a.flags.json || *outline) {
 			_, err := call(ctx, a, req, func(note engine.Note) {

@@ -76,7 +76,7 @@ Exit status: 0 success, 1 a failure or a finding, 2 wrong usage.`,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			// Cobra checks these only later, when a failure would count as the command's own.
-			if err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), refuseEmpty(cmd.Flags()), refuseVault(cmd)); err != nil {
+			if err := cmp.Or(cmd.ValidateRequiredFlags(), checkFlagGroups(cmd), refuseEmpty(cmd.Flags()), refuseVault(cmd)); err != nil {
 				return err
 			}
 			a.parsed = true

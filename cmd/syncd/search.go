@@ -65,6 +65,9 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 		if *files {
 			return a.searchFiles(ctx, strings.Join(args, " "), *limit, *null, *quiet)
 		}
+		if *anyWord && flags.Changed("match") && match != "any" {
+			return usagef("--any means --match any; give only one of them")
+		}
 		if *anyWord {
 			match = "any"
 		}
@@ -97,6 +100,9 @@ Piped, each match is a line of path:line:text. Quote a query that has a -word.`,
 		}
 		switch {
 		case *paths || *null:
+			if len(*fields) > 0 && !a.flags.json {
+				a.warn("only paths are printed; leave out -l and -0 for the table of --fields")
+			}
 			for _, hit := range hits {
 				a.printPath(hit.Path, *null)
 			}

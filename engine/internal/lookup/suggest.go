@@ -51,7 +51,8 @@ func (f Finder) nearMisses(id string) (paths []string) {
 	var misses []miss
 	bound, row := 1+len(want)/3, make([]int, len(want)+1)
 	for e := range f.cat.All() {
-		if e.Kind != catalog.Note && (!f.anyFile || !e.IsFile()) {
+		// Where a note is wanted, another file is suggested only for its very name.
+		if e.Kind != catalog.Note && (!e.IsFile() || !f.anyFile && name.Base(e.Key()) != name.Fold(id)) {
 			continue
 		}
 		d := distance(want, name.TrimNote(name.Base(e.Key())), bound, row)

@@ -26,6 +26,9 @@ func (vw *View) Read(ctx context.Context, req ReadRequest) (Note, error) {
 	if req.Section != "" && req.Lines != "" {
 		return Note{}, fault.Errorf(fault.CodeInvalidRequest, "ask for a section or for lines, not both")
 	}
+	if req.Occurrence > 1 && req.Section == "" {
+		return Note{}, fault.Errorf(fault.CodeInvalidRequest, "occurrence picks among the sections of one name; give the section too")
+	}
 	r, entry, n, err := vw.readFresh(ctx, req.ID, false)
 	if err != nil {
 		return Note{}, vw.q.committer.Failed(err)

@@ -9,7 +9,7 @@ import (
 // searchFiles is search_notes for attachments and bases, which are found by their paths.
 func (t target) searchFiles(req engine.SearchRequest) (found, error) {
 	if req.Filter != "" {
-		return found{}, invalid("a file has no tags or properties; for search_type file, give only query")
+		return found{}, invalid("search_type file takes no filter, such as folder, tags or after_date; give only query, which matches words of the path")
 	}
 	if req.Query == "*" {
 		req.Query = ""

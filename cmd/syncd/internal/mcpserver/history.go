@@ -49,7 +49,11 @@ func noteHistory(c *call, args struct {
 		Deleted  bool      `json:"deleted"`
 		paged
 	}{mapped(list.Versions, func(v engine.Version) version { return version{v.Hash, v.Path, v.Revision, v.By, v.Time} }), list.Deleted, pagedBy(page, list.Paged)}
-	return reply{data: data, text: listing(data.paged, "Versions of "+list.Path, data.Versions, func(v version) string {
+	notice := ""
+	if args.Diff {
+		notice = "For a diff, call again with the checksum of one of these versions."
+	}
+	return reply{data: data, notice: notice, text: listing(data.paged, "Versions of "+list.Path, data.Versions, func(v version) string {
 		return fmt.Sprintf("%s by %s, revision %d, checksum %s", v.Time.Format(time.RFC3339), v.By, v.Revision, v.Checksum)
 	})}, err
 }
@@ -113,6 +117,7 @@ func undoChanges(c *call, args struct {
 		outcome
 		Files []undone `json:"files"`
 	}{outcome: outcomeOf(result)}
+	data.Gone = nil                 // Files has them
 	data.LeftAlone = result.Skipped // all of them: each is work left to do
 	data.Files = mapped(result.Items, func(i engine.Item) undone { return undone{i.Kind, i.Path, i.From} })
 	r := reply{}
@@ -121,7 +126,9 @@ func undoChanges(c *call, args struct {
 		data.Files = data.Files[:maxUndone]
 	}
 	r.data, r.text = data, data.String()
-	if len(data.Files) > 1 {
+	if result.Path == "" && len(data.Files) == 0 {
+		r.text = data.withCaveats(fmt.Sprintf("revision: %d\nNo file is different.\n", data.Revision))
+	} else if result.Path == "" || len(data.Files) > 1 {
 		r.text = data.withCaveats(fmt.Sprintf("revision: %d\n%s\n", data.Revision, strings.Join(mapped(data.Files, undone.String), "\n")))
 	}
 	return r, nil

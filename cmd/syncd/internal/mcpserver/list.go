@@ -76,7 +76,7 @@ func listDirectory(c *call, args struct {
 		}
 		return out
 	})
-	return listReply("nodes", pagedBy(page, list.Paged), "Files and folders", nodes, func(n node) string {
+	r := listReply("nodes", pagedBy(page, list.Paged), "Files and folders", nodes, func(n node) string {
 		switch {
 		case n.Type == "directory":
 			return n.FilePath + "/"
@@ -84,7 +84,11 @@ func listDirectory(c *call, args struct {
 			return n.FilePath + " (" + n.Title + ")"
 		}
 		return n.FilePath
-	}), nil
+	})
+	if list.Total == 0 && args.FileNameGlob == "" && strings.Trim(folder, "./") != "" {
+		r.notice = fmt.Sprintf("No folder %.200q with files in it was found; list the folder above it for the names.", folder)
+	}
+	return r, nil
 }
 
 // typeOf returns a note's type property, or "note".

@@ -60,6 +60,9 @@ func listing[T any](p paged, what string, items []T, line func(T) string) string
 	for _, item := range items {
 		b.WriteString("- " + line(item) + "\n")
 	}
+	if len(items) == 0 && p.Total > 0 {
+		fmt.Fprintf(&b, "Page %d is past the end.\n", p.CurrentPage)
+	}
 	if p.HasMore {
 		b.WriteString(moreNotice(p.CurrentPage))
 	}

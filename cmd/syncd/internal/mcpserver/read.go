@@ -113,7 +113,11 @@ func readNote(c *call, args readArgs) (reply, error) {
 		return reply{}, err
 	}
 	if args.Outline {
-		return outlineOf(n), nil
+		r := outlineOf(n)
+		if args.Section+args.Lines != "" {
+			r.notice = strings.TrimSpace("An outline is of the whole note. " + r.notice)
+		}
+		return r, nil
 	}
 	room, content := cmp.Or(args.room, maxText), n.Body
 	if args.IncludeFrontmatter || args.Section+args.Lines != "" {

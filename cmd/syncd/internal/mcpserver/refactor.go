@@ -77,7 +77,8 @@ func refactor(c *call, args refactorArgs) (reply, error) {
 
 // effects are what a write did, or left undone, beyond what was asked of it.
 type effects struct {
-	BrokenLinks  []engine.BrokenLink `json:"broken_links,omitempty"` // the first of them
+	Gone         []string            `json:"deleted_files,omitempty"` // the first of the other files that it deleted
+	BrokenLinks  []engine.BrokenLink `json:"broken_links,omitempty"`  // the first of them
 	BrokenCount  int                 `json:"broken_count,omitempty"`
 	LeftAlone    []engine.Skipped    `json:"skipped,omitempty"` // likewise
 	SkippedCount int                 `json:"skipped_count,omitempty"`
@@ -86,13 +87,23 @@ type effects struct {
 
 func effectsOf(r engine.Result) effects {
 	const most = 20
+	var gone []string
+	for _, item := range r.Items {
+		if item.Kind == "deleted" && item.Path != r.Path && len(gone) < most {
+			gone = append(gone, item.Path)
+		}
+	}
 	return effects{
+		Gone:        gone,
 		BrokenLinks: r.BrokenLinks[:min(len(r.BrokenLinks), most)], BrokenCount: r.BrokenCount,
 		LeftAlone: r.Skipped[:min(len(r.Skipped), most)], SkippedCount: len(r.Skipped), Warnings: r.Warnings,
 	}
 }
 
 func (e effects) lines() (text string) {
+	if len(e.Gone) > 0 {
+		text += "Of those, deleted: " + strings.Join(e.Gone, "; ") + "\n"
+	}
 	if e.BrokenCount > 0 {
 		links := mapped(e.BrokenLinks, func(l engine.BrokenLink) string { return fmt.Sprintf("%s:%d (%s)", l.Path, l.Line, l.Target) })
 		text += fmt.Sprintf("This breaks links in other notes (%d in all): %s\n", e.BrokenCount, strings.Join(links, "; "))

@@ -130,6 +130,10 @@ func (c *call) searchIn(project string, args searchArgs, req engine.SearchReques
 		req.Query, req.Filter, req.Sort = cmp.Or(req.Filter, "path:/./"), "", cmp.Or(req.Sort, "modified")
 		data, err = t.search(req)
 	case kind == "title":
+		// The engine's match is for words outside a field.
+		if req.Match = cmp.Or(req.Match, "all"); req.Match == "any" && !operators().MatchString(query) && !strings.Contains(" "+query, " -") {
+			req.Query = strings.Join(strings.Fields(query), " OR ")
+		}
 		data, err = t.searchWords(req, args.widen, "title:(%s)")
 	case kind == "text" || kind == "fts":
 		data, err = t.searchWords(req, args.widen, "%s")
