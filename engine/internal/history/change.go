@@ -157,6 +157,19 @@ func (t *Tx) Lineage(revision uint64) (changes []Change) {
 	return changes
 }
 
+// SplitLineage returns a [Tx.Lineage] in two parts, each newest first: the file's own
+// changes, and those of the deleted files whose paths it took.
+func (t *Tx) SplitLineage(revision uint64) (own, shadowed []Change) {
+	for _, c := range t.Lineage(revision) {
+		if c.Revision == revision {
+			own, revision = append(own, c), c.Prev
+		} else {
+			shadowed = append(shadowed, c)
+		}
+	}
+	return own, shadowed
+}
+
 // Head returns what the log last said about a path.
 func (t *Tx) Head(path string) (Head, bool) {
 	if value := t.get(headsBucket, []byte(path)); value != nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/syncd/syncd/engine/internal/scope"
 )
 
-// A Past is the versions of one file that can still be had, newest first.
+// A Past is the versions of one file that can still be had: its own, newest first, and
+// then those of the deleted files whose paths it took, newest first.
 type Past struct {
 	Path     string
 	Head     history.Head
@@ -25,51 +26,64 @@ type Version struct {
 	Kind     string // created, updated or rescued
 	Revision uint64 // 0 if that is not known
 	Kept     bool   // else it is the file's content now, and nowhere else
+	Shadowed bool   // it is of a deleted file whose path this one took
 }
 
 // Past lists a path's versions up to a revision, as far as a scope reaches.
 func (l Lookup) Past(path string, s *scope.Scope, through uint64) (p Past, err error) {
 	p.Path = path
+	var own, shadowed []Version
 	err = l.history.View(func(t *history.Tx) error {
 		p.Head, _ = t.Head(path)
 		listed, paths := map[history.Hash]bool{}, []string{path}
-		add := func(v history.Version, path, kind string, revision uint64) {
+		add := func(list *[]Version, v history.Version, path, kind string, revision uint64) {
 			if !s.Has(path) {
 				return // it is listed if the file still had it after coming into scope
 			}
 			kept := t.Has(v.Hash)
 			if (kept || !p.Head.Deleted && v.Hash == p.Head.Hash && v.Hash != history.Hash{}) && revision <= through {
-				p.Versions = append(p.Versions, Version{Version: v, Path: path, Kind: kind, Revision: revision, Kept: kept})
+				*list = append(*list, Version{Version: v, Path: path, Kind: kind, Revision: revision, Kept: kept})
 			}
 			listed[v.Hash] = true
 		}
-		lineage := t.Lineage(p.Head.Revision)
-		for _, c := range lineage {
-			if c.Kind == history.Created || c.Kind == history.Updated {
-				add(c.Version, c.Path, c.Kind.String(), c.Revision)
+		addLogged := func(list *[]Version, changes []history.Change) {
+			for _, c := range changes {
+				if c.Kind == history.Created || c.Kind == history.Updated {
+					add(list, c.Version, c.Path, c.Kind.String(), c.Revision)
+				}
+				paths = append(paths, c.Path)
 			}
-			paths = append(paths, c.Path)
 		}
-		// The changes that made these may have left the log.
+		addReplaced := func(list *[]Version, changes []history.Change) {
+			for _, c := range changes {
+				if !listed[c.Old.Hash] {
+					add(list, c.Old, c.Path, "updated", 0)
+				}
+			}
+		}
+		ownChanges, shadowedChanges := t.SplitLineage(p.Head.Revision)
+		addLogged(&own, ownChanges)
+		// The change that made the head, or a replaced version, may have left the log.
 		if !listed[p.Head.Hash] {
-			add(p.Head.Version, path, "updated", 0)
+			add(&own, p.Head.Version, path, "updated", 0)
 		}
-		for _, c := range lineage {
-			if !listed[c.Old.Hash] {
-				add(c.Old, c.Path, "updated", 0)
-			}
-		}
+		addReplaced(&own, ownChanges)
+		addLogged(&shadowed, shadowedChanges)
+		addReplaced(&shadowed, shadowedChanges)
 		slices.Sort(paths)
 		for _, path := range slices.Compact(paths) {
 			for _, v := range strays(t, path, listed) {
 				if !listed[v.Hash] {
-					add(v, path, "rescued", 0)
+					add(&own, v, path, "rescued", 0)
 				}
 			}
 		}
 		return nil
 	})
-	p.order()
+	for i := range shadowed {
+		shadowed[i].Shadowed = true
+	}
+	p.Versions = slices.Concat(ordered(own, p.Head.Hash), ordered(shadowed, history.Hash{}))
 	return p, err
 }
 
@@ -88,22 +102,23 @@ func strays(t *history.Tx, path string, listed map[history.Hash]bool) []history.
 	return versions
 }
 
-// order moves each version that has no revision to its place in time, but never
-// ahead of the last one that the file had.
-func (p *Past) order() {
-	logged := slices.IndexFunc(p.Versions, func(v Version) bool { return v.Revision == 0 })
+// ordered moves each version that has no revision to its place in time, but never
+// ahead of last, which is the last that the file had.
+func ordered(versions []Version, last history.Hash) []Version {
+	logged := slices.IndexFunc(versions, func(v Version) bool { return v.Revision == 0 })
 	if logged < 0 {
-		return
+		return versions
 	}
-	loose := slices.Clone(p.Versions[logged:])
-	p.Versions = p.Versions[:logged]
+	loose := slices.Clone(versions[logged:])
+	versions = versions[:logged]
 	for _, v := range loose {
 		at := 0
-		for v.Hash != p.Head.Hash && at < len(p.Versions) && (at == 0 && p.Versions[0].Hash == p.Head.Hash || p.Versions[at].Time.After(v.Time)) {
+		for v.Hash != last && at < len(versions) && (at == 0 && versions[0].Hash == last || versions[at].Time.After(v.Time)) {
 			at++
 		}
-		p.Versions = slices.Insert(p.Versions, at, v)
+		versions = slices.Insert(versions, at, v)
 	}
+	return versions
 }
 
 // Version returns the one whose hash starts with prefix.

@@ -2,9 +2,11 @@ package read
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/lookup"
 )
 
 // Timeline is a page of all that happened to a file, newest first.
@@ -41,25 +43,40 @@ func (vw *View) Timeline(ctx context.Context, req HistoryRequest) (Timeline, err
 		return Timeline{}, err
 	}
 	defer r.Close()
-	var events []TimelineEntry // the moves and deletions
-	repairs := map[uint64]bool{}
+	var own, shadowed []history.Change
 	err = r.history.View(func(t *history.Tx) error {
-		for _, logged := range t.Lineage(p.Head.Revision) {
-			repairs[logged.Revision] = logged.Marks&history.Repair != 0
-			if logged.Revision > r.Revision || !r.scope.HasChange(logged) {
-				continue
-			}
-			if c := changeIn(r.scope, logged); c.Kind == history.Moved.String() || c.Kind == history.Deleted.String() {
-				events = append(events, TimelineEntry{Kind: c.Kind, Revision: c.Revision, Path: c.Path, From: c.From, By: c.By, Time: c.Time})
-			}
-		}
+		own, shadowed = t.SplitLineage(p.Head.Revision)
 		return nil
 	})
 	if err != nil {
 		return Timeline{}, r.committer.Failed(err)
 	}
-	var entries []TimelineEntry
+	entries := slices.Concat(r.timelineOf(p, own, false), r.timelineOf(p, shadowed, true))
+	list := Timeline{Paged: r.paged(len(entries)), Path: p.Path, Versions: len(p.Versions), Entries: pageOf(r, entries)}
+	if !p.Head.Deleted {
+		list.Hash = history.HashText(p.Head.Hash)
+	}
+	return list, nil
+}
+
+// timelineOf returns one part of a past, its own versions or the shadowed ones, with
+// the moves and deletions from that part's changes among them.
+func (r *reading) timelineOf(p lookup.Past, changes []history.Change, shadowed bool) (entries []TimelineEntry) {
+	var events []TimelineEntry // the moves and deletions
+	repairs := map[uint64]bool{}
+	for _, logged := range changes {
+		repairs[logged.Revision] = logged.Marks&history.Repair != 0
+		if logged.Revision > r.Revision || !r.scope.HasChange(logged) {
+			continue
+		}
+		if c := changeIn(r.scope, logged); c.Kind == history.Moved.String() || c.Kind == history.Deleted.String() {
+			events = append(events, TimelineEntry{Kind: c.Kind, Revision: c.Revision, Path: c.Path, From: c.From, By: c.By, Time: c.Time})
+		}
+	}
 	for i, v := range p.Versions {
+		if v.Shadowed != shadowed {
+			continue
+		}
 		hash := history.HashText(v.Hash)
 		for len(events) > 0 && (v.Revision != 0 && events[0].Revision > v.Revision || v.Revision == 0 && events[0].Time.After(v.Time)) {
 			events[0].Before = hash
@@ -71,10 +88,5 @@ func (vw *View) Timeline(ctx context.Context, req HistoryRequest) (Timeline, err
 		}
 		entries = append(entries, entry)
 	}
-	entries = append(entries, events...)
-	list := Timeline{Paged: r.paged(len(entries)), Path: p.Path, Versions: len(p.Versions), Entries: pageOf(r, entries)}
-	if !p.Head.Deleted {
-		list.Hash = history.HashText(p.Head.Hash)
-	}
-	return list, nil
+	return append(entries, events...)
 }
