@@ -23,13 +23,18 @@ import (
 func (s *Store) Forget(path string) (dropped int, err error) {
 	err = s.Update(func(t *Tx) error {
 		head, _ := t.Head(path)
-		past := t.pastOf(path, head)
+		gone, carriedOff := t.CarriedOff(path, func(string) bool { return true })
+		past := t.pastOf(path, cmp.Or(gone, head), carriedOff)
 		t.forgetRescued(past)
 		t.deleteWhere(receiptsBucket, func(_, value []byte) bool { // a reply can hold a diff
 			var r Receipt
 			return json.Unmarshal(value, &r) != nil || slices.ContainsFunc(r.Paths, func(p string) bool { return past.paths[p] })
 		})
 		t.spareOthers(past)
+		if carriedOff { // its carrier may have its id, so only a proposal's path says whose it is
+			delete(past.files, gone.ID)
+			delete(past.others, gone.ID)
+		}
 		t.forgetProposals(past)
 		for h := range past.versions {
 			if t.Has(h) && (h != head.Hash || head.Deleted) {
@@ -89,7 +94,7 @@ type past struct {
 	versions  map[Hash]bool
 }
 
-func (t *Tx) pastOf(path string, head Head) past {
+func (t *Tx) pastOf(path string, head Head, carriedOff bool) past {
 	p := past{
 		path: path, paths: map[string]bool{path: true}, revisions: map[uint64]bool{},
 		files: map[uint64]bool{head.ID: true}, others: map[uint64]bool{}, versions: map[Hash]bool{head.Hash: true},
@@ -101,6 +106,9 @@ func (t *Tx) pastOf(path string, head Head) past {
 	for _, c := range t.Lineage(head.Revision) {
 		p.revisions[c.Revision], p.files[c.ID] = true, true
 		add(c)
+	}
+	if carriedOff { // later changes with its id are its carrier's
+		return p
 	}
 	// An earlier Forget cut these off, and may have had to spare their versions.
 	for c := range t.Since(0) {

@@ -35,6 +35,9 @@ func (l Lookup) Past(path string, s *scope.Scope, through uint64) (p Past, err e
 	var own, shadowed []Version
 	err = l.history.View(func(t *history.Tx) error {
 		p.Head, _ = t.Head(path)
+		if gone, found := t.CarriedOff(path, s.Has); found {
+			p.Head = gone
+		}
 		listed, paths := map[history.Hash]bool{}, []string{path}
 		add := func(list *[]Version, v history.Version, path, kind string, revision uint64) {
 			if !s.Has(path) {
@@ -161,7 +164,7 @@ func (f Finder) PastPath(id string) (path string, err error) {
 		}
 		for _, candidate := range paths {
 			head, _ := t.Head(candidate)
-			if (head.Deleted || entry == nil && len(t.Rescued(candidate)) > 0) && f.scope.Has(candidate) && !f.vault.Skipped(candidate, false) {
+			if (head.Deleted || entry == nil && f.hasLoosePast(t, candidate)) && f.scope.Has(candidate) && !f.vault.Skipped(candidate, false) {
 				path = candidate
 				break
 			}
@@ -180,6 +183,15 @@ func (f Finder) PastPath(id string) (path string, err error) {
 		return "", err
 	}
 	return entry.Path, nil
+}
+
+// hasLoosePast reports versions of a path that its head does not lead to.
+func (f Finder) hasLoosePast(t *history.Tx, path string) bool {
+	if len(t.Rescued(path)) > 0 {
+		return true
+	}
+	_, found := t.CarriedOff(path, f.scope.Has)
+	return found
 }
 
 // CheckSince refuses a revision that the log cannot go on from.

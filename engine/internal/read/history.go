@@ -85,9 +85,13 @@ func (r *reading) pastAt(path string, revision uint64) (lookup.Past, error) {
 		return p, err
 	}
 	err = r.history.View(func(t *history.Tx) error {
-		var ok bool
-		if p.Head, ok = t.HeadAt(path, revision); !ok {
+		head, ok := t.HeadAt(path, revision)
+		if !ok {
 			return fault.At(path, fault.Errorf(fault.CodeRevisionConflict, "the file at %q has changed since revision %d; ask for its history again, from the first page", path, revision))
+		}
+		// A past that was carried off has no head in the log, and keeps the one it was found with.
+		if _, logged := t.Head(path); logged {
+			p.Head = head
 		}
 		return nil
 	})
