@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -197,10 +198,18 @@ func (f Finder) hasLoosePast(t *history.Tx, path string) bool {
 // CheckSince refuses a revision that the log cannot go on from.
 func (l Lookup) CheckSince(t *history.Tx, since uint64) error {
 	if since < t.Floor() {
-		return fault.Errorf(fault.CodeRevisionConflict, "changes up to revision %d are no longer kept; list the notes again, and go on from that list's revision", t.Floor())
+		return fault.Errorf(fault.CodeRevisionConflict, "changes up to revision %d are no longer kept; list the notes again, and go on from that list's revision%s", t.Floor(), yearHint(since))
 	}
 	if last := l.history.Revision(); since > last {
-		return fault.Errorf(fault.CodeRevisionConflict, "revision %d has not happened: the last is %d; list the notes again, and go on from that list's revision", since, last)
+		return fault.Errorf(fault.CodeRevisionConflict, "revision %d has not happened: the last is %d; list the notes again, and go on from that list's revision%s", since, last, yearHint(since))
 	}
 	return nil
+}
+
+// yearHint ends the refusal of a revision that reads as a year, and is otherwise empty.
+func yearHint(since uint64) string {
+	if since < 1970 || since > 2100 {
+		return ""
+	}
+	return fmt.Sprintf("; if you meant the year, give a date, such as %d-01-01", since)
 }
