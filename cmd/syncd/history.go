@@ -58,8 +58,11 @@ func newHistoryCommand(a *app) *cobra.Command {
 		if len(args) == 2 {
 			hash = args[1]
 		}
-		if *forget && hash != "" || *to != "" && !*diff {
-			return usagef("--forget takes no HASH, and --to needs --diff")
+		if *forget && hash != "" {
+			return usagef("--forget erases every past version, so it takes no HASH")
+		}
+		if *to != "" && !*diff {
+			return usagef("--to needs --diff")
 		}
 		path, err := a.pastPath(ctx, args[0])
 		if err != nil {
