@@ -189,6 +189,7 @@ func (t *Tx) pruneLog(before time.Time) {
 	}
 	for _, revision := range old {
 		t.delete(changesBucket, numberKey(revision))
+		t.delete(undosBucket, numberKey(revision))
 		t.state.Floor = max(t.state.Floor, revision)
 	}
 	if len(old) > 0 {

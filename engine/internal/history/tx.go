@@ -43,6 +43,7 @@ var buckets = []bucket{
 	overwritesBucket,
 	proposalsBucket,
 	proposedBucket,
+	undosBucket,
 }
 
 var (

@@ -40,22 +40,35 @@ type Work struct {
 	files map[uint64][]history.Change // by id, oldest first
 	last  map[uint64]uint64           // by id, the revision of anyone's last change
 	sees  Sees
+
+	partial  map[uint64]uint64 // by id, the revision of the last undo that took back only some hunks
+	replaced map[uint64]uint64 // by the revision that made a file, the deletion that counts as one change with it
 }
 
 // Gather reads a writer's changes up to a revision. As for an undo, a start that falls
-// inside a call takes all of that call.
+// inside a call takes all of that call, and what has been taken back is left out.
 func Gather(t *history.Tx, from Start, through uint64, sees Sees) *Work {
-	w := &Work{files: map[uint64][]history.Change{}, last: map[uint64]uint64{}, sees: sees}
+	w := &Work{files: map[uint64][]history.Change{}, last: map[uint64]uint64{}, sees: sees, partial: map[uint64]uint64{}, replaced: map[uint64]uint64{}}
 	if next, found := t.Change(from.Revision + 1); found && from.Revision > 0 && next.By == from.By {
 		from.Revision = next.Call - 1
 	}
-	deleted := map[string]history.Change{}
+	var own []history.Change
+	for c := range t.Since(from.Revision) {
+		if c.Revision <= through && c.By == from.By && !c.Time.Before(from.Time) && c.Marks&history.Initial == 0 {
+			own = append(own, c)
+		}
+	}
+	undos := t.Undos(from.Revision, through)
+	standing, deleted := undos.Standing(own), map[string]history.Change{}
 	for c := range t.Since(from.Revision) {
 		if c.Revision > through {
 			break
 		}
 		w.last[c.ID] = c.Revision
-		if c.By != from.By || c.Time.Before(from.Time) || c.Marks&history.Initial != 0 || !sees(c.Path) || c.From != "" && !sees(c.From) {
+		if undos.Partial(c) {
+			w.partial[c.ID] = c.Revision
+		}
+		if !standing[c.Revision] || !sees(c.Path) || c.From != "" && !sees(c.From) {
 			continue
 		}
 		// To delete a file and make another at its path is to change it.
@@ -63,6 +76,7 @@ func Gather(t *history.Tx, from Start, through uint64, sees Sees) *Work {
 			if earlier := w.files[gone.ID]; len(earlier) > 0 && earlier[len(earlier)-1].Revision == gone.Revision {
 				delete(w.files, gone.ID)
 				w.files[c.ID], c.Kind, c.Old = earlier[:len(earlier)-1], history.Updated, gone.Old
+				w.replaced[c.Revision] = gone.Revision
 			}
 		}
 		if delete(deleted, c.Path); c.Kind == history.Deleted {
@@ -86,6 +100,10 @@ type Remains struct {
 	// Repaired are the changes that mended links for its moves.
 	Repaired []history.Change
 	Made     int // how many folders were made to hold the file
+
+	// ContentRevisions are the changes that are gone once all of Content is taken back.
+	// MoveRevisions are those that go with the move: the standing ones and their repairs.
+	ContentRevisions, MoveRevisions []uint64
 }
 
 // Each visits the files where some of the work remains, in the order of their paths.
@@ -127,15 +145,22 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 		}
 	}
 	for _, f := range order {
+		lost := len(w.Lost)
 		r, err := w.content(files, f.id, folded)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
+		}
+		if len(w.Lost) == lost {
+			r.ContentRevisions = w.contentRevisions(f.id, folded)
 		}
 		r.Content = contentOf(r.Edit)
 		r.Path, r.Kind, r.Binary, r.Hunks = f.path, cmp.Or(r.Kind, kindOf(r.Edit)), r.Edit.Binary, r.Content.Hunks
 		if standing := moves[f.id]; len(standing) > 0 {
 			r.Move, r.From = &standing[0], standing[len(standing)-1].From
 			r.Repairs, r.Repaired, r.Repair = repairs[f.id], repaired[f.id], false
+			for _, c := range slices.Concat(standing, r.Repaired) {
+				r.MoveRevisions = append(r.MoveRevisions, c.Revision)
+			}
 		}
 		if now := files.Locate(f.id); r.Move != nil && now != "" { // else its move goes with its deletion
 			r.Kind, r.Hunks = history.Moved.String(), append([]DiffHunk{moveOf(r.From, r.Path, 0)}, r.Hunks...)
@@ -147,6 +172,21 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 		}
 	}
 	return nil
+}
+
+// contentRevisions returns the changes that a file's hunks hold whole. One that an undo has
+// taken some hunks out of is not among them, since undoing that undo brings those back.
+func (w *Work) contentRevisions(id uint64, folded func(history.Change) bool) (revisions []uint64) {
+	for _, c := range w.files[id] {
+		if c.Kind == history.Moved || folded(c) || c.Revision < w.partial[id] {
+			continue
+		}
+		revisions = append(revisions, c.Revision)
+		if deletion := w.replaced[c.Revision]; deletion != 0 {
+			revisions = append(revisions, deletion)
+		}
+	}
+	return revisions
 }
 
 // deletionStands reports whether the writer deleted a file that is gone, and nobody has restored it.

@@ -42,8 +42,9 @@ func (p *plan) execute() (BatchResult, error) {
 			p.accesses = append(p.accesses, path)
 		}
 	}
-	// A write that a crash cut off from its receipt, or from its proposal's decision, would be made twice.
-	guarded := len(p.steps) > 1 || len(p.steps) == 1 && (p.key != "" || p.accepted != nil)
+	// A write that a crash cut off from its receipt, its proposal's decision or its undo's record would be made twice.
+	recorded := p.key != "" || p.accepted != nil || p.undos != nil
+	guarded := len(p.steps) > 1 || len(p.steps) == 1 && recorded
 	var stored *history.Intent
 	if guarded {
 		intent.Reach, stored = nextReach(intent.Steps, 0), intent
@@ -70,8 +71,9 @@ func (p *plan) execute() (BatchResult, error) {
 		By: scope.Writer(p.caller), Authors: p.authors(), Sightings: p.sightings(), Claims: p.claims, Versions: versions, Intent: intent.ID,
 		Writing: p.writing, Done: func() { close(done) },
 	}
-	if p.key != "" || p.accepted != nil {
+	if recorded {
 		sub.Receipt = func(t *history.Tx, out commit.Outcome) {
+			p.storeUndos(t, sub.Sightings)
 			reply := p.reply(sub.Sightings, out)
 			if p.storeAccepted(t, reply); p.key != "" {
 				p.storeReceipt(t, reply)

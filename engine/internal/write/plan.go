@@ -42,6 +42,7 @@ type plan struct {
 
 	earlier  []*earlier   // the pending proposals that a proposer's call builds on
 	accepted []acceptance // the proposals that the call accepts
+	undos    *undoRecord  // only if the call has an undo
 
 	followUps []followUp
 	browsed   map[string]bool // read by rewrite, so a change there does not spoil the plan

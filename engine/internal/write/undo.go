@@ -23,6 +23,7 @@ import (
 // back without losing one is left alone, and listed in [Result.Skipped].
 //
 // It takes back whole calls: if the start falls inside one, all of that call goes.
+// It passes over what an earlier undo took back, unless that undo has itself been undone.
 //
 //syncd:public
 type Undo struct {
@@ -117,6 +118,7 @@ type undoing struct {
 	stuck   map[uint64]string     // by id, the old path that a file could not go back to
 	skipped []Skipped
 
+	warnings   []string
 	obstructed map[uint64]bool // the revisions that could not be taken back
 }
 
@@ -133,6 +135,9 @@ func (w Undo) plan(p *plan) (Result, error) {
 	}
 	u := &undoing{plan: p, others: map[uint64][]history.Change{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
 	u.stuck, u.obstructed = map[uint64]string{}, map[uint64]bool{}
+	if p.undos == nil {
+		p.undos = &undoRecord{undid: map[stepFile][]uint64{}}
+	}
 	first := len(p.steps)
 	if w.Hunks != nil {
 		var choice partChoice
@@ -163,7 +168,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	result := u.summary(p.steps[first:])
-	result.Skipped = u.skipped
+	result.Skipped, result.Warnings = u.skipped, u.warnings
 	return result, nil
 }
 
@@ -235,10 +240,14 @@ func (u *undoing) takeBack(c history.Change) (reason string, err error) {
 		return "someone has written in the file since it was made", nil
 	}
 	s, err := u.remove(f, false)
-	if err == nil && f.path == c.Path {
+	if err != nil {
+		return "", err
+	}
+	if f.path == c.Path {
 		s.tidy = c.MadeDirs
 	}
-	return "", err
+	u.markUndone(f.path, c.Revision)
+	return "", nil
 }
 
 func (u *undoing) revive(c history.Change) (reason string, err error) {
@@ -274,6 +283,7 @@ func (u *undoing) revive(c history.Change) (reason string, err error) {
 		return "", err
 	}
 	s.revives = &c
+	u.markUndone(c.Path, c.Revision)
 	u.track(next, &catalog.Entry{ID: c.ID})
 	u.spelled[c.ID] = &note.Note{}
 	return "", nil
@@ -313,6 +323,9 @@ func (u *undoing) revert(c history.Change, f *file) (reason string, err error) {
 	if err == nil && s.old == f {
 		s.repair = c.Marks&history.Repair != 0
 	}
+	if err == nil && next.hash != f.hash {
+		u.markUndone(f.path, c.Revision)
+	}
 	return "", err
 }
 
@@ -349,6 +362,7 @@ func (u *undoing) moveBack(c history.Change, f *file) (reason string, err error)
 	s, err := u.rename(f.path, c.From, []*file{f})
 	if err == nil {
 		s.tidy, u.moved[c.ID] = madeBy(c), c.Revision
+		u.markUndone(c.From, c.Revision)
 	}
 	return "", err
 }

@@ -105,6 +105,7 @@ func (u *undoing) moveFolderBack(changes []history.Change, home, away string) (w
 	s.tidy = changes[0].MadeDirs
 	for _, c := range changes {
 		u.moved[c.ID] = c.Revision
+		u.markUndone(c.From, c.Revision)
 		delete(u.stuck, c.ID)
 	}
 	return true, nil

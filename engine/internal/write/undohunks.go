@@ -110,6 +110,7 @@ func (u *undoing) takeBackContent(r review.Remains, chosen review.Chosen) error 
 		s, err := u.remove(f, false)
 		if err == nil {
 			s.tidy = r.Made
+			u.markUndone(r.Path, r.ContentRevisions...)
 		}
 		return err
 	}
@@ -125,6 +126,9 @@ func (u *undoing) takeBackContent(r review.Remains, chosen review.Chosen) error 
 	if err == nil {
 		_, err = u.replace(f, next)
 	}
+	if err == nil && !slices.ContainsFunc(r.Content.Hunks, func(h review.DiffHunk) bool { return !chosen.Has(h) }) {
+		u.markUndone(r.Path, r.ContentRevisions...)
+	}
 	return err
 }
 
@@ -133,8 +137,12 @@ func (u *undoing) takeBackDeletion(r review.Remains) error {
 	if reason != "" {
 		return fault.At(r.Path, fault.Errorf(fault.CodeMergeConflict, "%q cannot come back, and nothing was undone: %s", r.Path, reason))
 	}
-	if err != nil || history.Hash(r.Edit.Old) == r.Deletion.Old.Hash {
+	if err != nil {
 		return err
+	}
+	u.markUndone(r.Path, r.ContentRevisions...)
+	if history.Hash(r.Edit.Old) == r.Deletion.Old.Hash {
+		return nil
 	}
 	next, err := u.fileWithout(r) // the writer had edited it too
 	if err == nil {
@@ -168,6 +176,7 @@ func (u *undoing) takeBackMove(r review.Remains) error {
 	for _, s := range slices.Backward(u.steps) {
 		if s.from == r.Path {
 			s.tidy = r.Move.MadeDirs + r.Move.Carried
+			u.markStep(s, s.path, r.MoveRevisions...)
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -9,7 +10,7 @@ import (
 
 // gather picks the changes to take back, in whole calls. A call is the caller's to
 // take back if it can see all that the call set out to change; the link repairs
-// then go with it, seen or not.
+// then go with it, seen or not. What has been taken back already is passed over.
 func (u *undoing) gather(t *history.Tx, w Undo) error {
 	since, chosen, err := u.start(t, w)
 	if err != nil {
@@ -17,6 +18,7 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 	}
 	type verdict struct{ hasMain, hidesMain, hidesRepair bool }
 	calls := map[uint64]verdict{}
+	var asked []history.Change
 	for c := range t.Since(since) {
 		if v := calls[c.Call]; chosen(c) {
 			hidden := !u.scope.Has(c.Path) || c.From != "" && !u.scope.Has(c.From)
@@ -25,11 +27,15 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 			} else {
 				v.hidesRepair = v.hidesRepair || hidden
 			}
-			calls[c.Call] = v
+			calls[c.Call], asked = v, append(asked, c)
 		}
 	}
+	standing := t.Undos(since, ^uint64(0)).Standing(asked)
+	if w.Revision != 0 && len(standing) == 0 {
+		u.warnings = append(u.warnings, fmt.Sprintf("revision %d was taken back already; to bring it back, undo that undo", w.Revision))
+	}
 	for c := range t.Since(since) {
-		v, wanted := calls[c.Call], chosen(c) && c.Marks&history.Initial == 0
+		v, wanted := calls[c.Call], standing[c.Revision] && c.Marks&history.Initial == 0
 		if wanted && !v.hidesMain && (v.hasMain || !v.hidesRepair) {
 			u.changes = append(u.changes, c)
 			continue

@@ -1,0 +1,57 @@
+package write
+
+import (
+	"iter"
+
+	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/sighting"
+)
+
+// An undoRecord is what history must know of a plan's undos, and their steps do not say.
+type undoRecord struct {
+	undid map[stepFile][]uint64 // the revisions that are taken back whole
+}
+
+// A stepFile is one file of a step, by the path that the step gives it. It becomes one change.
+type stepFile struct {
+	step *step
+	path string
+}
+
+// markUndone notes that the latest step at a path takes some revisions back whole.
+func (u *undoing) markUndone(path string, revisions ...uint64) {
+	u.markStep(u.lastStep[path], path, revisions...)
+}
+
+func (u *undoing) markStep(s *step, path string, revisions ...uint64) {
+	key := stepFile{step: s, path: path}
+	u.undos.undid[key] = append(u.undos.undid[key], revisions...)
+}
+
+// undoSightings yields those of [plan.sightings] that undos made, each with its step.
+func (p *plan) undoSightings(sightings []*sighting.Sighting) iter.Seq2[*step, *sighting.Sighting] {
+	return func(yield func(*step, *sighting.Sighting) bool) {
+		rest := sightings
+		for _, s := range p.steps {
+			n := len(s.carried)
+			if s.from == "" && !s.idle() {
+				n = 1
+			}
+			for _, seen := range rest[:n] {
+				if _, isUndo := p.writes[s.write].(Undo); isUndo && !yield(s, seen) {
+					return
+				}
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
+// storeUndos records what the plan took back, in the transaction that logs its changes.
+func (p *plan) storeUndos(t *history.Tx, sightings []*sighting.Sighting) {
+	for s, seen := range p.undoSightings(sightings) {
+		if seen.Revision != 0 {
+			t.SetUndo(seen.Revision, p.undos.undid[stepFile{step: s, path: seen.Path}])
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/syncd/syncd/engine/internal/slice"
+)
+
+var allOfReviewed = Undo{By: reviewed.Name, FromStart: true}
+
+// undo makes an undo as the owner, and checks which paths it skips.
+func (v *testVault) undo(w Undo, skipped ...string) Result {
+	v.t.Helper()
+	result := v.do(owner, w)
+	wantStrings(v.t, slice.Map(result.Skipped, func(s Skipped) string { return s.Path }), skipped...)
+	return result
+}
+
+func TestASecondUndoKeepsWhatWasDoneSinceTheFirst(t *testing.T) {
+	for name, first := range map[string]func(v *testVault){
+		"by the owner":  func(v *testVault) { v.do(owner, allOfReviewed) },
+		"by the writer": func(v *testVault) { v.do(reviewed, allOfReviewed) },
+		"of every hunk": func(v *testVault) { v.do(owner, hunksOf(allHunks(v.review())...)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, map[string]string{"a.md": "a\n", "b.md": "milk\neggs\n", "c.md": "c\n", "e.md": "e\n", "l.md": "[[c]]\n"})
+			for _, w := range []Write{appendTo("a", "call Bo"), put("b.md", "eggs\n"), Move{From: "c", To: "d"}, Delete{ID: "e"}} {
+				v.do(reviewed, w)
+			}
+			first(v)
+			v.reopen()
+			v.write("a.md", "a\ncall Bo\n")
+			v.write("b.md", "oat milk\neggs\n")
+			v.write("e.md", "e\nmine\n")
+			v.do(owner, Move{From: "c", To: "d"})
+			v.do(owner, Move{From: "e", To: "z"})
+			want := v.disk()
+			v.do(reviewed, put("n.md", "n\n"))
+			wantStrings(t, outline(v.review()), "created n.md +n")
+			v.undo(allOfReviewed)
+			v.holds(want)
+		})
+	}
+}
+
+func TestUndoOfARevisionSaysThatItWasTakenBack(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "a\n"})
+	deletion := Undo{Revision: v.do(owner, Delete{ID: "a"}).Revision}
+	v.undo(deletion)
+	v.write("a.md", "a\nmine\n")
+	v.do(owner, Move{From: "a", To: "z"})
+	again := v.undo(deletion)
+	v.holds(map[string]string{"z.md": "a\nmine\n"})
+	if again.Action != "unchanged" || !strings.Contains(strings.Join(again.Warnings, ""), "taken back already") {
+		t.Errorf("%+v", again)
+	}
+}
+
+func TestAChangeStandsAgainOnceItsUndoIsUndone(t *testing.T) {
+	for undos := 1; undos <= 4; undos++ {
+		for _, by := range []Caller{owner, reviewed} {
+			v := newLivedInVault(t)
+			want := v.tree()
+			v.do(reviewed, appendTo("top", "more"))
+			v.do(reviewed, Move{From: "d", To: "x/y"})
+			for w, left := allOfReviewed, undos; left > 0; left-- {
+				w = Undo{Revision: v.do(by, w).Revision}
+			}
+			v.undo(allOfReviewed)
+			v.wantTree(want)
+		}
+	}
+}
+
+func TestWhatAnUndoLeftStaysUndoable(t *testing.T) {
+	const before, after = "1\n2\n3\n4\n5\n", "one\n2\n3\n4\nfive\n"
+	for name, leave := range map[string]func(v *testVault){
+		"a change that it skipped": func(v *testVault) {
+			v.write("a.md", "mine\n2\n3\n4\nfive\n")
+			v.undo(allOfReviewed, "a.md")
+			v.write("a.md", after)
+		},
+		"a hunk that was not chosen": func(v *testVault) { v.undo(hunksOf(hunkWith(v.t, v.review(), "+one"))) },
+		"a hunk that was brought back": func(v *testVault) {
+			first := v.undo(hunksOf(hunkWith(v.t, v.review(), "+one")))
+			v.undo(hunksOf(hunkWith(v.t, v.review(), "+five")))
+			v.undo(Undo{Revision: first.Revision})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, map[string]string{"a.md": before, "b.md": "b\n"})
+			_, err := v.Batch(t.Context(), reviewed, []Write{put("a.md", after), appendTo("b", "more")}, WriteOptions{})
+			v.must(err)
+			leave(v)
+			v.undo(allOfReviewed)
+			v.holds(map[string]string{"a.md": before, "b.md": "b\n"})
+		})
+	}
+}
+
+func TestUndoOfAWriterWhoHasUndoneSomeOfItsWork(t *testing.T) {
+	t.Run("from before the start", func(t *testing.T) {
+		v := newVault(t, map[string]string{"a.md": "a\n"})
+		start := v.do(reviewed, appendTo("a", "early")).Revision
+		v.do(reviewed, appendTo("a", "late"))
+		v.do(reviewed, allOfReviewed)
+		v.undo(Undo{By: reviewed.Name, Since: start})
+		v.holds(map[string]string{"a.md": "a\nearly\n"})
+	})
+	t.Run("with its own newer link", func(t *testing.T) {
+		v := newVault(t, map[string]string{"a.md": "a\n"})
+		moved := v.do(reviewed, Move{From: "a", To: "b"})
+		v.do(reviewed, put("n.md", "[[b]]\n"))
+		v.do(reviewed, Undo{Revision: moved.Revision})
+		v.undo(allOfReviewed)
+		v.holds(map[string]string{"a.md": "a\n"})
+	})
+	t.Run("with another's newer link", func(t *testing.T) {
+		v := newVault(t, map[string]string{"a.md": "a\n"})
+		moved := v.do(reviewed, Move{From: "a", To: "b"})
+		v.write("n.md", "[[b]]\n")
+		v.do(reviewed, Undo{Revision: moved.Revision})
+		v.undo(allOfReviewed)
+		v.holds(map[string]string{"a.md": "a\n", "n.md": "[[a]]\n"})
+	})
+}
