@@ -58,13 +58,12 @@ func TestChainsSwapsAndCyclesOfRenamesAreMoves(t *testing.T) {
 	for _, tc := range []struct {
 		name, steps string
 		changes     []string // sorted
-		undoes      bool     // else an undo has to skip
 	}{
-		{"a chain", "3>4 2>3 1>2", []string{"moved 1.md 2.md disk", "moved 2.md 3.md disk", "moved 3.md 4.md disk"}, true},
-		{"a chain downward", "1>0 2>1 3>2", []string{"moved 1.md 0.md disk", "moved 2.md 1.md disk", "moved 3.md 2.md disk"}, true},
-		{"a chain over a note", "2>3 1>2", []string{"deleted 3.md disk", "moved 1.md 2.md disk", "moved 2.md 3.md disk"}, true},
-		{"a swap by a hidden name", "1>.t 2>1 .t>2", []string{"moved 1.md 2.md disk", "moved 2.md 1.md disk"}, false},
-		{"a cycle", "1>.t 2>1 3>2 .t>3", []string{"moved 1.md 3.md disk", "moved 2.md 1.md disk", "moved 3.md 2.md disk"}, false},
+		{"a chain", "3>4 2>3 1>2", []string{"moved 1.md 2.md disk", "moved 2.md 3.md disk", "moved 3.md 4.md disk"}},
+		{"a chain downward", "1>0 2>1 3>2", []string{"moved 1.md 0.md disk", "moved 2.md 1.md disk", "moved 3.md 2.md disk"}},
+		{"a chain over a note", "2>3 1>2", []string{"deleted 3.md disk", "moved 1.md 2.md disk", "moved 2.md 3.md disk"}},
+		{"a swap by a hidden name", "1>.t 2>1 .t>2", []string{"moved 1.md 2.md disk", "moved 2.md 1.md disk"}},
+		{"a cycle", "1>.t 2>1 3>2 .t>3", []string{"moved 1.md 3.md disk", "moved 2.md 1.md disk", "moved 3.md 2.md disk"}},
 	} {
 		for when, act := range map[string]func(*testVault){
 			"watched": func(v *testVault) { v.renameAll(tc.steps) },
@@ -79,12 +78,8 @@ func TestChainsSwapsAndCyclesOfRenamesAreMoves(t *testing.T) {
 				wantStrings(t, slices.Sorted(slices.Values(v.changesSince(start))), tc.changes...)
 				v.wantHistoriesFollow()
 
-				after := v.disk()
 				skipped := v.do(owner, Undo{By: ByDisk, Since: start}).Skipped
-				switch now := v.disk(); {
-				case len(skipped) == 0 && maps.Equal(now, before):
-				case !tc.undoes && len(skipped) == len(tc.changes) && skipped[0].Reason != "" && maps.Equal(now, after):
-				default:
+				if now := v.disk(); len(skipped) > 0 || !maps.Equal(now, before) {
 					t.Errorf("an undo left %q, and skipped %+v", now, skipped)
 				}
 				v.agree()

@@ -258,3 +258,19 @@ func TestAnUndoTakesMovedTextAwayOnlyIfItCanPutItBack(t *testing.T) {
 		})
 	}
 }
+
+func TestUndoOfASwapCanBeUndone(t *testing.T) {
+	needInodes(t)
+	v := newVault(t, map[string]string{"a.md": "aaa", "d/b.md": "bbb", "a.swap1.md": "taken", "d/b.swap1.md": "taken too", "l.md": "[[a]]"})
+	start, before := v.revision(), v.disk()
+	v.reopen(func() { v.renameAll("a>.t d/b>a .t>d/b") })
+	after := v.disk()
+	undone := v.undo(Undo{By: ByDisk, Since: start})
+	v.holds(before)
+	wantStrings(t, undone.Updated, "a.md", "d/b.md")
+	v.undo(Undo{Revision: undone.Revision})
+	v.holds(after)
+	v.undo(Undo{By: ByDisk, Since: start})
+	v.holds(before)
+	v.agree()
+}

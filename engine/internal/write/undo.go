@@ -152,8 +152,14 @@ func (w Undo) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	for rest := u.changes; len(rest) > 0; {
-		together := movedTogether(rest)
-		if err := u.takeBackAll(together); err != nil {
+		together := cycleOfMoves(rest)
+		if together != nil {
+			err = u.takeBackCycle(together)
+		} else {
+			together = movedTogether(rest)
+			err = u.takeBackAll(together)
+		}
+		if err != nil {
 			return Result{}, err
 		}
 		rest = rest[len(together):]
