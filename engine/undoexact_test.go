@@ -274,3 +274,13 @@ func TestUndoOfASwapCanBeUndone(t *testing.T) {
 	v.holds(before)
 	v.agree()
 }
+
+func TestUndoDoesNotListALinkThatItMended(t *testing.T) {
+	v := newVault(t, map[string]string{"a.md": "a\n", "b.md": "see [[a]]\n"})
+	moved := Undo{Revision: v.do(owner, Move{From: "a", To: "z"}).Revision}
+	v.write("b.md", "see [[z]] and more\n")
+	for range 2 {
+		v.undo(moved)
+		v.holds(map[string]string{"a.md": "a\n", "b.md": "see [[a]] and more\n"})
+	}
+}

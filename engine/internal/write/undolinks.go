@@ -1,11 +1,14 @@
 package write
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/review"
 )
 
 // reverted reports whether a link is spelled as the undo has just made it.
@@ -60,9 +63,64 @@ func (u *undoing) repairNewerLinks() error {
 	if err := u.needIndex(); err != nil {
 		return err
 	}
-	return u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
+	unmended := u.cat.Clone()
+	err := u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
 		return u.rewrittenSince(from, earliest) && !u.reverted(from, link)
 	})
+	if err != nil {
+		return err
+	}
+	return u.unskipMended(unmended)
+}
+
+// unskipMended counts a skipped repair as taken back, if its file has been mended since the
+// catalog unmended and now has none of the links that the repair wrote.
+func (u *undoing) unskipMended(unmended *catalog.Catalog) error {
+	mended := map[uint64]bool{}
+	for _, c := range u.changes {
+		if c.Marks&history.Repair == 0 || !u.obstructed[c.Revision] {
+			continue
+		}
+		was, now := unmended.ByID(c.ID), u.cat.ByID(c.ID)
+		if was == nil || now == nil || was.Hash == now.Hash {
+			continue
+		}
+		_, written, err := u.linksChangedBy(c)
+		if err != nil {
+			return err
+		}
+		if links := u.files[now.Path].note().Links; len(written) > 0 && len(linksNotIn(written, links)) == len(written) {
+			mended[c.Revision] = true
+			u.markUndone(now.Path, c.Revision)
+		}
+	}
+	u.skipped = slices.DeleteFunc(u.skipped, func(s Skipped) bool { return mended[s.Revision] })
+	return nil
+}
+
+// linksChangedBy returns the links that an update took out and those that it put in.
+// There are none if history has lost its text.
+func (u *undoing) linksChangedBy(c history.Change) (removed, written []note.Link, err error) {
+	oldText, newText, err := review.Versions(plannedFiles{u.plan}, c)
+	if errors.Is(err, history.ErrGone) {
+		return nil, nil, nil
+	} else if err != nil {
+		return nil, nil, u.redact(c.Path, err)
+	}
+	before, after := newFile(c.Path, []byte(oldText)).note(), newFile(c.Path, []byte(newText)).note()
+	if before == nil || after == nil {
+		return nil, nil, nil
+	}
+	return linksNotIn(before.Links, after.Links), linksNotIn(after.Links, before.Links), nil
+}
+
+// linksNotIn returns the links whose target and anchor none of the others has.
+func linksNotIn(links, others []note.Link) []note.Link {
+	spelled := map[[2]string]bool{}
+	for _, l := range others {
+		spelled[[2]string{l.Target, l.Anchor}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(links), func(l note.Link) bool { return spelled[[2]string{l.Target, l.Anchor}] })
 }
 
 // rewrittenSince reports whether others have left a note otherwise than it was at a revision.
