@@ -284,3 +284,29 @@ func TestUndoDoesNotListALinkThatItMended(t *testing.T) {
 		v.holds(map[string]string{"a.md": "a\n", "b.md": "see [[a]] and more\n"})
 	}
 }
+
+func TestUndoLeavesLinksWithAHeadingThatCannotGoBack(t *testing.T) {
+	for name, c := range map[string]struct {
+		saved, link string
+		skipped     []string
+	}{
+		"it keeps the new name":   {"# A\n### New\n", "[[a#New]]\n", []string{"b.md", "a.md"}},
+		"it has the old one anew": {"# A\n### Old\n", "[[a#Old]]\n", []string{"a.md"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, map[string]string{"a.md": "# A\n## Old\n", "b.md": "[[a#Old]]\n"})
+			renamed := v.do(owner, RenameHeading{ID: "a", Section: "Old", To: "New"})
+			v.write("a.md", c.saved)
+			v.undo(Undo{Revision: renamed.Revision}, c.skipped...)
+			v.holds(map[string]string{"a.md": c.saved, "b.md": c.link})
+		})
+	}
+	t.Run("its note moves back", func(t *testing.T) {
+		v := newVault(t, map[string]string{"a.md": "# A\n## Old\n", "b.md": "[[a#Old]]\n"})
+		v.do(reviewed, Move{From: "a", To: "z"})
+		v.do(reviewed, RenameHeading{ID: "z", Section: "Old", To: "New"})
+		v.write("z.md", "# A\n### New\n")
+		v.undo(allOfReviewed, "b.md", "z.md")
+		v.holds(map[string]string{"a.md": "# A\n### New\n", "b.md": "[[a#New]]\n"})
+	})
+}

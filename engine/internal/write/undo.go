@@ -167,6 +167,9 @@ func (w Undo) plan(p *plan) (Result, error) {
 	if err := u.spareMovedText(); err != nil {
 		return Result{}, err
 	}
+	if err := u.spareHeadingLinks(); err != nil {
+		return Result{}, err
+	}
 	if err := u.repairRevertedLinks(); err != nil {
 		return Result{}, err
 	}

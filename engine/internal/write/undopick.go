@@ -38,9 +38,10 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 		v, wanted := calls[c.Call], standing[c.Revision] && c.Marks&history.Initial == 0
 		if wanted && !v.hidesMain && (v.hasMain || !v.hidesRepair) {
 			u.changes = append(u.changes, c)
-			continue
-		}
-		if wanted {
+			if u.spared[c.Revision] == "" { // else it stays, and its links must follow the moves that go back
+				continue
+			}
+		} else if wanted {
 			u.skip(c, "this token cannot take back all of the call that made it; ask the vault's owner")
 		}
 		if c.Kind != history.Moved {
