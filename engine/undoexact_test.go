@@ -310,3 +310,17 @@ func TestUndoLeavesLinksWithAHeadingThatCannotGoBack(t *testing.T) {
 		v.holds(map[string]string{"a.md": "# A\n### New\n", "b.md": "[[a#New]]\n"})
 	})
 }
+
+func TestUndoSparesWhatMayBeAnAttachmentsOnlyCopy(t *testing.T) {
+	v := newVault(t, map[string]string{"p.png": "pixels"})
+	start := v.revision()
+	v.reopen(func() {
+		v.remove("p.png")
+		v.write("q.png", "sharper pixels")
+		v.write("new.pdf", "pages")
+		v.write("new.md", "words")
+	})
+	skipped := slice.Map(v.do(owner, Undo{By: ByDisk, Since: start}).Skipped, func(s Skipped) string { return s.Path })
+	v.holds(map[string]string{"q.png": "sharper pixels"})
+	wantStrings(t, slices.Sorted(slices.Values(skipped)), "p.png", "q.png")
+}

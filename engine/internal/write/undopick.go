@@ -49,6 +49,7 @@ func (u *undoing) gather(t *history.Tx, w Undo) error {
 		}
 	}
 	slices.Reverse(u.changes)
+	u.spareOnlyCopies(t)
 	return nil
 }
 
