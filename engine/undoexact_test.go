@@ -324,3 +324,30 @@ func TestUndoSparesWhatMayBeAnAttachmentsOnlyCopy(t *testing.T) {
 	v.holds(map[string]string{"q.png": "sharper pixels"})
 	wantStrings(t, slices.Sorted(slices.Values(skipped)), "p.png", "q.png")
 }
+
+func TestUndoOfAFolderThatWentBackFileByFile(t *testing.T) {
+	t.Run("brings all of it along", func(t *testing.T) {
+		v := newLivedInVault(t)
+		moved := v.do(owner, Move{From: "d", To: "mine/n"})
+		v.write("mine/n/new.md", "new")
+		there := v.tree()
+		undone := v.undo(Undo{Revision: moved.Revision})
+		back := v.tree()
+		redone := v.undo(Undo{Revision: undone.Revision})
+		v.wantTree(there)
+		v.undo(Undo{Revision: redone.Revision})
+		v.wantTree(back)
+		v.settle()
+		v.agree()
+	})
+	t.Run("takes nothing hidden from a folder that was there, and warns of that", func(t *testing.T) {
+		v := newLivedInVault(t)
+		moved := v.do(owner, Move{From: "d", To: "n"})
+		v.write("d/.own", "mine")
+		undone := v.undo(Undo{Revision: moved.Revision})
+		v.undo(Undo{Revision: undone.Revision})
+		if v.read("d/.own") != "mine" || !strings.Contains(strings.Join(undone.Warnings, ""), "hidden files") {
+			t.Errorf("%+v, %q", undone, v.tree())
+		}
+	})
+}

@@ -71,6 +71,7 @@ func (p *plan) execute() (BatchResult, error) {
 		By: scope.Writer(p.caller), Authors: p.authors(), Sightings: p.sightings(), Claims: p.claims, Versions: versions, Intent: intent.ID,
 		Writing: p.writing, Done: func() { close(done) },
 	}
+	p.markFolderMoves(sub.Sightings)
 	if recorded {
 		sub.Receipt = func(t *history.Tx, out commit.Outcome) {
 			p.storeUndos(t, sub.Sightings)

@@ -136,7 +136,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 	u := &undoing{plan: p, others: map[uint64][]history.Change{}, before: p.cat.Clone(), spelled: map[uint64]*note.Note{}, moved: map[uint64]uint64{}}
 	u.stuck, u.obstructed = map[uint64]string{}, map[uint64]bool{}
 	if p.undos == nil {
-		p.undos = &undoRecord{undid: map[stepFile][]uint64{}}
+		p.undos = &undoRecord{undid: map[stepFile][]uint64{}, withFolder: map[*step]folderMove{}}
 	}
 	first := len(p.steps)
 	if w.Hunks != nil {

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -56,11 +57,23 @@ func (u *undoing) takeBackAll(changes []history.Change) error {
 	if whole, err := u.moveFolderBack(changes, home, away); whole || err != nil {
 		return err
 	}
+	start, missing := len(u.steps), 0
+	for dir := home; dir != "" && u.tree().find(dir) == nil; dir = name.Dir(dir) {
+		missing++
+	}
 	if err := u.takeBackEach(changes); err != nil {
 		return err
 	}
 	first := len(u.steps)
 	u.moveRestBack(changes[0], home, away)
+	if missing > 0 {
+		// All that home will hold comes from away, so undoing this undo can move it as a folder.
+		for _, s := range u.steps[start:first] {
+			u.undos.withFolder[s] = folderMove{carried: strings.Count(s.path[len(home):], "/"), madeDirs: missing - 1}
+		}
+	} else if len(u.steps) > first {
+		u.warnings = append(u.warnings, fmt.Sprintf("hidden files and empty folders go from %q into %q, which was there already; undoing this undo will leave them there", away, home))
+	}
 	// The last step to leave each folder removes it, if that leaves it empty.
 	for _, s := range u.steps[max(0, first-len(changes)):] {
 		if name.Under(s.from, away) {

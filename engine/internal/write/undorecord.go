@@ -9,8 +9,12 @@ import (
 
 // An undoRecord is what history must know of a plan's undos, and their steps do not say.
 type undoRecord struct {
-	undid map[stepFile][]uint64 // the revisions that are taken back whole
+	undid      map[stepFile][]uint64 // the revisions that are taken back whole
+	withFolder map[*step]folderMove  // the renames by which a folder goes back file by file
 }
+
+// A folderMove is the Carried and MadeDirs that a [history.Change] would have, had its folder moved whole.
+type folderMove struct{ carried, madeDirs int }
 
 // A stepFile is one file of a step, by the path that the step gives it. It becomes one change.
 type stepFile struct {
@@ -43,6 +47,15 @@ func (p *plan) undoSightings(sightings []*sighting.Sighting) iter.Seq2[*step, *s
 				}
 			}
 			rest = rest[n:]
+		}
+	}
+}
+
+// markFolderMoves has a folder that went back file by file logged as a folder's move.
+func (p *plan) markFolderMoves(sightings []*sighting.Sighting) {
+	for s, seen := range p.undoSightings(sightings) {
+		if move, ok := p.undos.withFolder[s]; ok {
+			seen.Carried, seen.MadeDirs = move.carried, move.madeDirs
 		}
 	}
 }
