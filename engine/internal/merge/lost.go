@@ -32,12 +32,22 @@ type Loss struct {
 // if the save has a line that no version had, with most of the write's own words,
 // and more like it than like any other. What a later write took away is no loss,
 // unless that write is lost too.
+//
+// A canvas is judged by its nodes and edges, if every version of it can be read.
 func Lost(writes []*Trace, last, save *Text) []Loss {
+	if last.canvas != nil && save.canvas != nil && !slices.ContainsFunc(writes, func(w *Trace) bool { return !w.ofCanvas }) {
+		return lostOfCanvas(writes, last.canvas, save.canvas)
+	}
 	j := judge{last: last, save: save, writes: writes, bags: map[string]bag{}}
+	return j.losses()
+}
+
+// losses is [Lost] for lines.
+func (j *judge) losses() []Loss {
 	var losses []Loss
 	rewrittenBy := map[string]int{} // the lines that lost writes replaced
-	for i, w := range slices.Backward(writes) {
-		counts := w.countsOf(last)
+	for i, w := range slices.Backward(j.writes) {
+		counts := w.countsOf(j.last)
 		standing := slices.DeleteFunc(slices.Clone(w.evidence()), func(m mark) bool { return !m.standsIn(counts) })
 		loss := Loss{Write: i, Within: -1}
 		if len(standing) == 0 {

@@ -1,7 +1,7 @@
-// Package merge compares and merges texts by line. A merge never writes a
-// conflict marker and never drops a line that either side added without
-// reporting a conflict. Lines end in LF, CRLF or CR, and the cost of a
-// comparison is bounded whatever the input.
+// Package merge compares and merges texts by line, and canvases by node and edge.
+// A merge never writes a conflict marker and never drops a line that either side
+// added without reporting a conflict. Lines end in LF, CRLF or CR, and the cost
+// of a comparison is bounded whatever the input.
 package merge
 
 import (

@@ -11,6 +11,7 @@ type Text struct {
 	lines  []string
 	counts map[string]int // of each line that is not blank
 	pairs  map[string]int // see neighbours
+	canvas *canvas        // nil unless it is one; see NewCanvas
 }
 
 // NewText reads a file's raw bytes.
@@ -52,6 +53,9 @@ type Trace struct {
 	line           int    // of the first difference, from 1
 	above          string // the last line before that which is not blank
 	gap            int    // how many lines above it is
+
+	ofCanvas bool // both texts were canvases, so changes says what the write did
+	changes  []change
 }
 
 // A mark is a line, with how often the text had it before and after a write.
@@ -62,7 +66,10 @@ type mark struct {
 
 // NewTrace returns what a write did. It keeps neither text in memory.
 func NewTrace(before, after *Text) *Trace {
-	t := &Trace{}
+	t := &Trace{ofCanvas: before.canvas != nil && after.canvas != nil}
+	if t.ofCanvas {
+		t.changes = changesOf(before.canvas, after.canvas)
+	}
 	t.added, t.removed = marks(before.counts, after.counts)
 	if len(t.added)+len(t.removed) == 0 {
 		t.ofOrder = true
@@ -130,6 +137,9 @@ func (t *Trace) AddedTo(text *Text) bool {
 // write back, to the letter. A line that is only like it does not count: an agent's
 // next entry in a log is much like the one that was lost.
 func (t *Trace) Returns(from, to *Text) bool {
+	if t.ofCanvas && from.canvas != nil && to.canvas != nil {
+		return t.returnsToCanvas(from.canvas, to.canvas)
+	}
 	was, is := t.countsOf(from), t.countsOf(to)
 	back, missing := 0, 0
 	for _, m := range t.evidence() {

@@ -106,11 +106,11 @@ func (t *Tracker) judge(s step) error {
 	if s.cut {
 		t.cfg.Log.Warn("a note was saved after very many writes; only the newest were checked for being overwritten", "path", s.Path, "checked", len(s.writes))
 	}
-	save, err := t.text(s.Hash)
+	save, err := t.text(s.Path, s.Hash)
 	if err != nil {
 		return err
 	}
-	last, err := t.text(s.writes[0].Hash)
+	last, err := t.text(s.Path, s.writes[0].Hash)
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (t *Tracker) judge(s step) error {
 	after := last
 	for _, w := range s.writes {
 		var before *merge.Text
-		if before, err = t.text(w.Old.Hash); err != nil {
+		if before, err = t.text(s.Path, w.Old.Hash); err != nil {
 			break // the newer ones can still be judged
 		}
 		traces, after = append(traces, merge.NewTrace(before, after)), before
@@ -166,11 +166,11 @@ func (t *Tracker) revisit(c history.Change) error {
 	if len(listed) == 0 || !writesText(c) {
 		return nil
 	}
-	from, err := t.text(c.Old.Hash)
+	from, err := t.text(c.Path, c.Old.Hash)
 	if err != nil {
 		return err
 	}
-	to, err := t.text(c.Hash)
+	to, err := t.text(c.Path, c.Hash)
 	if err != nil {
 		return err
 	}
@@ -204,8 +204,8 @@ func (t *Tracker) trace(revision uint64) (*merge.Trace, error) {
 		}
 		return nil
 	})
-	before, beforeErr := t.text(w.Old.Hash)
-	after, afterErr := t.text(w.Hash)
+	before, beforeErr := t.text(w.Path, w.Old.Hash)
+	after, afterErr := t.text(w.Path, w.Hash)
 	if err := cmp.Or(err, beforeErr, afterErr); err != nil {
 		return nil, err
 	}
@@ -213,13 +213,17 @@ func (t *Tracker) trace(revision uint64) (*merge.Trace, error) {
 	return t.traces[revision], nil
 }
 
-// text reads a version. No file is an empty text.
-func (t *Tracker) text(h history.Hash) (*merge.Text, error) {
+// text reads a version of the file at path. No file is an empty text.
+func (t *Tracker) text(path string, h history.Hash) (*merge.Text, error) {
+	read := merge.NewText
+	if name.IsCanvas(path) {
+		read = merge.NewCanvas
+	}
 	if h == (history.Hash{}) {
-		return merge.NewText(""), nil
+		return read(""), nil
 	}
 	data, err := t.cfg.History.ReadVersion(h)
-	return merge.NewText(string(data)), err
+	return read(string(data)), err
 }
 
 // trim drops what has expired, and then keeps to maxRecords. The largest bursts

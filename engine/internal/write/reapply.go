@@ -6,6 +6,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/merge"
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/scope"
 )
 
@@ -53,11 +54,14 @@ func (w Reapply) plan(p *plan) (Result, error) {
 	}
 
 	base, disk, yours := string(before.data), string(current.data), string(written.data)
-	// A merge alone would add the lines again if others now stand on both sides of them.
-	if merge.NewTrace(merge.NewText(base), merge.NewText(yours)).AddedTo(merge.NewText(disk)) {
+	mergeTexts := merge.Merge
+	if name.IsCanvas(current.path) {
+		mergeTexts = merge.Canvas
+	} else if merge.NewTrace(merge.NewText(base), merge.NewText(yours)).AddedTo(merge.NewText(disk)) {
+		// A merge would add the lines again if others now stand on both sides of them.
 		return p.store(current, current)
 	}
-	merged, conflicts := merge.Merge(base, disk, yours)
+	merged, conflicts := mergeTexts(base, disk, yours)
 	if len(conflicts) > 0 {
 		refusal := fault.At(current.path, fault.Errorf(fault.CodeMergeConflict,
 			"%q differs now in the places that revision %d changed, and nothing was written; reapply its earlier overwritten edits first, or read it and make the edit again", current.path, w.Revision))
