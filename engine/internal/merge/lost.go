@@ -27,8 +27,8 @@ type Loss struct {
 // Lost returns the writes that a save no longer holds, oldest first. The writes
 // were made in order, and left the text last.
 //
-// A write is lost if two thirds of what it added are gone, or, if it only removed
-// lines, if two thirds of those are back. A line is not gone if it was reworded:
+// A write is lost if two thirds of what it added are gone, or if two thirds of the
+// lines that it took out altogether are back. A line is not gone if it was reworded:
 // if the save has a line that no version had, with most of the write's own words,
 // and more like it than like any other. What a later write took away is no loss,
 // unless that write is lost too.
@@ -58,7 +58,10 @@ func (j *judge) losses() []Loss {
 			}
 		}
 		if !j.lost(w, standing) {
-			continue
+			if !w.removal.standingIn(j.last).undoneIn(j.save) {
+				continue
+			}
+			loss.Within = -1
 		}
 		losses = append(losses, loss)
 		for _, m := range w.removed {

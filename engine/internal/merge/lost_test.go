@@ -49,6 +49,7 @@ func TestWhichWritesASaveHasLost(t *testing.T) {
 		{"the writes since the editor read", "a| > a|step 1| > a|step 1|step 2|", "a|step 1|mine|", []int{1}},
 		{"a write and its rewriting", "s: new| > s: open| > s: done|", "s: new|x|", []int{0, 1}},
 		{"only the rewriting", "s: new| > s: open| > s: done|", "s: open|x|", []int{1}},
+		{"a deletion whose new date stands", "at: 1|a|old plan| > at: 2|a|", "at: 2|a|old plan|b|", []int{0}},
 		{"Chinese", "甲| > 甲|今天烧了窑|", "甲|明天去买菜|", []int{0}},
 
 		{"typing elsewhere", "a| > a|agent line|", "first|a|agent line|", nil},
@@ -64,6 +65,9 @@ func TestWhichWritesASaveHasLost(t *testing.T) {
 		{"editing a repaired line", "see [[Kiln]] for more| > see [[Oven]] for more|", "see [[Oven]] for much more|", nil},
 		{"deleting a ticked task", "a|- [ ] call Bob| > a|- [x] call Bob|", "a|", nil},
 		{"typing where lines were deleted", "a|old plan|b| > a|b|", "a|new idea|b|", nil},
+		{"typing after a deletion with a new date", "at: 1|a|old plan| > at: 2|a|", "at: 2|a|b|", nil},
+		{"typing one deleted line again", "at: 1|first|second|third| > at: 2|", "at: 2|third|", nil},
+		{"typing a heading that a longer write took out", "a|## Log| > a|the kiln was fired today|", "a|the kiln was fired today|## Log|", nil},
 		{"typing in a new order", "a|b| > b|a|", "b|x|a|", nil},
 		{"line ends and trailing space", "a| > a|agent line  |", "\ufeffa \r\nagent line", nil},
 		{"UTF-16", "a| > a|b|", "\xff\xfea\x00\n\x00b\x00", nil},

@@ -49,6 +49,7 @@ func (t *Text) neighbours() map[string]int {
 // found after a person has typed beside it, or has moved it.
 type Trace struct {
 	added, removed []mark
+	removal        removal
 	ofOrder        bool   // the write only moved lines or spaced them, so the marks are neighbours
 	line           int    // of the first difference, from 1
 	above          string // the last line before that which is not blank
@@ -71,6 +72,7 @@ func NewTrace(before, after *Text) *Trace {
 		t.changes = changesOf(before.canvas, after.canvas)
 	}
 	t.added, t.removed = marks(before.counts, after.counts)
+	t.removal = removalOf(t.added, t.removed)
 	if len(t.added)+len(t.removed) == 0 {
 		t.ofOrder = true
 		t.added, t.removed = marks(before.neighbours(), after.neighbours())
@@ -119,7 +121,7 @@ func (t *Trace) countsOf(text *Text) map[string]int {
 }
 
 // evidence returns the marks that say whether a text holds the write: what it
-// added, or, if it added nothing, what it removed.
+// added, or, if it added nothing, what it removed. If it did both, see also [removal].
 func (t *Trace) evidence() []mark {
 	if len(t.added) > 0 {
 		return t.added
@@ -127,8 +129,12 @@ func (t *Trace) evidence() []mark {
 	return t.removed
 }
 
-// AddedTo reports whether the write added lines, and text has every one of them.
+// AddedTo reports whether the write added lines, and text has every one of them
+// and has not undone its [removal].
 func (t *Trace) AddedTo(text *Text) bool {
+	if t.removal.undoneIn(text) {
+		return false
+	}
 	counts := t.countsOf(text)
 	return len(t.added) > 0 && !slices.ContainsFunc(t.added, func(m mark) bool { return !m.standsIn(counts) })
 }
@@ -140,9 +146,16 @@ func (t *Trace) Returns(from, to *Text) bool {
 	if t.ofCanvas && from.canvas != nil && to.canvas != nil {
 		return t.returnsToCanvas(from.canvas, to.canvas)
 	}
+	if t.removal.undoneIn(to) {
+		return false
+	}
+	marks := t.evidence()
+	if t.removal.undoneIn(from) {
+		marks = slices.Concat(marks, t.removal.lines)
+	}
 	was, is := t.countsOf(from), t.countsOf(to)
 	back, missing := 0, 0
-	for _, m := range t.evidence() {
+	for _, m := range marks {
 		switch moved := is[m.text] - was[m.text]; {
 		case moved*(m.after-m.before) > 0:
 			back += weightOf(m.text)
