@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// A Text is a file as [Trace] compares it: without its encoding, its line ends or
-// the white space before them, which editors change unasked.
+// A Text is a file as [Trace] compares it: without its encoding, its line ends, the
+// white space before them or the style of its properties' lists, which editors change unasked.
 type Text struct {
-	lines  []string
+	places []string       // the lines where the file has them, for line numbers
+	lines  []string       // see withPlainLists
 	counts map[string]int // of each line that is not blank
 	pairs  map[string]int // see neighbours
 	canvas *canvas        // nil unless it is one; see NewCanvas
@@ -18,14 +19,18 @@ type Text struct {
 func NewText(file string) *Text {
 	text, _ := unwrap(file, layout{})
 	cut := split(asUTF8(text))
-	t := &Text{lines: make([]string, cut.count()), counts: make(map[string]int, cut.count())}
-	for i := range t.lines {
-		if t.lines[i] = strings.TrimRight(cut.at(i), " \t\r\n"); t.lines[i] != "" {
-			t.counts[t.lines[i]]++
-		}
+	places := make([]string, cut.count())
+	for i := range places {
+		places[i] = strings.TrimRight(cut.at(i), " \t\r\n")
 	}
-	for len(t.lines) > 0 && t.lines[len(t.lines)-1] == "" {
-		t.lines = t.lines[:len(t.lines)-1]
+	for len(places) > 0 && places[len(places)-1] == "" {
+		places = places[:len(places)-1]
+	}
+	t := &Text{places: places, lines: withPlainLists(places), counts: make(map[string]int, len(places))}
+	for _, line := range t.lines {
+		if line != "" {
+			t.counts[line]++
+		}
 	}
 	return t
 }
@@ -78,12 +83,12 @@ func NewTrace(before, after *Text) *Trace {
 		t.added, t.removed = marks(before.neighbours(), after.neighbours())
 	}
 	same := 0
-	for same < min(len(before.lines), len(after.lines)) && before.lines[same] == after.lines[same] {
+	for same < min(len(before.places), len(after.places)) && before.places[same] == after.places[same] {
 		same++
 	}
 	t.line = same + 1
 	for i := same - 1; i >= 0 && t.above == ""; i-- {
-		t.above, t.gap = strings.Clone(after.lines[i]), same-i
+		t.above, t.gap = strings.Clone(after.places[i]), same-i
 	}
 	return t
 }
@@ -168,12 +173,12 @@ func (t *Trace) Returns(from, to *Text) bool {
 
 // LineIn returns the line of text, from 1, at which the write would be.
 func (t *Trace) LineIn(text *Text) int {
-	line, distance := t.line, len(text.lines)+t.line
-	for i, candidate := range text.lines {
+	line, distance := t.line, len(text.places)+t.line
+	for i, candidate := range text.places {
 		at := i + 1 + t.gap
 		if d := max(at-t.line, t.line-at); t.above != "" && candidate == t.above && d < distance {
 			line, distance = at, d
 		}
 	}
-	return max(1, min(line, len(text.lines)))
+	return max(1, min(line, len(text.places)))
 }
