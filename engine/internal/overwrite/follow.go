@@ -49,6 +49,7 @@ func (t *Tracker) follow(ctx context.Context) error {
 		if len(steps) == 0 {
 			t.judged = end
 		}
+		t.dropNeedless()
 		t.trim()
 	}
 	return nil
@@ -134,6 +135,13 @@ func (t *Tracker) judge(s step) error {
 	}
 	for _, loss := range merge.Lost(traces, last, save) {
 		w := writes[loss.Write]
+		causes := t.repairs.causesOf(w)
+		if allTakenBack(t.cfg.History, causes) {
+			continue
+		}
+		if causes != nil {
+			t.causes[w.Revision] = causes
+		}
 		o := history.Overwrite{
 			Revision: w.Revision, By: w.By, ID: s.ID, Path: s.Path, Line: traces[loss.Write].LineIn(save),
 			Save: s.Revision, Time: s.Time, Told: earlier[w.Revision].Told,
@@ -196,14 +204,7 @@ func (t *Tracker) trace(revision uint64) (*merge.Trace, error) {
 	if trace := t.traces[revision]; trace != nil {
 		return trace, nil
 	}
-	var w history.Change
-	err := t.cfg.History.View(func(tx *history.Tx) error {
-		var kept bool
-		if w, kept = tx.Change(revision); !kept {
-			return history.ErrGone
-		}
-		return nil
-	})
+	w, err := t.change(revision)
 	before, beforeErr := t.text(w.Path, w.Old.Hash)
 	after, afterErr := t.text(w.Path, w.Hash)
 	if err := cmp.Or(err, beforeErr, afterErr); err != nil {
@@ -211,6 +212,17 @@ func (t *Tracker) trace(revision uint64) (*merge.Trace, error) {
 	}
 	t.traces[revision] = merge.NewTrace(before, after)
 	return t.traces[revision], nil
+}
+
+func (t *Tracker) change(revision uint64) (c history.Change, err error) {
+	err = t.cfg.History.View(func(tx *history.Tx) error {
+		var kept bool
+		if c, kept = tx.Change(revision); !kept {
+			return history.ErrGone
+		}
+		return nil
+	})
+	return c, err
 }
 
 // text reads a version of the file at path. No file is an empty text.

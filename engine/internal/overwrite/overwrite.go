@@ -3,7 +3,8 @@
 // It guarantees that once [Tracker.CatchUp] returns, every logged save has been
 // judged against the writes since the save before it; and that a lost write stays
 // listed, across restarts and moves, until its text is back, it is dismissed, or it
-// is a week old. It never touches the vault.
+// is a week old; a repair of links also goes when its move is taken back. It never
+// touches the vault.
 //
 // The tracker follows the change log, and reads the versions from history. So the
 // committer does no work for it, and it does not matter how a save was found. Its
@@ -58,6 +59,9 @@ type Tracker struct {
 	unsaved        map[uint64]bool         // the records that history has otherwise
 	traces         map[uint64]*merge.Trace // of listed writes, once they were needed
 	files          map[uint64][]uint64     // the listed writes, by file
+	causes         map[uint64][]*cause     // of the listed repairs
+	causesLoaded   bool
+	repairs        repairs
 	burst          burst
 
 	// mu is held as well to change records, so either is enough to read them.
@@ -70,6 +74,7 @@ func Open(cfg Config) (*Tracker, error) {
 	t := &Tracker{
 		cfg: cfg, wake: make(chan struct{}, 1), stopped: make(chan struct{}), turn: make(chan struct{}, 1),
 		unsaved: map[uint64]bool{}, traces: map[uint64]*merge.Trace{}, files: map[uint64][]uint64{}, records: map[uint64]history.Overwrite{},
+		causes: map[uint64][]*cause{}, repairs: repairs{history: cfg.History},
 	}
 	err := cfg.History.View(func(tx *history.Tx) error {
 		var records []history.Overwrite
@@ -198,5 +203,6 @@ func (t *Tracker) drop(revision uint64) {
 	}
 	delete(t.records, revision)
 	delete(t.traces, revision)
+	delete(t.causes, revision)
 	t.unsaved[revision] = true
 }

@@ -2,11 +2,14 @@ package write
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
 	"github.com/syncd/syncd/engine/internal/merge"
 	"github.com/syncd/syncd/engine/internal/name"
+	"github.com/syncd/syncd/engine/internal/note"
+	"github.com/syncd/syncd/engine/internal/overwrite"
 	"github.com/syncd/syncd/engine/internal/scope"
 )
 
@@ -69,9 +72,26 @@ func (w Reapply) plan(p *plan) (Result, error) {
 		refusal.Conflicts = conflictHunks(conflicts)
 		return Result{}, refusal
 	}
-	result, err := p.store(current, newFile(current.path, []byte(merged)))
+	next := newFile(current.path, []byte(merged))
+	if merged != disk && outdatedRepair(p, c, current, next) {
+		return Result{}, fault.At(current.path, fault.Errorf(fault.CodeMergeConflict,
+			"revision %d repaired links in %q for a move or a renaming that no longer stands, and nothing was written; check the links, and dismiss the edit if it is still listed", w.Revision, current.path))
+	}
+	result, err := p.store(current, next)
 	result.Merged, result.wantsDiff = result.Action == actionUpdated && current.hash != before.hash, true
 	return result, err
+}
+
+// outdatedRepair reports whether c repaired links that it would now break.
+func outdatedRepair(p *plan, c history.Change, current, next *file) bool {
+	if c.Marks&history.Repair == 0 || current.note() == nil {
+		return false
+	}
+	from := p.cat.ByID(c.ID)
+	return overwrite.Needless(p.history, c) || slices.ContainsFunc(overwrite.LinksOnlyIn(next.note(), current.note()), func(link note.Link) bool {
+		to := p.cat.Resolve(from, link)
+		return to == nil || !p.scope.Sees(to) // a hidden file must look like none
+	})
 }
 
 // find returns the write, and its file as it is now. What a note held while it was
