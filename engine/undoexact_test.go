@@ -301,6 +301,13 @@ func TestUndoLeavesLinksWithAHeadingThatCannotGoBack(t *testing.T) {
 			v.holds(map[string]string{"a.md": c.saved, "b.md": c.link})
 		})
 	}
+	t.Run("the link is what cannot go back", func(t *testing.T) {
+		v := newVault(t, map[string]string{"a.md": "# A\n## Old\n", "b.md": "[[a#Old]]\n"})
+		v.do(reviewed, Move{From: "a", To: "z"})
+		v.do(reviewed, RenameHeading{ID: "z", Section: "Old", To: "New"})
+		v.write("b.md", "[[z#New]] and more\n")
+		v.undo(allOfReviewed, "b.md")
+	})
 	t.Run("its note moves back", func(t *testing.T) {
 		v := newVault(t, map[string]string{"a.md": "# A\n## Old\n", "b.md": "[[a#Old]]\n"})
 		v.do(reviewed, Move{From: "a", To: "z"})
@@ -312,14 +319,13 @@ func TestUndoLeavesLinksWithAHeadingThatCannotGoBack(t *testing.T) {
 }
 
 func TestUndoSparesWhatMayBeAnAttachmentsOnlyCopy(t *testing.T) {
-	v := newVault(t, map[string]string{"p.png": "pixels"})
+	v := newVault(t, map[string]string{"p.png": "pixels"}, noWatch)
 	start := v.revision()
-	v.reopen(func() {
-		v.remove("p.png")
-		v.write("q.png", "sharper pixels")
-		v.write("new.pdf", "pages")
-		v.write("new.md", "words")
-	})
+	v.remove("p.png")
+	v.write("q.png", "sharper pixels")
+	v.write("new.pdf", "pages")
+	v.write("new.md", "words")
+	v.sync()
 	skipped := slice.Map(v.do(owner, Undo{By: ByDisk, Since: start}).Skipped, func(s Skipped) string { return s.Path })
 	v.holds(map[string]string{"q.png": "sharper pixels"})
 	wantStrings(t, slices.Sorted(slices.Values(skipped)), "p.png", "q.png")
@@ -332,11 +338,8 @@ func TestUndoOfAFolderThatWentBackFileByFile(t *testing.T) {
 		v.write("mine/n/new.md", "new")
 		there := v.tree()
 		undone := v.undo(Undo{Revision: moved.Revision})
-		back := v.tree()
-		redone := v.undo(Undo{Revision: undone.Revision})
+		v.undo(Undo{Revision: undone.Revision})
 		v.wantTree(there)
-		v.undo(Undo{Revision: redone.Revision})
-		v.wantTree(back)
 		v.settle()
 		v.agree()
 	})

@@ -78,16 +78,19 @@ func (u *undoing) repairNewerLinks() error {
 func (u *undoing) unskipMended(unmended *catalog.Catalog) error {
 	mended := map[uint64]bool{}
 	for _, c := range u.changes {
-		if c.Marks&history.Repair == 0 || !u.obstructed[c.Revision] {
+		if c.Marks&history.Repair == 0 || !u.obstructed[c.Revision] || u.spared[c.Revision] != "" {
 			continue
 		}
 		was, now := unmended.ByID(c.ID), u.cat.ByID(c.ID)
 		if was == nil || now == nil || was.Hash == now.Hash {
 			continue
 		}
-		_, written, err := u.linksChangedBy(c)
+		removed, written, err := u.linksChangedBy(c)
 		if err != nil {
 			return err
+		}
+		if slices.ContainsFunc(removed, func(l note.Link) bool { return anchorReplaced(l, written) }) {
+			continue // mending gives a link its target back, and not its anchor
 		}
 		if links := u.files[now.Path].note().Links; len(written) > 0 && len(linksNotIn(written, links)) == len(written) {
 			mended[c.Revision] = true
