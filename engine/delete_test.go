@@ -42,6 +42,32 @@ func TestADeletionSentTwiceTakesNoNamesake(t *testing.T) {
 	}
 }
 
+func TestADeletionByANameTakesNoNoteThatHasItInAnotherWay(t *testing.T) {
+	for how, other := range map[string]string{
+		"file name":        "---\ntitle: Other\n---\n",
+		"alias":            "---\ntitle: Other\naliases: [Draft]\n---\n",
+		"former permalink": "---\ntitle: Other\npermalink: draft\n---\n",
+	} {
+		t.Run(how, func(t *testing.T) {
+			kept := "old/Kept.md"
+			if how == "file name" {
+				kept = "old/Draft.md"
+			}
+			v := newVault(t, map[string]string{"new/x.md": "---\ntitle: Draft\n---\n", kept: other})
+			v.do(owner, Patch{ID: kept, Ops: []Op{{Op: "remove_property", Key: "permalink"}}})
+			v.do(owner, Delete{ID: "Draft"})
+			v.reopen()
+			v.refuse(CodeNotFound, owner, Delete{ID: "Draft"})
+			wantStrings(t, v.paths(), kept)
+
+			v.do(owner, Put{Path: "later/Draft.md", Content: []byte("made since\n")})
+			v.do(owner, Delete{ID: "Draft"})
+			v.do(owner, Restore{Path: "Draft"})
+			wantStrings(t, v.paths(), "later/Draft.md", kept)
+		})
+	}
+}
+
 func TestANoteThatWasMovedIsStillDeletedByItsTitle(t *testing.T) {
 	v := newVault(t, map[string]string{"Plan.md": "new\n"})
 	v.do(owner, Move{From: "Plan.md", To: "Archive/"})

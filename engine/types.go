@@ -1699,6 +1699,7 @@ type StoredWrite = write.StoredWrite
 // back without losing one is left alone, and listed in [Result.Skipped].
 //
 // It takes back whole calls: if the start falls inside one, all of that call goes.
+// It passes over what an earlier undo took back, unless that undo has itself been undone.
 //
 // Fields:
 //

@@ -125,7 +125,7 @@ func TestResolve(t *testing.T) {
 
 func TestAnEntrySurvivesEncoding(t *testing.T) {
 	e := entry("a/É.md=x")
-	e.Doc, e.ID, e.Revision, e.Flags, e.Tags, e.Hash, e.Stat = 1, 2, 3, Racy, []string{"t"}, [32]byte{4}, Stat{5, -6, 7, 8}
+	e.Doc, e.ID, e.Revision, e.Flags, e.Tags, e.Hash, e.Stat = 1, 2, 3, Racy, []string{"t"}, [32]byte{4}, Stat{5, -6, 7, 8, 0o640}
 	data := e.Encode()
 	if got, err := Decode(1, data); err != nil || !reflect.DeepEqual(got, e) {
 		t.Fatalf("%+v, %v", got, err)

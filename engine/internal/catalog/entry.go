@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/hex"
+	"io/fs"
 	"time"
 
 	"github.com/syncd/syncd/engine/internal/name"
@@ -10,7 +11,7 @@ import (
 )
 
 // Version changes with the encoding of an entry.
-const Version = 4
+const Version = 5
 
 // Kind is what a path holds.
 type Kind uint8
@@ -43,6 +44,7 @@ const (
 type Stat struct {
 	Size, Mtime, Ctime int64
 	Inode              uint64
+	Mode               fs.FileMode
 }
 
 // Entry is one version of one path. Once in a catalog it never changes.
@@ -143,6 +145,7 @@ func (e *Entry) Encode() []byte {
 	w.Int(e.Stat.Mtime)
 	w.Int(e.Stat.Ctime - e.Stat.Mtime)
 	w.Uint(e.Stat.Inode)
+	w.Uint(uint64(e.Stat.Mode))
 	w.Hash(e.Hash)
 	w.Text(e.OwnTitle)
 	w.Text(e.Wanted)
@@ -161,7 +164,7 @@ func Decode(doc uint32, data []byte) (*Entry, error) {
 	e := &Entry{
 		Doc: doc, Path: r.Text(), ID: r.Uint(), Revision: r.Uint(),
 		Kind: Kind(r.Uint()), Flags: Flags(r.Uint()), Declared: r.Uint() == 1,
-		Stat: Stat{Size: r.Int(), Mtime: r.Int(), Ctime: r.Int(), Inode: r.Uint()},
+		Stat: Stat{Size: r.Int(), Mtime: r.Int(), Ctime: r.Int(), Inode: r.Uint(), Mode: fs.FileMode(r.Uint())},
 		Hash: r.Hash(), OwnTitle: r.Text(), Wanted: r.Text(),
 	}
 	e.Stat.Ctime += e.Stat.Mtime

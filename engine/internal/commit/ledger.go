@@ -10,6 +10,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/history"
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/sighting"
 	"github.com/syncd/syncd/engine/internal/vault"
 	"github.com/syncd/syncd/engine/internal/view"
@@ -136,8 +137,7 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 			l.keepText(old)
 		}
 		if live && !s.Concealed() {
-			c.Kind, c.Old = history.Deleted, head.Version
-			l.log(s, c, head)
+			l.logDeletion(s, c, head, old)
 		}
 		l.replace(old, s, head)
 		return
@@ -183,6 +183,19 @@ func (l *ledger) enter(sub *Submission, s *sighting.Sighting, c history.Change) 
 		head = l.log(s, c, head)
 	}
 	l.replace(old, s, head)
+}
+
+// logDeletion also keeps what it takes to bring the file back, and to tell that its
+// deletion has been sent twice. old may be nil.
+func (l *ledger) logDeletion(s *sighting.Sighting, c history.Change, head history.Head, old *catalog.Entry) {
+	c.Kind, c.Old, c.Modes = history.Deleted, head.Version, s.Modes
+	if c.Modes == nil && old != nil {
+		c.Modes = vault.Modes{old.Stat.Mode}
+	}
+	l.log(s, c, head)
+	if s.DeletedAs != "" {
+		l.formers[name.Fold(s.DeletedAs)] = history.Former{ID: head.ID, Path: s.Path, Time: l.now}
+	}
 }
 
 // create logs a new file. One that comes back where it was deleted keeps its id.

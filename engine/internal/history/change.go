@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"encoding/binary"
+	"io/fs"
 	"iter"
 	"slices"
 	"time"
@@ -57,6 +58,8 @@ type Change struct {
 	// These let an undo put folders back. Format 1 did not have them, so there they are 0.
 	MadeDirs int // how many folders the call made to hold the file, or the folder that carried it
 	Carried  int // of a move with a whole folder: how many last parts of Path lie within that folder
+	// Modes are the permissions that a deleted file had, and then those of the folders that went with it.
+	Modes []fs.FileMode
 }
 
 // Head is what the log last said about a path.
@@ -92,9 +95,12 @@ func (t *Tx) Append(c Change) {
 	w.Text(c.From)
 	c.write(&w)
 	c.Old.write(&w)
-	if c.MadeDirs+c.Carried > 0 {
+	if c.MadeDirs+c.Carried+len(c.Modes) > 0 {
 		w.Uint(uint64(c.MadeDirs))
 		w.Uint(uint64(c.Carried))
+	}
+	for _, mode := range c.Modes {
+		w.Uint(uint64(mode))
 	}
 	t.put(changesBucket, numberKey(c.Revision), w)
 	t.state.Revision = c.Revision
@@ -112,6 +118,9 @@ func (t *Tx) decodeChange(key, value []byte) (Change, bool) {
 	}
 	if len(r.Rest()) > 0 {
 		c.MadeDirs, c.Carried = int(r.Uint()), int(r.Uint())
+	}
+	for len(r.Rest()) > 0 && r.Err() == nil {
+		c.Modes = append(c.Modes, fs.FileMode(r.Uint()))
 	}
 	return c, !t.malformed(changesBucket, r.Err())
 }

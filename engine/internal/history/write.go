@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -29,6 +30,8 @@ type Step struct {
 	Above string `json:"above,omitempty"`
 	// TakesFrom is the path that a later step cuts this one's text out of.
 	TakesFrom string `json:"takes_from,omitempty"`
+	// Modes are those of a file that the step deletes, as in [Change].
+	Modes []fs.FileMode `json:"modes,omitempty"`
 }
 
 // TextHash is a Hash that is hex in JSON.
@@ -99,7 +102,7 @@ func (t *Tx) SetReceipt(key string, r Receipt) {
 	t.putJSON(receiptsBucket, shortKey(key), r)
 }
 
-// Former is the note that last lost a permalink.
+// Former is the note that last lost a permalink, or that was deleted by some other name than its path.
 type Former struct {
 	ID   uint64    `json:"id"`
 	Path string    `json:"path"`

@@ -3,6 +3,7 @@ package lookup
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/fault"
@@ -81,18 +82,32 @@ func (f Finder) wasPath(id string) (was bool, err error) {
 	return was, err
 }
 
-// CheckNotRepeated refuses a deletion that may have been sent twice: its id was the path
-// of a note that has been deleted, and now leads to a namesake at another path.
-func (f Finder) CheckNotRepeated(id, found string) error {
-	paths := PathsFor(id, false)
-	if slices.ContainsFunc(paths, func(path string) bool { return name.Fold(path) == name.Fold(found) }) {
+// IsPathOf reports whether an id is a note's path, however that is typed.
+func IsPathOf(id, path string) bool {
+	return slices.ContainsFunc(PathsFor(id, false), func(typed string) bool { return name.Fold(typed) == name.Fold(path) })
+}
+
+// CheckNotRepeated refuses a deletion that may have been sent twice, and now leads to a
+// namesake at another path. Either its id was the path of a note that has been deleted, or
+// a note was deleted by that name since some time, when the namesake was there already.
+func (f Finder) CheckNotRepeated(id, found string, since time.Time) error {
+	if IsPathOf(id, found) {
 		return nil
 	}
 	return f.history.View(func(t *history.Tx) error {
-		for _, path := range paths {
+		paths := PathsFor(id, false)
+		for i, path := range paths {
 			if former, _ := t.Former(name.Fold(note.Slug(path))); name.Fold(former.Path) == name.Fold(path) {
-				path = former.Path // as it was spelled
+				paths[i] = former.Path // as it was spelled
 			}
+		}
+		if former, _ := t.Former(name.Fold(id)); former.Time.After(since) && f.cat.ByID(former.ID) == nil {
+			head, _ := t.Head(former.Path)
+			if namesake := f.cat.Get(found); namesake != nil && namesake.ID < head.Revision {
+				paths = append(paths, former.Path)
+			}
+		}
+		for _, path := range paths {
 			if head, _ := t.Head(path); head.Deleted && f.scope.Has(path) {
 				err := fault.Errorf(fault.CodeNotFound, "%q is deleted already, and nothing more was; if you mean %q, name it by that path", path, found)
 				err.Suggestions = []string{found}

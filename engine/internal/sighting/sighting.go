@@ -15,6 +15,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
+	"github.com/syncd/syncd/engine/internal/vault"
 	"github.com/syncd/syncd/index"
 )
 
@@ -37,6 +38,8 @@ type Sighting struct {
 	Repair            bool            // the write only mended its links
 	Revives           *history.Change // the deletion that it takes back
 	MadeDirs, Carried int             // as in history.Change
+	Modes             vault.Modes     // likewise
+	DeletedAs         string          // the name that its deletion went by, unless that was its path
 	Write             int             // its place in a batch
 	Revision          uint64          // set by the committer, if it was a change
 }

@@ -16,12 +16,12 @@ var errFolderGone = errors.New("its folder keeps being removed")
 const folderAttempts = 8
 
 // inFolder runs fn in the folder at path, which it makes if need be, and takes
-// away again if fn fails.
-func (v *Vault) inFolder(path string, fn func(folder) error) (err error) {
+// away again if fn fails. modes are those of a file in it.
+func (v *Vault) inFolder(path string, modes Modes, fn func(folder) error) (err error) {
 	var made []string
 	for range folderAttempts {
 		var d folder
-		if d, err = v.makeFolder(path, &made); err == nil {
+		if d, err = v.makeFolder(path, modes, &made); err == nil {
 			err = fn(d)
 			d.close()
 		}
@@ -36,13 +36,14 @@ func (v *Vault) inFolder(path string, fn func(folder) error) (err error) {
 }
 
 // makeFolder opens the folder at path, once it and all above it are durable.
-func (v *Vault) makeFolder(path string, made *[]string) (folder, error) {
+func (v *Vault) makeFolder(path string, modes Modes, made *[]string) (folder, error) {
 	d, err := v.openFolder("")
 	if err != nil || path == "" {
 		return d, err
 	}
-	for part := range strings.SplitSeq(path, "/") {
-		next, err := d.makeSub(part, made)
+	parts := strings.Split(path, "/")
+	for i, part := range parts {
+		next, err := d.makeSub(part, modes.ofFolder(len(parts)-i), made)
 		d.close()
 		switch {
 		case errors.Is(err, errNotDir):
@@ -57,7 +58,7 @@ func (v *Vault) makeFolder(path string, made *[]string) (folder, error) {
 	return d, nil
 }
 
-func (d folder) makeSub(base string, made *[]string) (sub folder, err error) {
+func (d folder) makeSub(base string, perm fs.FileMode, made *[]string) (sub folder, err error) {
 	sub = folder{v: d.v, path: d.join(base)}
 	sub.handle, err = d.sub(base)
 	if isMissing(err) && !errors.Is(err, errNotDir) {
@@ -65,7 +66,7 @@ func (d folder) makeSub(base string, made *[]string) (sub folder, err error) {
 		// does not take it for durable.
 		mark := new(int)
 		d.v.unsyncedDirs.Store(sub.path, mark)
-		if err = d.mkdir(base); err == nil {
+		if err = d.mkdir(base, perm); err == nil {
 			*made = append(*made, sub.path)
 		} else if !errors.Is(err, fs.ErrExist) {
 			return sub, err
@@ -110,7 +111,7 @@ func (v *Vault) rename(from, to string) error {
 	} else if info.Kind != Dir && info.Kind != File {
 		return notRegular(info.Kind)
 	}
-	return v.inFolder(name.Dir(to), func(dest folder) error {
+	return v.inFolder(name.Dir(to), nil, func(dest folder) error {
 		err := src.rename(base, dest, name.Base(to))
 		if errors.Is(err, fs.ErrExist) && src.path == dest.path && name.Fold(from) == name.Fold(to) {
 			// Where case is ignored, the name may be taken by the file itself.

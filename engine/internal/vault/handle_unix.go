@@ -89,7 +89,8 @@ func (h handle) lstat(base string) (Info, error) {
 }
 
 func infoOf(st *unix.Stat_t) Info {
-	info := Info{Kind: Other, Stat: Stat{Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino}, Evicted: isDataless(st)}
+	stat := Stat{Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino, Mode: fs.FileMode(st.Mode).Perm()}
+	info := Info{Kind: Other, Stat: stat, Evicted: isDataless(st)}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		info.Kind = File
@@ -148,8 +149,8 @@ func (h handle) sysCreate(base string, perm fs.FileMode) (*os.File, error) {
 	return os.NewFile(uintptr(fd), base), nil
 }
 
-func (h handle) sysMkdir(base string) error {
-	return uninterrupted(func() error { return unix.Mkdirat(h.fd, base, 0o777) })
+func (h handle) sysMkdir(base string, perm fs.FileMode) error {
+	return uninterrupted(func() error { return unix.Mkdirat(h.fd, base, uint32(perm)) })
 }
 
 func (h handle) sysRmdir(base string) error {

@@ -129,7 +129,7 @@ func (h handle) sysCreate(base string, perm fs.FileMode) (*os.File, error) {
 	return h.root.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 }
 
-func (h handle) sysMkdir(base string) error { return h.root.Mkdir(base, 0o777) }
+func (h handle) sysMkdir(base string, perm fs.FileMode) error { return h.root.Mkdir(base, perm) }
 
 func (h handle) sysRmdir(base string) error {
 	if info, err := h.lstat(base); err == nil && info.Kind != Dir {

@@ -46,11 +46,11 @@ func (d folder) create(base string, perm fs.FileMode) (*os.File, error) {
 	return d.sysCreate(base, perm)
 }
 
-func (d folder) mkdir(base string) error {
+func (d folder) mkdir(base string, perm fs.FileMode) error {
 	if err := d.v.before(OpMkdir, d.join(base), ""); err != nil {
 		return err
 	}
-	return d.refusedName(base, d.sysMkdir(base))
+	return d.refusedName(base, d.sysMkdir(base, perm))
 }
 
 func (d folder) rmdir(base string) error {

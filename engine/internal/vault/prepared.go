@@ -41,7 +41,7 @@ func (v *Vault) Prepare(path string, content io.Reader) (*Prepared, error) {
 	current.Close()
 	p := &Prepared{v: v, path: path}
 	p.token, p.release = v.newToken()
-	if p.draft, err = d.writeDraft(p.token, content, base); err != nil {
+	if p.draft, err = d.writeDraft(p.token, content, base, 0); err != nil {
 		p.release()
 		return nil, writeError("replace", path, goneIsChanged(err))
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 )
@@ -12,10 +13,11 @@ import (
 type Hash = [sha256.Size]byte
 
 // Stat is what tells, without reading it, that a file has changed. Times are
-// Unix nanoseconds. On Windows, Ctime is the creation time and Inode is zero.
+// Unix nanoseconds. On Windows, Ctime is the creation time, and Inode and Mode are zero.
 type Stat struct {
 	Size, Mtime, Ctime int64
 	Inode              uint64
+	Mode               fs.FileMode // only the permissions
 }
 
 // Kind is what a path names.

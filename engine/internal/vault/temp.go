@@ -81,10 +81,11 @@ type draft struct {
 
 // writeDraft is the one function that puts bytes into the vault. If like is not
 // "", the draft takes the mode, owner and attributes of the file of that name.
-func (d folder) writeDraft(t token, content io.Reader, like string) (draft, error) {
+// If mode is not 0, it takes that.
+func (d folder) writeDraft(t token, content io.Reader, like string, mode fs.FileMode) (draft, error) {
 	dr := draft{name: t.draftName()}
 	perm := fs.FileMode(0o666)
-	if like != "" {
+	if like != "" || mode != 0 {
 		perm = 0o600 // the old file may be private
 	}
 	f, err := d.create(dr.name, perm)
@@ -97,6 +98,9 @@ func (d folder) writeDraft(t token, content io.Reader, like string) (draft, erro
 		if err = d.v.before(OpSetMeta, path, ""); err == nil {
 			err = d.imitate(dr.name, f, like)
 		}
+	}
+	if err == nil && mode != 0 {
+		_ = f.Chmod(mode) // on a disk that refuses, it stays private
 	}
 	if err == nil {
 		if err = d.v.before(OpSync, path, ""); err == nil {

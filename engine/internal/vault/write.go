@@ -16,14 +16,19 @@ type Keep func(path string, content io.Reader) error
 // Create writes a new file, making its folders. It fails with fs.ErrExist if the
 // name is taken, and so never displaces anything for a Keep.
 func (v *Vault) Create(path string, content io.Reader) (Info, error) {
+	return v.Recreate(path, content, nil)
+}
+
+// Recreate is Create for a file that comes back, with the permissions that it had.
+func (v *Vault) Recreate(path string, content io.Reader, modes Modes) (Info, error) {
 	if _, err := Clean(path); err != nil {
 		return Info{}, err
 	}
 	t, release := v.newToken()
 	defer release()
 	var info Info
-	err := v.inFolder(name.Dir(path), func(d folder) error {
-		dr, err := d.writeDraft(t, content, "")
+	err := v.inFolder(name.Dir(path), modes, func(d folder) error {
+		dr, err := d.writeDraft(t, content, "", modes.ofFile())
 		if isMissing(err) && dr.hash == (Hash{}) {
 			return errFolderGone // and none of the content is consumed
 		} else if err != nil {

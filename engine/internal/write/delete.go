@@ -46,11 +46,15 @@ func (w Delete) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	if w.IfMatch == "" || w.IfMatch == "*" {
-		if err := p.lookup.In(p.cat, p.scope, false).CheckNotRepeated(w.ID, f.path); err != nil {
+		if err := p.lookup.In(p.cat, p.scope, false).CheckNotRepeated(w.ID, f.path, p.env.Now().Add(-handoverRisk)); err != nil {
 			return Result{}, err
 		}
 	}
-	return p.delete(f, w.IfMatch == "")
+	result, err := p.delete(f, w.IfMatch == "")
+	if err == nil && !lookup.IsPathOf(w.ID, f.path) {
+		p.lastStep[f.path].deletedAs = w.ID
+	}
+	return result, err
 }
 
 // DeleteFile removes an attachment. The bytes stay in history.

@@ -35,6 +35,8 @@ func (p *plan) execute() (BatchResult, error) {
 	for _, s := range p.steps {
 		if s.arrives() {
 			s.made = p.missingFolders(s.path)
+		} else if !s.next.exists() {
+			s.modes = p.modesOf(s)
 		}
 		intent.Steps = append(intent.Steps, s.record())
 		for _, path := range s.paths() {
@@ -106,6 +108,14 @@ func (p *plan) execute() (BatchResult, error) {
 	return p.reply(sub.Sightings, sub.Outcome), nil
 }
 
+// modesOf returns the permissions of what a deletion takes away, before any step is made.
+func (p *plan) modesOf(s *step) vault.Modes {
+	if origin := s.old.origin; origin != "" && origin != s.path { // an earlier step moves it
+		return p.vault.ModesOf(origin, 0)
+	}
+	return p.vault.ModesOf(s.path, s.tidy)
+}
+
 func (p *plan) content(f *file) (io.ReadCloser, error) {
 	switch {
 	case f.data != nil:
@@ -118,12 +128,13 @@ func (p *plan) content(f *file) (io.ReadCloser, error) {
 }
 
 // swap puts content at a path that holds old. The zero hash and nil content are no file.
-func (wr *Writer) swap(path string, old history.Hash, content io.Reader) (vault.Info, error) {
+// modes are for a file that comes back, and may be nil.
+func (wr *Writer) swap(path string, old history.Hash, content io.Reader, modes vault.Modes) (vault.Info, error) {
 	switch {
 	case content == nil:
 		return vault.Info{}, wr.vault.Remove(path, old, wr.committer.Rescue)
 	case old == history.Hash{}:
-		return wr.vault.Create(path, content)
+		return wr.vault.Recreate(path, content, modes)
 	}
 	return wr.vault.Replace(path, content, old, wr.committer.Rescue)
 }

@@ -75,16 +75,18 @@ func (w Restore) plan(p *plan) (Result, error) {
 	if err == nil {
 		next, err = p.asRestored(old, next)
 	}
-	if err == nil {
-		_, err = p.replace(old, next)
-	}
 	if err != nil {
 		return Result{}, err
 	}
-	if !old.exists() {
-		return resultFor(actionCreated, next), nil
+	s, err := p.replace(old, next)
+	if err != nil || old.exists() {
+		return resultFor(actionUpdated, next), err
 	}
-	return resultFor(actionUpdated, next), nil
+	return resultFor(actionCreated, next), p.history.View(func(t *history.Tx) error {
+		deletion, _ := t.Change(past.Head.Revision)
+		s.modes = deletion.Modes
+		return nil
+	})
 }
 
 // past returns a path's versions, with whatever the plan has just found on disk.

@@ -135,7 +135,7 @@ func (wr *Writer) reverse(s history.Step) error {
 		defer old.Close()
 		content = old
 	}
-	_, err = wr.swap(s.Path, s.New, content)
+	_, err = wr.swap(s.Path, s.New, content, s.Modes)
 	return err
 }
 
@@ -175,7 +175,7 @@ func (wr *Writer) dropCopy(path, home string, hash history.Hash) error {
 	if err := errors.Join(wr.committer.Rescue(home, content), content.Close()); err != nil {
 		return err
 	}
-	if _, err = wr.swap(path, hash, nil); errors.Is(err, vault.ErrChanged) {
+	if _, err = wr.swap(path, hash, nil, nil); errors.Is(err, vault.ErrChanged) {
 		return fs.ErrExist
 	}
 	return err
@@ -207,7 +207,7 @@ func (wr *Writer) mergeBack(s *step) error {
 		if err := wr.committer.Rescue(s.path, bytes.NewReader(now)); err != nil {
 			return err
 		}
-		if _, err := wr.swap(s.path, sha256.Sum256(now), strings.NewReader(merged)); !errors.Is(err, vault.ErrChanged) {
+		if _, err := wr.swap(s.path, sha256.Sum256(now), strings.NewReader(merged), nil); !errors.Is(err, vault.ErrChanged) {
 			return err
 		}
 	}

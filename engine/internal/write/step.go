@@ -35,6 +35,10 @@ type step struct {
 	takesFrom string
 	// tidy is how many folders over the place that it vacates go too, if they are left empty.
 	tidy int
+	// modes are the permissions of a file that it deletes, or brings back.
+	modes vault.Modes
+	// deletedAs is the name that a deletion went by, unless that was the path.
+	deletedAs string
 
 	// These are set as it is carried out.
 	prepared *vault.Prepared
@@ -61,7 +65,7 @@ func (s *step) vacated() string { return cmp.Or(s.from, s.path) }
 func (s *step) record() history.Step {
 	r := history.Step{Path: s.path, From: s.from, TakesFrom: s.takesFrom, Above: above(name.Dir(s.path), s.made)}
 	if s.from == "" {
-		r.Old, r.New = s.old.hash, s.next.hash
+		r.Old, r.New, r.Modes = s.old.hash, s.next.hash, s.modes
 	} else if !s.isFolder() {
 		r.Old = s.carried[0].hash
 	}

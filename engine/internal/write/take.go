@@ -175,7 +175,7 @@ func (p *plan) swapIn(s *step) (err error) {
 		defer opened.Close()
 		content = opened
 	}
-	s.info, err = p.swap(s.path, s.old.hash, content)
+	s.info, err = p.swap(s.path, s.old.hash, content, s.modes)
 	return err
 }
 
@@ -195,6 +195,7 @@ func sightingOf(f *file) *sighting.Sighting {
 func (p *plan) sightings() (sightings []*sighting.Sighting) {
 	add := func(s *step, seen *sighting.Sighting, stat vault.Stat) {
 		seen.Repair, seen.Revives, seen.Write, seen.MadeDirs = s.repair, s.revives, s.write, s.made
+		seen.Modes, seen.DeletedAs = s.modes, s.deletedAs
 		if seen.Entry != nil {
 			stat.Size = seen.Entry.Stat.Size
 			seen.Entry.Stat = catalog.Stat(stat)

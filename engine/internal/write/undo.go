@@ -291,7 +291,7 @@ func (u *undoing) revive(c history.Change) (reason string, err error) {
 	if err != nil {
 		return "", err
 	}
-	s.revives = &c
+	s.revives, s.modes = &c, c.Modes
 	u.markUndone(c.Path, c.Revision)
 	u.track(next, &catalog.Entry{ID: c.ID})
 	u.spelled[c.ID] = &note.Note{}
