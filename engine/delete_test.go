@@ -62,10 +62,27 @@ func TestADeletionByANameTakesNoNoteThatHasItInAnotherWay(t *testing.T) {
 
 			v.do(owner, Put{Path: "later/Draft.md", Content: []byte("made since\n")})
 			v.do(owner, Delete{ID: "Draft"})
-			v.do(owner, Restore{Path: "Draft"})
-			wantStrings(t, v.paths(), "later/Draft.md", kept)
+			wantStrings(t, v.paths(), kept)
 		})
 	}
+}
+
+func TestTheNameThatADeletionWentByLeadsToNoLaterNote(t *testing.T) {
+	v := newVault(t, map[string]string{"Untitled.md": "---\ntitle: Shopping\n---\n", "d/Draft.md": "d\n"})
+	v.do(owner, Delete{ID: "Shopping"})
+	v.do(owner, Move{From: "d/Draft.md", To: "d/Shopping.md"})
+	v.do(owner, Delete{ID: "Shopping"}) // it got the name since
+	v.do(owner, Put{Path: "d/Shopping.md", Content: []byte("my novel\n")})
+	v.do(owner, Move{From: "d/Shopping.md", To: "Novel.md"})
+	v.refuse(CodeNotFound, owner, Delete{ID: "Shopping"})
+	wantStrings(t, v.paths(), "Novel.md")
+}
+
+func TestANoteIsRestoredByTheNameThatDeletedIt(t *testing.T) {
+	v := newVault(t, map[string]string{"Inbox/Loose Ends.md": "ends\n"})
+	v.do(owner, Delete{ID: "Loose Ends"})
+	v.do(owner, Restore{Path: "Loose Ends"})
+	v.wantText("Inbox/Loose Ends.md", "ends\n")
 }
 
 func TestANoteThatWasMovedIsStillDeletedByItsTitle(t *testing.T) {

@@ -194,7 +194,7 @@ func (l *ledger) logDeletion(s *sighting.Sighting, c history.Change, head histor
 	}
 	l.log(s, c, head)
 	if s.DeletedAs != "" {
-		l.formers[name.Fold(s.DeletedAs)] = history.Former{ID: head.ID, Path: s.Path, Time: l.now}
+		l.formers[history.DeletedAs(name.Fold(s.DeletedAs))] = history.Former{ID: head.ID, Path: s.Path, Time: l.now}
 	}
 }
 

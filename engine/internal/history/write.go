@@ -102,12 +102,16 @@ func (t *Tx) SetReceipt(key string, r Receipt) {
 	t.putJSON(receiptsBucket, shortKey(key), r)
 }
 
-// Former is the note that last lost a permalink, or that was deleted by some other name than its path.
+// Former is the note that last lost a permalink.
 type Former struct {
 	ID   uint64    `json:"id"`
 	Path string    `json:"path"`
 	Time time.Time `json:"time"`
 }
+
+// DeletedAs returns the key of the [Former] that records which note a folded name last
+// deleted. It is no permalink, so that name leads nowhere by it.
+func DeletedAs(name string) string { return "\x00deleted as " + name }
 
 // Former returns the note that last lost a folded permalink.
 func (t *Tx) Former(permalink string) (f Former, ok bool) {

@@ -101,11 +101,8 @@ func (f Finder) CheckNotRepeated(id, found string, since time.Time) error {
 				paths[i] = former.Path // as it was spelled
 			}
 		}
-		if former, _ := t.Former(name.Fold(id)); former.Time.After(since) && f.cat.ByID(former.ID) == nil {
-			head, _ := t.Head(former.Path)
-			if namesake := f.cat.Get(found); namesake != nil && namesake.ID < head.Revision {
-				paths = append(paths, former.Path)
-			}
+		if earlier, _ := t.Former(history.DeletedAs(name.Fold(id))); earlier.Time.After(since) && !arrivedAfter(t, found, earlier) {
+			paths = append(paths, earlier.Path)
 		}
 		for _, path := range paths {
 			if head, _ := t.Head(path); head.Deleted && f.scope.Has(path) {
@@ -115,6 +112,15 @@ func (f Finder) CheckNotRepeated(id, found string, since time.Time) error {
 			}
 		}
 		return nil
+	})
+}
+
+// arrivedAfter reports whether the file at a path was made or moved since a note's deletion.
+func arrivedAfter(t *history.Tx, path string, deleted history.Former) bool {
+	head, _ := t.Head(path)
+	deletion, _ := t.Head(deleted.Path)
+	return slices.ContainsFunc(t.Lineage(head.Revision), func(c history.Change) bool {
+		return c.Revision > deletion.Revision && (c.Kind == history.Created || c.Kind == history.Moved)
 	})
 }
 

@@ -160,8 +160,10 @@ func (f Finder) PastPath(id string) (path string, err error) {
 				paths = append(paths, former.Path)
 			}
 		}
-		if former, found := t.Former(name.Fold(id)); found && entry == nil {
-			paths = append(paths, former.Path)
+		for _, key := range [...]string{name.Fold(id), history.DeletedAs(name.Fold(id))} {
+			if former, found := t.Former(key); found && entry == nil {
+				paths = append(paths, former.Path)
+			}
 		}
 		for _, candidate := range paths {
 			head, _ := t.Head(candidate)
