@@ -125,3 +125,30 @@ func TestUndoOfAWriterWhoHasUndoneSomeOfItsWork(t *testing.T) {
 		v.holds(map[string]string{"a.md": "a\n", "n.md": "[[a]]\n"})
 	})
 }
+
+func TestAChangeStandsAgainOnceAHunkOfItsUndoIsTakenBack(t *testing.T) {
+	v, person := newVault(t, map[string]string{"a.md": "1\n2\n3\n4\n5\n6\n7\n8\n"}), Caller{Name: "person"}
+	v.do(reviewed, put("a.md", "y\n1\n2\n3\n4\n5\n6\n7\n8\nx\n"))
+	v.do(person, allOfReviewed)
+	work, err := v.Review(t.Context(), owner, ReviewRequest{By: person.Name, Since: "0"})
+	v.must(err)
+	v.do(owner, Undo{By: person.Name, FromStart: true, Hunks: new(allHunks(work.Files)[:1])})
+	wantStrings(t, outline(v.review()), "updated a.md +y")
+	v.undo(allOfReviewed)
+	v.holds(map[string]string{"a.md": "1\n2\n3\n4\n5\n6\n7\n8\n"})
+}
+
+func TestAChangeThatWasInNoHunkStaysUndoable(t *testing.T) {
+	for how, rewritten := range map[string]string{"reworded": "uno\n2\n3\njunk\n", "removed": "one\n2\n3\njunk\n"} {
+		t.Run(how, func(t *testing.T) {
+			v := newVault(t, map[string]string{"a.md": "one\n2\n3\n"})
+			v.do(reviewed, put("a.md", "one WRONG\n2\n3\n"))
+			v.do(reviewed, appendTo("a", "junk"))
+			other := v.do(Caller{Name: "other"}, put("a.md", rewritten))
+			v.do(owner, hunksOf(allHunks(v.review())...))
+			v.undo(Undo{Revision: other.Revision})
+			v.undo(allOfReviewed)
+			v.holds(map[string]string{"a.md": "one\n2\n3\n"})
+		})
+	}
+}

@@ -16,6 +16,14 @@ func (t *Tx) SetUndo(revision uint64, undid []uint64) {
 	t.putJSON(undosBucket, numberKey(revision), undid)
 }
 
+// MakePartial is for a revision of which some hunks have been taken back. If an undo made it,
+// a part of what that took back is there again, so none of it counts as taken back whole.
+func (t *Tx) MakePartial(revision uint64) {
+	if t.get(undosBucket, numberKey(revision)) != nil {
+		t.SetUndo(revision, nil)
+	}
+}
+
 // Undos is what the undos within a stretch of the log took back.
 type Undos struct {
 	undid    map[uint64][]uint64 // by the revision that an undo made

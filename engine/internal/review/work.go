@@ -104,6 +104,10 @@ type Remains struct {
 	// ContentRevisions are the changes that are gone once all of Content is taken back.
 	// MoveRevisions are those that go with the move: the standing ones and their repairs.
 	ContentRevisions, MoveRevisions []uint64
+	// Revisions are all the changes that Content is made from, even those that it holds only in part.
+	Revisions []uint64
+
+	partly bool // Content lacks some of the changes, which others have rewritten
 }
 
 // Each visits the files where some of the work remains, in the order of their paths.
@@ -145,13 +149,17 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 		}
 	}
 	for _, f := range order {
-		lost := len(w.Lost)
 		r, err := w.content(files, f.id, folded)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if len(w.Lost) == lost {
-			r.ContentRevisions = w.contentRevisions(f.id, folded)
+		for _, c := range w.files[f.id] {
+			if c.Kind != history.Moved && !folded(c) {
+				r.Revisions = append(r.Revisions, c.Revision)
+			}
+		}
+		if !r.partly {
+			r.ContentRevisions = w.wholeAmong(f.id, r.Revisions)
 		}
 		r.Content = contentOf(r.Edit)
 		r.Path, r.Kind, r.Binary, r.Hunks = f.path, cmp.Or(r.Kind, kindOf(r.Edit)), r.Edit.Binary, r.Content.Hunks
@@ -174,19 +182,19 @@ func (w *Work) Each(ctx context.Context, files Files, visit func(Remains) error)
 	return nil
 }
 
-// contentRevisions returns the changes that a file's hunks hold whole. One that an undo has
+// wholeAmong returns those of a file's changes that its hunks hold whole. One that an undo has
 // taken some hunks out of is not among them, since undoing that undo brings those back.
-func (w *Work) contentRevisions(id uint64, folded func(history.Change) bool) (revisions []uint64) {
-	for _, c := range w.files[id] {
-		if c.Kind == history.Moved || folded(c) || c.Revision < w.partial[id] {
+func (w *Work) wholeAmong(id uint64, revisions []uint64) (whole []uint64) {
+	for _, revision := range revisions {
+		if revision < w.partial[id] {
 			continue
 		}
-		revisions = append(revisions, c.Revision)
-		if deletion := w.replaced[c.Revision]; deletion != 0 {
-			revisions = append(revisions, deletion)
+		whole = append(whole, revision)
+		if deletion := w.replaced[revision]; deletion != 0 {
+			whole = append(whole, deletion)
 		}
 	}
-	return revisions
+	return whole
 }
 
 // deletionStands reports whether the writer deleted a file that is gone, and nobody has restored it.
@@ -281,7 +289,8 @@ func (w *Work) content(files Files, id uint64, folded func(history.Change) bool)
 		r.Edit.Old = history.TextHash(r.Old.Hash)
 		return r, nil
 	}
-	before, err := w.without(files, string(now), own, repairs)
+	before, partly, err := w.without(files, string(now), own, repairs)
+	r.partly = partly
 	if r.Deletion == nil {
 		r.Edit.After = now
 	}
@@ -295,8 +304,9 @@ func (w *Work) content(files Files, id uint64, folded func(history.Change) bool)
 }
 
 // without takes changes out of a text, newest first. The repairs go too, since they may
-// have changed the writer's own lines, and are then made again.
-func (w *Work) without(files Files, text string, own, repairs []history.Change) (string, error) {
+// have changed the writer's own lines, and are then made again. partly reports that
+// some of the changes were no longer there whole, or that history has lost them.
+func (w *Work) without(files Files, text string, own, repairs []history.Change) (_ string, partly bool, _ error) {
 	all := slices.Concat(own, repairs)
 	slices.SortFunc(all, func(a, b history.Change) int { return cmp.Compare(b.Revision, a.Revision) })
 	for len(all) > 0 {
@@ -307,11 +317,15 @@ func (w *Work) without(files Files, text string, own, repairs []history.Change) 
 		old, written, err := Versions(files, run)
 		switch {
 		case errors.Is(err, history.ErrGone):
-			w.Lost = append(w.Lost, run)
+			w.Lost, partly = append(w.Lost, run), true
 		case err != nil:
-			return "", err
+			return "", false, err
 		default:
-			text = merge.Without(old, written, text)
+			with := text
+			if text = merge.Without(old, written, text); with != written {
+				again, conflicts := merge.Merge(old, text, written)
+				partly = partly || len(conflicts) > 0 || again != with
+			}
 		}
 	}
 	for _, c := range repairs {
@@ -319,8 +333,8 @@ func (w *Work) without(files Files, text string, own, repairs []history.Change) 
 		if err == nil {
 			text = merge.Repeat(old, written, text)
 		} else if !errors.Is(err, history.ErrGone) {
-			return "", err
+			return "", false, err
 		}
 	}
-	return text, nil
+	return text, partly, nil
 }

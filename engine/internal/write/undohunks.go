@@ -126,10 +126,15 @@ func (u *undoing) takeBackContent(r review.Remains, chosen review.Chosen) error 
 	if err == nil {
 		_, err = u.replace(f, next)
 	}
-	if err == nil && !slices.ContainsFunc(r.Content.Hunks, func(h review.DiffHunk) bool { return !chosen.Has(h) }) {
+	if err != nil {
+		return err
+	}
+	if len(r.ContentRevisions) == 0 || slices.ContainsFunc(r.Content.Hunks, func(h review.DiffHunk) bool { return !chosen.Has(h) }) {
+		u.undos.cutInto = append(u.undos.cutInto, r.Revisions...)
+	} else {
 		u.markUndone(r.Path, r.ContentRevisions...)
 	}
-	return err
+	return nil
 }
 
 func (u *undoing) takeBackDeletion(r review.Remains) error {

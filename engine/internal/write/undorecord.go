@@ -10,6 +10,7 @@ import (
 // An undoRecord is what history must know of a plan's undos, and their steps do not say.
 type undoRecord struct {
 	undid      map[stepFile][]uint64 // the revisions that are taken back whole
+	cutInto    []uint64              // those of which only some hunks are
 	withFolder map[*step]folderMove  // the renames by which a folder goes back file by file
 }
 
@@ -62,6 +63,12 @@ func (p *plan) markFolderMoves(sightings []*sighting.Sighting) {
 
 // storeUndos records what the plan took back, in the transaction that logs its changes.
 func (p *plan) storeUndos(t *history.Tx, sightings []*sighting.Sighting) {
+	if p.undos == nil {
+		return
+	}
+	for _, revision := range p.undos.cutInto {
+		t.MakePartial(revision)
+	}
 	for s, seen := range p.undoSightings(sightings) {
 		if seen.Revision != 0 {
 			t.SetUndo(seen.Revision, p.undos.undid[stepFile{step: s, path: seen.Path}])
