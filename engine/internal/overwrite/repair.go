@@ -67,22 +67,13 @@ func (call *repairCall) causesOf(h *history.Store, repair history.Change) ([]*ca
 		parse = note.ParseCanvas
 	}
 	causes := slices.Clone(call.byFile[repair.ID])
-	for _, link := range LinksOnlyIn(parse(before), parse(after)) {
+	for _, link := range note.LinksNotIn(parse(before).Links, parse(after).Links) {
 		causes = append(causes, call.byLink[catalog.LinkKey(link.Target)]...)
 	}
 	if len(causes) == 0 {
 		return call.all, nil
 	}
 	return causes, nil
-}
-
-// LinksOnlyIn returns the links of one version of a file that another does not have.
-func LinksOnlyIn(version, other *note.Note) []note.Link {
-	shared := map[[2]string]bool{}
-	for _, link := range other.Links {
-		shared[[2]string{link.Target, link.Anchor}] = true
-	}
-	return slices.DeleteFunc(slices.Clone(version.Links), func(link note.Link) bool { return shared[[2]string{link.Target, link.Anchor}] })
 }
 
 // takenBack reports whether the file is now where it was before the change, and, if

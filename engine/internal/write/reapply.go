@@ -88,7 +88,7 @@ func outdatedRepair(p *plan, c history.Change, current, next *file) bool {
 		return false
 	}
 	from := p.cat.ByID(c.ID)
-	return overwrite.Needless(p.history, c) || slices.ContainsFunc(overwrite.LinksOnlyIn(next.note(), current.note()), func(link note.Link) bool {
+	return overwrite.Needless(p.history, c) || slices.ContainsFunc(note.LinksNotIn(next.note().Links, current.note().Links), func(link note.Link) bool {
 		to := p.cat.Resolve(from, link)
 		return to == nil || !p.scope.Sees(to) // a hidden file must look like none
 	})

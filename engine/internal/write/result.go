@@ -139,3 +139,31 @@ func (p *plan) reply(sightings []*sighting.Sighting, out commit.Outcome) BatchRe
 	}
 	return reply
 }
+
+// summary names the file that the steps were about, if there is just one.
+func (p *plan) summary(steps []*step) Result {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.idle() })
+	main := slices.DeleteFunc(slices.Clone(steps), func(s *step) bool {
+		return s.repair || !p.scope.Has(s.path) && !s.isFolder() || s.from != "" && len(s.carried) == 0
+	})
+	switch {
+	case len(steps) == 0:
+		return Result{Action: actionUnchanged}
+	case len(main) != 1:
+		return Result{Action: actionUpdated}
+	}
+	switch s := main[0]; {
+	case s.isFolder():
+		return Result{Action: actionMoved, Path: s.path, From: s.from}
+	case s.from != "":
+		result := resultFor(actionMoved, p.files[s.path])
+		result.From = s.from
+		return result
+	case !s.next.exists():
+		return resultFor(actionDeleted, s.old)
+	case !s.old.exists():
+		return resultFor(actionCreated, s.next)
+	default:
+		return resultFor(actionUpdated, s.next)
+	}
+}

@@ -92,7 +92,7 @@ func (u *undoing) unskipMended(unmended *catalog.Catalog) error {
 		if slices.ContainsFunc(removed, func(l note.Link) bool { return anchorReplaced(l, written) }) {
 			continue // mending gives a link its target back, and not its anchor
 		}
-		if links := u.files[now.Path].note().Links; len(written) > 0 && len(linksNotIn(written, links)) == len(written) {
+		if links := u.files[now.Path].note().Links; len(written) > 0 && len(note.LinksNotIn(written, links)) == len(written) {
 			mended[c.Revision] = true
 			u.markUndone(now.Path, c.Revision)
 		}
@@ -114,16 +114,7 @@ func (u *undoing) linksChangedBy(c history.Change) (removed, written []note.Link
 	if before == nil || after == nil {
 		return nil, nil, nil
 	}
-	return linksNotIn(before.Links, after.Links), linksNotIn(after.Links, before.Links), nil
-}
-
-// linksNotIn returns the links whose target and anchor none of the others has.
-func linksNotIn(links, others []note.Link) []note.Link {
-	spelled := map[[2]string]bool{}
-	for _, l := range others {
-		spelled[[2]string{l.Target, l.Anchor}] = true
-	}
-	return slices.DeleteFunc(slices.Clone(links), func(l note.Link) bool { return spelled[[2]string{l.Target, l.Anchor}] })
+	return note.LinksNotIn(before.Links, after.Links), note.LinksNotIn(after.Links, before.Links), nil
 }
 
 // rewrittenSince reports whether others have left a note otherwise than it was at a revision.
