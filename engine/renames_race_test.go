@@ -162,6 +162,7 @@ func TestARenameDuringALongWriteIsAMove(t *testing.T) {
 		steps, from string // the note that is followed ends at b.md
 		seen        string // before the write goes on
 		meanwhile   func(*testVault)
+		passing     []string // the versions that were seen at b.md as the write was taken back there
 	}{
 		"of a note that it has changed": {steps: "1>b", from: "1.md", seen: "b.md"},
 		"of one that it has not": {steps: "3>b", from: "3.md", seen: "b.md", meanwhile: func(v *testVault) {
@@ -172,7 +173,7 @@ func TestARenameDuringALongWriteIsAMove(t *testing.T) {
 		"while another write is refused": {steps: "1>b", from: "1.md", seen: "b.md", meanwhile: func(v *testVault) {
 			v.refuse(CodeHashMismatch, owner, Put{Path: "other.md", IfMatch: hashOf("not this")})
 		}},
-		"that is taken back": {steps: "1>b 3>c", from: "1.md", seen: "b.md c.md"},
+		"that is taken back": {steps: "1>b 3>c", from: "1.md", seen: "b.md c.md", passing: []string{"one #old", "one #new"}},
 		"that is taken back before it is seen": {steps: "1>b 3>c", from: "1.md", seen: "c.md", meanwhile: func(v *testVault) {
 			v.reconciler.OnLooked = func() { v.lookOnce("b.md") } // just before 1.md would count as deleted
 		}},
@@ -211,7 +212,9 @@ func TestARenameDuringALongWriteIsAMove(t *testing.T) {
 			v.must(written())
 			v.sync()
 			was := files[tc.from]
-			wantStrings(t, v.versions("b.md"), strings.Replace(was, "#old", "#new", 1), was, "first")
+			wantStrings(t, v.versions("b.md"), slices.Concat([]string{strings.Replace(was, "#old", "#new", 1)}, tc.passing, []string{was, "first"})...)
+			v.do(owner, Undo{By: "owner", FromStart: true})
+			v.wantText("b.md", was)
 			v.agree()
 		})
 	}

@@ -109,8 +109,8 @@ func (l *ledger) takenFromWrite(sub *Submission) (from string, found bool) {
 	return "", false
 }
 
-// A stray is a file that a call changed and could not change back, since it had left its
-// path by then. The log never had those bytes, so nothing else would know it by them.
+// A stray is a file that a call changed, and that left its path before the call was taken
+// back. A look may have found it with the call's bytes, which the log never had.
 type stray struct {
 	path  string
 	since time.Time

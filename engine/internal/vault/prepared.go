@@ -59,6 +59,7 @@ func (p *Prepared) install(old Hash, keep Keep, sync bool) (info Info, err error
 	}()
 	d, base, err := p.v.openParent(p.path)
 	if err != nil {
+		p.v.lostDraft.Store(true)
 		return Info{}, goneIsChanged(err)
 	}
 	defer d.close()
@@ -82,13 +83,19 @@ func (p *Prepared) Discard() {
 	if p == nil || p.release == nil {
 		return
 	}
-	if d, _, err := p.v.openParent(p.path); err == nil { // else the next scan finds it
+	if d, _, err := p.v.openParent(p.path); err == nil {
 		d.discard(p.draft.name)
 		d.close()
+	} else {
+		p.v.lostDraft.Store(true)
 	}
 	p.release()
 	p.release = nil
 }
+
+// LostDraft reports, once, that prepared content could not be removed, as when its folder
+// was renamed. A scan finds it.
+func (v *Vault) LostDraft() bool { return v.lostDraft.Swap(false) }
 
 // SyncDir makes the replacements that were installed in a folder durable.
 func (v *Vault) SyncDir(dir string) error {

@@ -42,6 +42,7 @@ type Vault struct {
 	lost    bool // the last Check failed
 
 	liveTemps    sync.Map // tokens of the temp files of writes under way
+	lostDraft    atomic.Bool
 	unsyncedDirs sync.Map // paths of new folders whose parent is not fsynced yet
 
 	displaced Displaced

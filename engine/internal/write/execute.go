@@ -179,6 +179,7 @@ func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
 		if s.from == "" && s.old.exists() && s.next.size > 0 {
 			if _, err := p.vault.Lstat(s.path); fault.IsAbsent(err) {
 				p.committer.NoteStray(s.path, s.next.hash)
+				p.settled = false // so that the next attempt knows where it went
 			}
 		}
 		for _, path := range s.paths() {

@@ -45,6 +45,7 @@ type plan struct {
 	undos    *undoRecord  // only if the call has an undo
 
 	followUps []followUp
+	saved     map[string]bool // the notes that were saved since planning began, once follow-ups run
 	browsed   map[string]bool // read by rewrite, so a change there does not spoil the plan
 	replans   int
 
@@ -91,6 +92,9 @@ func (p *plan) close() {
 	p.committer.EndAccess(p.accesses, p.claims)
 	for _, s := range p.steps {
 		s.prepared.Discard()
+	}
+	if p.vault.LostDraft() {
+		p.reconciler.ScanTree("", reconcile.Hint{})
 	}
 	if p.view != nil {
 		p.view.Release()

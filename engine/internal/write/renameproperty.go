@@ -10,6 +10,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/catalog"
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/fault"
+	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/settings"
 )
 
@@ -78,6 +79,16 @@ func (w RenameProperty) plan(p *plan) (Result, error) {
 		}
 	}
 	if w.Query == "" {
+		p.follow(func(_ string, f *file) error {
+			if n := f.note(); n == nil || !name.IsNote(f.path) || !p.scope.Has(f.path) || !edit.MayHaveKey(n, w.From) {
+				return nil
+			}
+			reason, err := w.renameIn(p, f)
+			if reason != "" {
+				p.skipLate(Skipped{Path: f.path, Reason: reason})
+			}
+			return err
+		})
 		p.skipTooLarge(&result)
 		if err := p.renameInBases(edit.BaseRenaming{Kind: bases.RefProperty, From: w.From, To: w.To}, &result); err != nil {
 			return Result{}, err

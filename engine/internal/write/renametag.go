@@ -40,12 +40,23 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	from := name.FoldTag(edit.BareTag(w.From))
+	isTagged := func(e *catalog.Entry) bool {
+		return p.scope.Sees(e) && slices.ContainsFunc(e.Tags, func(tag string) bool { return name.FoldTag(tag) == from || name.Under(name.FoldTag(tag), from) })
+	}
 	var tagged []*catalog.Entry
 	for e := range p.cat.All() {
-		if p.scope.Sees(e) && slices.ContainsFunc(e.Tags, func(tag string) bool { return name.FoldTag(tag) == from || name.Under(name.FoldTag(tag), from) }) {
+		if isTagged(e) {
 			tagged = append(tagged, e)
 		}
 	}
+	p.follow(func(_ string, f *file) error {
+		if e := f.entry(); e.Kind == catalog.Note && isTagged(e) {
+			late, err := p.patchEach([]*catalog.Entry{e}, ops, fault.CodeBadFrontmatter)
+			p.skipLate(late.Skipped...)
+			return err
+		}
+		return nil
+	})
 	result, err := p.patchEach(tagged, ops, fault.CodeBadFrontmatter)
 	if err == nil {
 		err = w.renameInCanvases(p, &result)

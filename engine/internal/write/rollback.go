@@ -58,6 +58,7 @@ func (wr *Writer) setReach(intent *history.Intent, reach int) error {
 // If text was cut out of one that is left alone, the file that took the text stays too.
 func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step int) error) error {
 	leftAlone := map[string]bool{}
+	var renamed []history.Step // or deleted
 	runStarts := map[int]bool{}
 	for i := 0; i < steps; i = nextReach(intent.Steps, i) {
 		runStarts[i] = true
@@ -69,6 +70,9 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 			err = wr.takeBack(s, edited != nil)
 		}
 		if errors.Is(err, vault.ErrChanged) {
+			if wr.hasLeft(s) {
+				renamed = append(renamed, s)
+			}
 			if edited != nil {
 				err = edited(i)
 			} else if now, _ := wr.examiner.Hash(s.Path); now == history.Hash(s.Old) {
@@ -77,6 +81,9 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 		}
 		if errors.Is(err, errEntangled) || edited == nil && errors.Is(err, vault.ErrChanged) {
 			leftAlone[s.Path], err = true, nil
+			if !wr.hasLeft(s) {
+				wr.env.Log.Warn("a file was edited during a write that did not finish, and may still have that write's change", "path", s.Path)
+			}
 		}
 		if err == nil && runStarts[i] && i > 0 && intent.ID != 0 {
 			err = wr.setReach(intent, i)
@@ -85,8 +92,8 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 			return err
 		}
 	}
-	if intent.ID == 0 {
-		return nil
+	if err := wr.takeBackRenamed(renamed); err != nil || intent.ID == 0 {
+		return err
 	}
 	return wr.history.Update(func(t *history.Tx) error { t.DropIntent(intent.ID); return nil })
 }

@@ -41,6 +41,16 @@ func (p *plan) follow(plan func(path string, f *file) error) {
 	p.followUps = append(p.followUps, followUp{write: p.write, plan: plan})
 }
 
+// skipLate lists what a follow-up leaves alone, unless its write has listed it already.
+func (p *plan) skipLate(skipped ...Skipped) {
+	r := &p.planned[p.write]
+	for _, s := range skipped {
+		if !slices.ContainsFunc(r.Skipped, func(listed Skipped) bool { return listed.Path == s.Path }) {
+			r.Skipped = append(r.Skipped, s)
+		}
+	}
+}
+
 // getReady returns with the plan's paths held, and the plan right for them as far as
 // the change log knows. If that takes planning anew, it fails with vault.ErrChanged.
 func (p *plan) getReady() error {
@@ -137,6 +147,7 @@ func (p *plan) catchUp() error {
 		return err
 	}
 	before := len(p.steps)
+	p.saved = saved
 	for _, path := range slices.Sorted(maps.Keys(saved)) {
 		var f *file
 		switch now := moved[path]; {
@@ -160,7 +171,14 @@ func (p *plan) catchUp() error {
 		}
 	}
 	for _, s := range p.steps[before:] {
-		p.results[s.write] = p.describe(s.write)
+		if r := &p.planned[s.write]; r.Action == actionUnchanged {
+			r.Action = actionUpdated
+		}
+	}
+	for _, up := range p.followUps {
+		if len(saved) > 0 && up.write >= 0 {
+			p.results[up.write] = p.describe(up.write)
+		}
 	}
 	p.putLast(saved)
 	return nil

@@ -65,7 +65,7 @@ func (u *undoing) repairNewerLinks() error {
 	}
 	unmended := u.cat.Clone()
 	err := u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
-		return u.rewrittenSince(from, earliest) && !u.reverted(from, link)
+		return (u.saved[from.Path] || u.rewrittenSince(from, earliest)) && !u.reverted(from, link)
 	})
 	if err != nil {
 		return err
