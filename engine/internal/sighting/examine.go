@@ -162,8 +162,11 @@ func racy(stat vault.Stat, readAt time.Time) bool {
 	return near(stat.Mtime) || near(stat.Ctime) || stat.Ctime > readAt.UnixNano() && stat.Ctime < readAt.Add(time.Minute).UnixNano()
 }
 
-// Hash reads a file only to hash it.
+// Hash reads a file only to hash it. With an error it returns the zero hash, which is no file's.
 func (x Examiner) Hash(path string) (history.Hash, error) {
 	hash, _, err := x.readFile(&Sighting{Path: path}, nil)
-	return hash, err
+	if err != nil {
+		return history.Hash{}, err
+	}
+	return hash, nil
 }
