@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/syncd/syncd/engine/internal/name"
@@ -14,13 +15,9 @@ import (
 type Keep func(path string, content io.Reader) error
 
 // Create writes a new file, making its folders. It fails with fs.ErrExist if the
-// name is taken, and so never displaces anything for a Keep.
-func (v *Vault) Create(path string, content io.Reader) (Info, error) {
-	return v.Recreate(path, content, nil)
-}
-
-// Recreate is Create for a file that comes back, with the permissions that it had.
-func (v *Vault) Recreate(path string, content io.Reader, modes Modes) (Info, error) {
+// name is taken, and so never displaces anything for a Keep. A file that comes
+// back is given the [Modes] that it had.
+func (v *Vault) Create(path string, content io.Reader, modes ...fs.FileMode) (Info, error) {
 	if _, err := Clean(path); err != nil {
 		return Info{}, err
 	}
@@ -28,7 +25,7 @@ func (v *Vault) Recreate(path string, content io.Reader, modes Modes) (Info, err
 	defer release()
 	var info Info
 	err := v.inFolder(name.Dir(path), modes, func(d folder) error {
-		dr, err := d.writeDraft(t, content, "", modes.ofFile())
+		dr, err := d.writeDraft(t, content, "", Modes(modes).ofFile())
 		if isMissing(err) && dr.hash == (Hash{}) {
 			return errFolderGone // and none of the content is consumed
 		} else if err != nil {

@@ -134,7 +134,7 @@ func (wr *Writer) swap(path string, old history.Hash, content io.Reader, modes v
 	case content == nil:
 		return vault.Info{}, wr.vault.Remove(path, old, wr.committer.Rescue)
 	case old == history.Hash{}:
-		return wr.vault.Recreate(path, content, modes)
+		return wr.vault.Create(path, content, modes...)
 	}
 	return wr.vault.Replace(path, content, old, wr.committer.Rescue)
 }

@@ -26,8 +26,8 @@ type course struct {
 }
 
 // itemize sums a write's steps up by file, in the order of paths.
-func (p *plan) itemize(write int) (items []Item) {
-	for _, f := range p.courses(write) {
+func (p *plan) itemize(courses []*course) (items []Item) {
+	for _, f := range courses {
 		item := Item{Kind: actionUpdated, Path: f.to}
 		switch {
 		case !p.scope.Has(f.from) || !p.scope.Has(f.to):
@@ -54,9 +54,9 @@ func (p *plan) itemize(write int) (items []Item) {
 
 // withoutPassing drops the paths that have a file neither before a write nor after it,
 // as when an undo takes back both a note's making and its deletion.
-func (p *plan) withoutPassing(write int, paths []string) []string {
+func withoutPassing(courses []*course, paths []string) []string {
 	passing := map[string]bool{}
-	for _, f := range p.courses(write) {
+	for _, f := range courses {
 		if before, known := passing[f.to]; before || !known {
 			passing[f.to] = !f.old.exists() && !f.next.exists()
 		}

@@ -103,7 +103,8 @@ func (p *plan) describe(write int) Result {
 		}
 	}
 	if itemize {
-		r.Items, r.Updated = p.itemize(write), p.withoutPassing(write, r.Updated)
+		courses := p.courses(write)
+		r.Items, r.Updated = p.itemize(courses), withoutPassing(courses, r.Updated)
 	}
 	slices.Sort(r.Updated)
 	r.Updated, r.Diff, r.DryRun = slice.OrEmpty(slices.Compact(r.Updated)), diff.String(), p.opts.DryRun

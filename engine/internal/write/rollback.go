@@ -69,10 +69,11 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 		if !leftAlone[s.TakesFrom] {
 			err = wr.takeBack(s, edited != nil)
 		}
+		left := errors.Is(err, vault.ErrChanged) && wr.hasLeft(s)
+		if left {
+			renamed = append(renamed, s)
+		}
 		if errors.Is(err, vault.ErrChanged) {
-			if wr.hasLeft(s) {
-				renamed = append(renamed, s)
-			}
 			if edited != nil {
 				err = edited(i)
 			} else if now, _ := wr.examiner.Hash(s.Path); now == history.Hash(s.Old) {
@@ -81,7 +82,7 @@ func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step i
 		}
 		if errors.Is(err, errEntangled) || edited == nil && errors.Is(err, vault.ErrChanged) {
 			leftAlone[s.Path], err = true, nil
-			if !wr.hasLeft(s) {
+			if !left {
 				wr.env.Log.Warn("a file was edited during a write that did not finish, and may still have that write's change", "path", s.Path)
 			}
 		}
