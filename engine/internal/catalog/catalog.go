@@ -123,8 +123,9 @@ func (c *Catalog) Get(path string) *Entry {
 	return e
 }
 
-// pivots are reused because, as garbage, they would leave holes between the
-// entries that a scan makes, and no page of those could be given back.
+// pivots are the entries that a look-up in a tree compares with. As garbage they would be
+// most of what resolving a link allocates. They would also leave holes between the entries
+// that a scan makes, and no page of those could be given back.
 var pivots = sync.Pool{New: func() any { return new(Entry) }}
 
 // Find returns the entry at this path, else the first whose path differs only
@@ -132,7 +133,7 @@ var pivots = sync.Pool{New: func() any { return new(Entry) }}
 func (c *Catalog) Find(path string) *Entry {
 	key := name.Fold(path)
 	var first *Entry
-	for e := range c.from(byPath, &Entry{key: key}, func(e *Entry) bool { return e.key == key }) {
+	for e := range c.from(byPath, Entry{key: key}, func(e *Entry) bool { return e.key == key }) {
 		if e.Path == path {
 			return e
 		}
@@ -149,7 +150,7 @@ func (c *Catalog) ByDoc(doc uint32) *Entry {
 
 // ByID returns the entry with a lasting id, or nil.
 func (c *Catalog) ByID(id uint64) *Entry {
-	return first(c.from(byID, &Entry{ID: id}, func(e *Entry) bool { return e.ID == id }))
+	return first(c.from(byID, Entry{ID: id}, func(e *Entry) bool { return e.ID == id }))
 }
 
 // All yields every entry in the order of folded paths.
@@ -161,14 +162,14 @@ func (c *Catalog) Under(dir string) iter.Seq[*Entry] {
 		return c.All()
 	}
 	prefix := name.Fold(dir) + "/"
-	return c.from(byPath, &Entry{key: prefix}, func(e *Entry) bool { return strings.HasPrefix(e.key, prefix) })
+	return c.from(byPath, Entry{key: prefix}, func(e *Entry) bool { return strings.HasPrefix(e.key, prefix) })
 }
 
 // ByTitle yields the notes with this title, but no conflict copy.
 func (c *Catalog) ByTitle(title string) iter.Seq[*Entry] {
 	key := name.Fold(title)
 	return func(yield func(*Entry) bool) {
-		for e := range c.from(byTitle, &Entry{titleKey: key}, func(e *Entry) bool { return e.titleKey == key }) {
+		for e := range c.from(byTitle, Entry{titleKey: key}, func(e *Entry) bool { return e.titleKey == key }) {
 			if e.Kind == Note && !e.conflict && !yield(e) {
 				return
 			}
@@ -186,16 +187,19 @@ func (c *Catalog) ByTitle(title string) iter.Seq[*Entry] {
 
 // Twins yields the files with these bytes, from those with this inode on.
 func (c *Catalog) Twins(hash [32]byte, inode uint64) iter.Seq[*Entry] {
-	return c.from(byHash, &Entry{Hash: hash, Stat: Stat{Inode: inode}}, func(e *Entry) bool { return e.Hash == hash })
+	return c.from(byHash, Entry{Hash: hash, Stat: Stat{Inode: inode}}, func(e *Entry) bool { return e.Hash == hash })
 }
 
 func (c *Catalog) named(key string) iter.Seq[*Entry] {
-	return c.from(byName, &Entry{nameKey: key}, func(e *Entry) bool { return e.nameKey == key })
+	return c.from(byName, Entry{nameKey: key}, func(e *Entry) bool { return e.nameKey == key })
 }
 
-// from yields the entries from pivot on, for as long as they are within.
-func (c *Catalog) from(tree int, pivot *Entry, within func(*Entry) bool) iter.Seq[*Entry] {
+// from yields the entries from start on, for as long as they are within.
+func (c *Catalog) from(tree int, start Entry, within func(*Entry) bool) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
+		pivot := pivots.Get().(*Entry)
+		defer pivots.Put(pivot)
+		*pivot = start
 		c.trees[tree].Ascend(pivot, func(e *Entry) bool { return within(e) && yield(e) })
 	}
 }

@@ -48,7 +48,7 @@ func compareBackwards(a, b string) int {
 // endingIn yields the files of a name whose folder's folded path ends in dir, from
 // those in dir itself on. Every path ends in "".
 func (c *Catalog) endingIn(nameKey, dir string) iter.Seq[*Entry] {
-	return c.from(byName, &Entry{nameKey: nameKey, key: dir + "/"}, func(e *Entry) bool {
+	return c.from(byName, Entry{nameKey: nameKey, key: dir + "/"}, func(e *Entry) bool {
 		return e.nameKey == nameKey && (dir == "" || endsInParts(name.Dir(e.key), dir))
 	})
 }

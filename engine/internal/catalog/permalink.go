@@ -36,7 +36,7 @@ func (e *Entry) standing() (n int) {
 // Claimants yields the notes that want a permalink, its holder first.
 func (c *Catalog) Claimants(permalink string) iter.Seq[*Entry] {
 	key := name.Fold(permalink)
-	return c.from(byPermalink, &Entry{wantedKey: key, Declared: true}, func(e *Entry) bool { return e.wantedKey == key })
+	return c.from(byPermalink, Entry{wantedKey: key, Declared: true}, func(e *Entry) bool { return e.wantedKey == key })
 }
 
 // Awards yields each note that wants a permalink, with the one that it gets.
@@ -63,7 +63,7 @@ func (c *Catalog) Awards(wanted string) iter.Seq2[*Entry, string] {
 // wantedSuffixes returns, in order, the suffixes of a folded permalink that notes want.
 func (c *Catalog) wantedSuffixes(key string) (taken []int) {
 	end := key + "-:" // ':' follows '9'
-	for e := range c.from(byPermalink, &Entry{wantedKey: key + "-1", Declared: true}, func(e *Entry) bool { return e.wantedKey < end }) {
+	for e := range c.from(byPermalink, Entry{wantedKey: key + "-1", Declared: true}, func(e *Entry) bool { return e.wantedKey < end }) {
 		digits := e.wantedKey[len(key)+1:]
 		if strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' }) {
 			continue
@@ -142,7 +142,7 @@ func (c *Catalog) ByPermalink(permalink string) *Entry {
 // Basic Memory writes "main/people/ada", and also links to it as "people/ada".
 func (c *Catalog) BySlug(permalink string) iter.Seq[*Entry] {
 	key := name.Fold(permalink)
-	return c.from(bySlug, &Entry{slugKey: key}, func(e *Entry) bool { return e.slugKey == key })
+	return c.from(bySlug, Entry{slugKey: key}, func(e *Entry) bool { return e.slugKey == key })
 }
 
 // Contested reports whether another note wants the permalink that e wants.
