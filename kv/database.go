@@ -175,6 +175,24 @@ func (e otherVersionError) Error() string {
 	return fmt.Sprintf("another release made the store: %s has version %s, not %s", e.dir, e.got, e.want)
 }
 
+// Records opens the store as it is, and calls fn for every record. The engine looks
+// for this method at an upgrade, since a record can be the only copy of a text.
+func (e otherVersionError) Records(fn func(record []byte) error) error {
+	d, err := openDatabase(e.dir, []byte(e.got), freeSpace)
+	if err != nil {
+		return err
+	}
+	defer d.close() //nolint:errcheck // nothing was stored
+	snapshot := (&Store{d: d}).Snapshot()
+	defer snapshot.Close()
+	for _, kind := range [...]byte{kindRecord, kindRecordInLayout1} {
+		if err := snapshot.each(kind, func(_ uint32, record []byte) error { return fn(record) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // needSpace fails unless n bytes are free. Badger writes through sparse memory
 // maps, where a full disk is a fatal signal and not an error.
 func (d *database) needSpace(n int64) error {

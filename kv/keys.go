@@ -8,6 +8,7 @@ import (
 )
 
 // These change with anything in this file that a [Store], or [Vectors], depends on.
+// [otherVersionError.Records] must still read the records of every released layout.
 const (
 	storeLayout   = 2
 	vectorsLayout = 1
@@ -35,6 +36,8 @@ const (
 	kindPieces  = 'm'
 	kindPiece   = 'p'
 	kindVector  = 'x'
+
+	kindRecordInLayout1 = 'r'
 )
 
 // docKey is the key of an entry or a record.

@@ -21,6 +21,9 @@ const RecordVersion = 3
 // A string among the facts is its length and, unless that is 0, the offset in
 // the record at which it already stands, or 0 and the string itself. A span is
 // its start and its length.
+//
+// All that comes before the facts stays where it is in every version, and an
+// encoding keeps its number, so that [RecordBytes] reads the records of any release.
 const recordHeader = 3
 
 // The kinds of record, besides a note's, which is 0.

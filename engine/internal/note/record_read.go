@@ -45,6 +45,24 @@ func RecordOutline(rec []byte) (Span, []Heading, error) {
 	return frontmatter, headings, r.finish()
 }
 
+// RecordBytes returns the file that a record of any version was made from. It cannot
+// tell a layout that it does not know, so check the result against the file's hash.
+func RecordBytes(rec []byte) ([]byte, error) {
+	if len(rec) < recordHeader {
+		return nil, ErrRecord
+	}
+	text, rest, err := cutSection(rec[recordHeader:])
+	if rec[2] == kindCanvas { // its own text follows the properties and the outline
+		for i := 0; i < 3 && err == nil; i++ {
+			text, rest, err = cutSection(rest)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Encode(string(text), Encoding(rec[1]))
+}
+
 func cutText(rec []byte) (text, rest []byte, err error) {
 	if len(rec) < recordHeader || rec[0] != RecordVersion {
 		return nil, nil, ErrRecord
