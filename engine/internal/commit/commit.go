@@ -110,7 +110,7 @@ func Start(cfg Config) (*Committer, error) {
 		backlog: semaphore.NewWeighted(backlogBytes), wake: make(chan struct{}, 1), stopped: make(chan struct{}),
 		unlogged: map[string]authorship{}, delay: env.NewBackoff(),
 	}
-	if err := c.stores.Open(c.load); err != nil {
+	if err := c.stores.Open(c.carryTexts, c.load); err != nil {
 		return nil, err
 	}
 	go c.run()

@@ -10,6 +10,7 @@
 package derived
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -65,8 +66,9 @@ func New(dir, epoch string, log *slog.Logger) *Stores {
 }
 
 // Open opens the newest generation and calls load. If either finds damage, it does
-// both again with an empty generation.
-func (s *Stores) Open(load func() error) error {
+// both again with an empty generation. One that another release made is first
+// replaced by what carry takes from it.
+func (s *Stores) Open(carry Carry, load func() error) error {
 	try := func(number int) error {
 		g, err := s.openGeneration(number)
 		if err != nil {
@@ -80,6 +82,12 @@ func (s *Stores) Open(load func() error) error {
 	}
 	number := s.dropOldGenerations()
 	err := try(number)
+	if old, ok := errors.AsType[OldStore](err); ok {
+		if err = s.upgrade(number, old, carry); err == nil {
+			number++
+			err = try(number)
+		}
+	}
 	if !fault.IsDerivedDamage(err) {
 		return err
 	}
@@ -141,16 +149,12 @@ func (s *Stores) openGeneration(number int) (*generation, error) {
 	if err := os.MkdirAll(g.dir, 0o700); err != nil {
 		return nil, err
 	}
-	var both errgroup.Group
-	both.Go(func() (err error) {
-		g.kv, err = kv.Open(filepath.Join(g.dir, "badger"), version)
-		return err
-	})
-	both.Go(func() (err error) {
-		g.index, err = index.Open(filepath.Join(g.dir, "bluge"))
-		return err
-	})
-	err := both.Wait()
+	var kvErr, indexErr error
+	var both sync.WaitGroup
+	both.Go(func() { g.kv, kvErr = kv.Open(filepath.Join(g.dir, "badger"), version) })
+	both.Go(func() { g.index, indexErr = index.Open(filepath.Join(g.dir, "bluge")) })
+	both.Wait()
+	err := cmp.Or(kvErr, indexErr) // Badger's first: Bluge takes another release's files for damage
 	g.holders.Store(1)
 	s.open.Add(1)
 	if err != nil {
