@@ -2,8 +2,8 @@
 
 # -v has each test that is skipped give its name and its reason.
 WINE_TEST := .ci/wine test -v -timeout 20m
-# The engine's tests in which a write meets another write, a save or a scan, and those of cloud folders.
-WINE_ENGINE_FILES := $(addprefix engine/,$(addsuffix _test.go,race editorrace fresh longwrite longwrite_late reconcile renames renames_race cloud))
+# The engine's tests in which a write meets another write, a save or a scan, and those of cloud folders and upgrades.
+WINE_ENGINE_FILES := $(addprefix engine/,$(addsuffix _test.go,race editorrace fresh longwrite longwrite_late reconcile renames renames_race cloud upgrade))
 WINE_ENGINE_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(WINE_ENGINE_FILES) | paste -sd '|' -)
 
 .PHONY: test-windows test-windows-short bench-windows
