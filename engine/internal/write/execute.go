@@ -73,10 +73,10 @@ func (p *plan) execute() (BatchResult, error) {
 		By: scope.Writer(p.caller), Authors: p.authors(), Sightings: p.sightings(), Claims: p.claims, Versions: versions, Intent: intent.ID,
 		Writing: p.writing, Done: func() { close(done) },
 	}
-	p.markFolderMoves(sub.Sightings)
+	p.markFolderMoves()
 	if recorded {
 		sub.Receipt = func(t *history.Tx, out commit.Outcome) {
-			p.storeUndos(t, sub.Sightings)
+			p.storeUndos(t)
 			reply := p.reply(sub.Sightings, out)
 			if p.storeAccepted(t, reply); p.key != "" {
 				p.storeReceipt(t, reply)

@@ -45,6 +45,8 @@ type step struct {
 	seen     *sighting.Sighting // next, parsed ahead of time
 	made     int                // folders that it had to make
 	info     vault.Info
+	// sightings are what the committer is told of it: one for each file that it changed or carried.
+	sightings []*sighting.Sighting
 }
 
 // A derivation gives the file that is to take another's place.

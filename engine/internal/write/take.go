@@ -191,7 +191,7 @@ func sightingOf(f *file) *sighting.Sighting {
 	return seen
 }
 
-// sightings says what the steps left.
+// sightings says what the steps left. Each step also keeps its own.
 func (p *plan) sightings() (sightings []*sighting.Sighting) {
 	add := func(s *step, seen *sighting.Sighting, stat vault.Stat) {
 		seen.Repair, seen.Revives, seen.Write, seen.MadeDirs = s.repair, s.revives, s.write, s.made
@@ -200,6 +200,7 @@ func (p *plan) sightings() (sightings []*sighting.Sighting) {
 			stat.Size = seen.Entry.Stat.Size
 			seen.Entry.Stat = catalog.Stat(stat)
 		}
+		s.sightings = append(s.sightings, seen)
 		sightings = append(sightings, seen)
 	}
 	for _, s := range p.steps {

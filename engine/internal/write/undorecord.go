@@ -1,10 +1,7 @@
 package write
 
 import (
-	"iter"
-
 	"github.com/syncd/syncd/engine/internal/history"
-	"github.com/syncd/syncd/engine/internal/sighting"
 )
 
 // An undoRecord is what history must know of a plan's undos, and their steps do not say.
@@ -33,45 +30,32 @@ func (u *undoing) markStep(s *step, path string, revisions ...uint64) {
 	u.undos.undid[key] = append(u.undos.undid[key], revisions...)
 }
 
-// undoSightings yields those of [plan.sightings] that undos made, each with its step.
-func (p *plan) undoSightings(sightings []*sighting.Sighting) iter.Seq2[*step, *sighting.Sighting] {
-	return func(yield func(*step, *sighting.Sighting) bool) {
-		rest := sightings
-		for _, s := range p.steps {
-			n := len(s.carried)
-			if s.from == "" && !s.idle() {
-				n = 1
-			}
-			for _, seen := range rest[:n] {
-				if _, isUndo := p.writes[s.write].(Undo); isUndo && !yield(s, seen) {
-					return
-				}
-			}
-			rest = rest[n:]
-		}
-	}
-}
-
 // markFolderMoves has a folder that went back file by file logged as a folder's move.
-func (p *plan) markFolderMoves(sightings []*sighting.Sighting) {
-	for s, seen := range p.undoSightings(sightings) {
-		if move, ok := p.undos.withFolder[s]; ok {
+func (p *plan) markFolderMoves() {
+	if p.undos == nil {
+		return
+	}
+	for s, move := range p.undos.withFolder {
+		for _, seen := range s.sightings {
 			seen.Carried, seen.MadeDirs = move.carried, move.madeDirs
 		}
 	}
 }
 
 // storeUndos records what the plan took back, in the transaction that logs its changes.
-func (p *plan) storeUndos(t *history.Tx, sightings []*sighting.Sighting) {
+func (p *plan) storeUndos(t *history.Tx) {
 	if p.undos == nil {
 		return
 	}
 	for _, revision := range p.undos.cutInto {
 		t.MakePartial(revision)
 	}
-	for s, seen := range p.undoSightings(sightings) {
-		if seen.Revision != 0 {
-			t.SetUndo(seen.Revision, p.undos.undid[stepFile{step: s, path: seen.Path}])
+	for _, s := range p.steps {
+		_, isUndo := p.writes[s.write].(Undo)
+		for _, seen := range s.sightings {
+			if isUndo && seen.Revision != 0 {
+				t.SetUndo(seen.Revision, p.undos.undid[stepFile{step: s, path: seen.Path}])
+			}
 		}
 	}
 }
