@@ -176,11 +176,11 @@ func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
 		cause = fault.Errorf(fault.CodeVaultUnavailable, "the write failed, and is being taken back; check the vault's disk, and try again")
 	}
 	for _, s := range p.steps[:done] {
-		if s.from == "" && s.old.exists() && s.next.size > 0 {
-			if _, err := p.vault.Lstat(s.path); fault.IsAbsent(err) {
-				p.committer.NoteStray(s.path, s.next.hash)
-				p.settled = false // so that the next attempt knows where it went
-			}
+		// rollBack has put a renamed file's text back. This is for the log, which may
+		// meet the file with the call's bytes and must still see a move.
+		if p.hasLeft(s.record()) && s.next.size > 0 {
+			p.committer.NoteStray(s.path, s.next.hash)
+			p.settled = false // so that the next attempt knows where it went
 		}
 		for _, path := range s.paths() {
 			p.reconciler.LookAt(path, reconcile.Hint{}, false)
