@@ -8,6 +8,7 @@ import (
 
 // A bareReply is the fields of a stored reply that say what a write did, and hold nothing
 // of a note's text. Any other field, such as a diff or a title, is lost by decoding into it.
+// The reply is a write.BatchResult, which lies above this package; a test keeps the two in step.
 type bareReply struct {
 	Revision uint64 `json:"revision"`
 	Indexed  bool   `json:"indexed"`
