@@ -155,6 +155,7 @@ func allowEmpty(flags *pflag.FlagSet, names ...string) {
 }
 
 // checkFlagGroups is Cobra's check of flags that go together or clash, in plainer words.
+// Cobra tells which group failed only in its message; testdata/ignored.txt has both kinds.
 func checkFlagGroups(cmd *cobra.Command) error {
 	err := cmd.ValidateFlagGroups()
 	if err == nil {

@@ -10,6 +10,8 @@ import "slices"
 
 // CarriedOff returns, for a path that has no head, the head of the last deleted file
 // whose past was carried off from it, to a path that sees allows.
+//
+// It reads the whole log, since only a head leads from a path to its changes.
 func (t *Tx) CarriedOff(path string, sees func(path string) bool) (Head, bool) {
 	// A Forget that is made again must not go on to an earlier file.
 	if _, logged := t.Head(path); logged || path == t.state.Forgetting {

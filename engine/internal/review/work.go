@@ -52,6 +52,8 @@ func Gather(t *history.Tx, from Start, through uint64, sees Sees) *Work {
 	if next, found := t.Change(from.Revision + 1); found && from.Revision > 0 && next.By == from.By {
 		from.Revision = next.Call - 1
 	}
+	// The log is read twice. Which of the writer's changes stand is known only at its end,
+	// and holding everyone's changes until then would cost memory by the log's length.
 	var own []history.Change
 	for c := range t.Since(from.Revision) {
 		if c.Revision <= through && c.By == from.By && !c.Time.Before(from.Time) && c.Marks&history.Initial == 0 {
