@@ -17,7 +17,7 @@ func Diff(fromName, toName, from, to string) string {
 	}
 	a, b := split(from), split(to)
 	var out strings.Builder
-	fmt.Fprintf(&out, "--- %s\n+++ %s\n", label(fromName), label(toName))
+	fmt.Fprintf(&out, "--- %s\n+++ %s\n", Label(fromName), Label(toName))
 	for hunks := align(a, b); len(hunks) > 0; {
 		n := 1
 		for n < len(hunks) && hunks[n].a0-hunks[n-1].a1 <= 2*contextLines {
@@ -39,8 +39,8 @@ func Diff(fromName, toName, from, to string) string {
 	return out.String()
 }
 
-// label quotes a name that could otherwise pass for lines of the diff.
-func label(name string) string {
+// Label returns a path as a diff names it: quoted, if it could pass for lines of the diff.
+func Label(name string) string {
 	if strings.ContainsFunc(name, unicode.IsControl) {
 		return strconv.Quote(name)
 	}

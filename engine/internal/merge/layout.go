@@ -66,7 +66,7 @@ func (l layout) uniform(text string) bool {
 func (l layout) wrap(text string) string {
 	if l.open {
 		// A last line that is blank would vanish with its line end.
-		if cut := strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"); cut != "" && !endsLine(cut) {
+		if cut := withoutLastLineEnd(text); cut != "" && !endsLine(cut) {
 			text = cut
 		}
 	}

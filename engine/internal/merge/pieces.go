@@ -100,6 +100,3 @@ func Readable(file string) string {
 	text, _ := note.CutBOM(file)
 	return asUTF8(text)
 }
-
-// Label returns a path as a diff names it.
-func Label(path string) string { return label(path) }

@@ -56,7 +56,7 @@ func (w PatchDaily) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	if old.exists() {
-		return p.patch(old, w.Ops, w.IfMatch == "" || w.IfMatch == "*")
+		return p.patch(old, w.Ops, !namesVersion(w.IfMatch))
 	}
 	blank := newFile(old.path, []byte(start.text))
 	next, err := p.applyOps(blank, w.Ops)

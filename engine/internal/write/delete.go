@@ -45,7 +45,7 @@ func (w Delete) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if w.IfMatch == "" || w.IfMatch == "*" {
+	if !namesVersion(w.IfMatch) {
 		if err := p.lookup.In(p.cat, p.scope, false).CheckNotRepeated(w.ID, f.path, p.env.Now().Add(-handoverRisk)); err != nil {
 			return Result{}, err
 		}

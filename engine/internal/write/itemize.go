@@ -84,7 +84,7 @@ func (p *plan) courses(write int) (courses []*course) {
 			f.next, f.edited, at[s.path] = s.next, f.edited || !s.repair, f
 		}
 		for _, carried := range s.carried {
-			f := take(s.from+strings.TrimPrefix(carried.path, s.path), carried)
+			f := take(s.source(carried), carried)
 			f.to, at[carried.path] = carried.path, f
 		}
 	}

@@ -39,7 +39,7 @@ func (w Patch) plan(p *plan) (Result, error) {
 	if len(w.Ops) == 0 {
 		return Result{}, errNoOps()
 	}
-	old, err := p.find(w.ID, false, w.IfMatch != "" && w.IfMatch != "*")
+	old, err := p.find(w.ID, false, namesVersion(w.IfMatch))
 	switch {
 	case old != nil || err != nil:
 	case !w.Create:
@@ -58,7 +58,7 @@ func (w Patch) plan(p *plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return p.patch(old, w.Ops, w.IfMatch == "" || w.IfMatch == "*")
+	return p.patch(old, w.Ops, !namesVersion(w.IfMatch))
 }
 
 func errNoOps() error {

@@ -46,7 +46,7 @@ type plan struct {
 
 	followUps []followUp
 	saved     map[string]bool // the notes that were saved since planning began, once follow-ups run
-	browsed   map[string]bool // read by rewrite, so a change there does not spoil the plan
+	browsed   map[string]bool // only looked through, so a change there does not spoil the plan
 	replans   int
 
 	lane     string // the folded path whose lane it is in
@@ -184,6 +184,16 @@ func (p *plan) load(path string) (*file, error) {
 	p.found[path] = f
 	p.setFile(f)
 	return f, p.count(f)
+}
+
+// browse is load for a file that the plan only looks through, unless it rests on that file already.
+func (p *plan) browse(path string) (*file, error) {
+	firstRead := p.found[path] == nil
+	f, err := p.load(path)
+	if err == nil && firstRead {
+		p.browsed[path] = true
+	}
+	return f, err
 }
 
 // readAside is read for a plan that is in the path's lane only if it changes one file.

@@ -17,7 +17,7 @@ import (
 // overPending returns the bytes to store for a whole note that was written with a hash.
 // If the hash is the disk's, the pending edits are merged in.
 func overPending(old *file, ifMatch string, content []byte) []byte {
-	if old.onDisk == nil || ifMatch == "" || ifMatch == "*" || old.hash == old.onDisk.hash || checkMatch(old.onDisk, ifMatch) != nil {
+	if old.onDisk == nil || !namesVersion(ifMatch) || old.hash == old.onDisk.hash || checkMatch(old.onDisk, ifMatch) != nil {
 		return content
 	}
 	merged, conflicts := merge.Merge(string(old.onDisk.data), string(old.data), string(content))

@@ -68,7 +68,7 @@ func (w Put) plan(p *plan) (Result, error) {
 		return Result{}, fault.At(w.Path, fault.Errorf(fault.CodeInvalidPath, "a note's path ends in .md, and %q does not; add that, or store it as a file", w.Path))
 	case len(w.Content) > MaxNoteSize:
 		return Result{}, fault.NoteTooLarge(w.Path)
-	case w.Merge && (w.IfMatch == "" || w.IfMatch == "*"):
+	case w.Merge && !namesVersion(w.IfMatch):
 		return Result{}, fault.Errorf(fault.CodeInvalidRequest, "a merge needs the hash of the version that the edit was based on, in If-Match")
 	}
 	old, err := p.open(w.Path)

@@ -23,13 +23,9 @@ func (p *plan) renameInBases(r edit.BaseRenaming, result *Result) error {
 	}
 	for _, e := range holders {
 		seen := p.scope.Sees(e)
-		read := p.found[e.Path] != nil
-		f, err := p.load(e.Path)
+		f, err := p.browse(e.Path)
 		if err != nil {
 			return err
-		}
-		if !read {
-			p.browsed[f.path] = true
 		}
 		if f.note() == nil {
 			continue

@@ -44,6 +44,19 @@ func (p *plan) existing(path string) (*file, error) {
 	return f, nil
 }
 
+// firstExisting returns the file at the first of some paths that has one for the caller, or nil.
+func (p *plan) firstExisting(paths []string) (*file, error) {
+	for _, path := range paths {
+		if !p.scope.Has(path) || p.vault.Skipped(path, false) {
+			continue
+		}
+		if f, err := p.existing(path); err != nil || f.exists() {
+			return f, err
+		}
+	}
+	return nil, nil
+}
+
 // open returns the file that a caller's path means. If there is none, its path
 // is where one may be made without a twin that differs only in case.
 func (p *plan) open(path string) (*file, error) {
@@ -105,13 +118,8 @@ func (p *plan) spellDirs(path string) string {
 // find returns the file that an id means, or nil. hashed says that the write
 // has a precondition, which makes a contested permalink safe to go by.
 func (p *plan) find(id string, anyFile, hashed bool) (*file, error) {
-	for _, path := range lookup.PathsFor(id, anyFile) {
-		if !p.scope.Has(path) || p.vault.Skipped(path, false) {
-			continue
-		}
-		if f, err := p.existing(path); err != nil || f.exists() {
-			return f, err
-		}
+	if f, err := p.firstExisting(lookup.PathsFor(id, anyFile)); f != nil || err != nil {
+		return f, err
 	}
 	if err := p.needSettled(); err != nil {
 		return nil, err
@@ -134,7 +142,7 @@ func (p *plan) find(id string, anyFile, hashed bool) (*file, error) {
 
 // mustFind is find for a write that needs the file to be there.
 func (p *plan) mustFind(id string, anyFile bool, ifMatch string) (*file, error) {
-	f, err := p.find(id, anyFile, ifMatch != "" && ifMatch != "*")
+	f, err := p.find(id, anyFile, namesVersion(ifMatch))
 	if f == nil && err == nil {
 		f, err = p.mustFindByName(id, anyFile)
 	}
@@ -172,6 +180,9 @@ func (p *plan) notFound(id string, anyFile bool) error {
 	}
 	return p.lookup.In(p.cat, p.scope, anyFile).NotFound(id)
 }
+
+// namesVersion reports whether a precondition asks for certain bytes, and not just for a file.
+func namesVersion(ifMatch string) bool { return ifMatch != "" && ifMatch != "*" }
 
 // checkMatch checks a precondition against what was just read from the disk. It is
 // "*", or hashes with commas between them.

@@ -63,13 +63,8 @@ func (p *plan) findTemplate(id, folder string, pathFirst bool) (*file, error) {
 	if pathFirst {
 		first, second = second, first
 	}
-	for _, path := range append(lookup.PathsFor(first, false), lookup.PathsFor(second, false)...) {
-		if !p.scope.Has(path) || p.vault.Skipped(path, false) {
-			continue
-		}
-		if f, err := p.existing(path); err != nil || f.exists() {
-			return f, err
-		}
+	if f, err := p.firstExisting(append(lookup.PathsFor(first, false), lookup.PathsFor(second, false)...)); f != nil || err != nil {
+		return f, err
 	}
 	if err := p.needSettled(); err != nil {
 		return nil, err

@@ -203,13 +203,9 @@ func (v plannedFiles) Holds(path string, hash history.Hash) bool {
 }
 
 func (v plannedFiles) Read(path string) ([]byte, history.Hash, error) {
-	read := v.p.found[path] != nil
-	f, err := v.p.load(path)
+	f, err := v.p.browse(path)
 	if err != nil {
 		return nil, history.Hash{}, err
-	}
-	if !read {
-		v.p.browsed[path] = true
 	}
 	if sighting.KindOf(path) == catalog.Attachment {
 		return nil, f.hash, nil
