@@ -154,6 +154,16 @@ func (p *plan) followHeadings(linked map[string]*note.Note) error {
 	return fault.Errorf(fault.CodeInvalidRequest, "headings that hold links to one another would have to be renamed without end; take the links out of those headings first")
 }
 
+// finish ends a refactoring whose result is about the note at path. linked is as for followHeadings.
+func (p *plan) finish(action, path string, linked map[string]*note.Note) (Result, error) {
+	if err := p.followHeadings(linked); err != nil {
+		return Result{}, err
+	}
+	result := resultFor(action, p.files[path])
+	result.wantsDiff = true
+	return result, nil
+}
+
 // mustParse is mustFind for a note whose text a refactoring works on.
 func (p *plan) mustParse(id, ifMatch string) (*file, error) {
 	f, err := p.mustFind(id, false, ifMatch)

@@ -58,13 +58,3 @@ func (w RenameHeading) plan(p *plan) (Result, error) {
 	}
 	return p.finish(actionUpdated, f.path, linked)
 }
-
-// finish ends a refactoring whose result is about the note at path. linked is as for followHeadings.
-func (p *plan) finish(action, path string, linked map[string]*note.Note) (Result, error) {
-	if err := p.followHeadings(linked); err != nil {
-		return Result{}, err
-	}
-	result := resultFor(action, p.files[path])
-	result.wantsDiff = true
-	return result, nil
-}

@@ -138,6 +138,9 @@ func (wr *Writer) Troubles() (stuck, unwritable error) {
 	return stuck, unwritable
 }
 
+// ExchangesNames tries an exchange in the vault, unless that is read-only.
+func (wr *Writer) ExchangesNames() bool { return !wr.readOnly && wr.vault.Exchanges() }
+
 // Write makes one write. When it returns nil the write is durable, and what it
 // replaced is in history.
 func (wr *Writer) Write(ctx context.Context, c scope.Caller, w Write, o WriteOptions) (Result, error) {
