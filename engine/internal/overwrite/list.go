@@ -23,7 +23,7 @@ type Entry struct {
 	Line              int
 	Revision          uint64 // of the write
 
-	stands []uint64 // the writes that it stands for
+	writes []uint64 // the revisions of all that it stands for
 }
 
 // Locate says where a record's file is for some caller, or "" if it is not to be listed.
@@ -62,7 +62,7 @@ func (t *Tracker) tell(o history.Overwrite) {
 
 func entryOf(o history.Overwrite) Entry {
 	return Entry{
-		Path: o.Path, By: o.By, Line: o.Line, Revision: o.Revision, stands: []uint64{o.Revision},
+		Path: o.Path, By: o.By, Line: o.Line, Revision: o.Revision, writes: []uint64{o.Revision},
 		Message: fmt.Sprintf("a save outside syncd overwrote what %s wrote in revision %d; reapply that revision, or dismiss it if this was meant.", o.By, o.Revision),
 	}
 }
@@ -101,7 +101,7 @@ func entriesOf(records []history.Overwrite) (entries []Entry) {
 		return entries
 	}
 	e := entryOf(records[0])
-	e.stands = all
+	e.writes = all
 	e.Message = fmt.Sprintf("%d notes were replaced at once outside syncd, as by a checkout, which overwrote %d writes, the first by %s in revision %d; "+
 		"dismiss that revision if this was meant, or undo the changes by disk since revision %d.", len(notes), len(records), e.By, e.Revision, records[0].Save-1)
 	return []Entry{e}
@@ -112,14 +112,14 @@ func entriesOf(records []history.Overwrite) (entries []Entry) {
 func (t *Tracker) Dismiss(ctx context.Context, revision uint64, locate Locate, dryRun bool) (path string, count int, err error) {
 	err = t.update(ctx, func() {
 		for _, e := range t.List(locate) {
-			if !slices.Contains(e.stands, revision) {
+			if !slices.Contains(e.writes, revision) {
 				continue
 			}
 			if e.Revision != revision {
-				e.stands = []uint64{revision}
+				e.writes = []uint64{revision}
 			}
-			path, count = locate(t.records[revision]), len(e.stands)
-			for _, r := range e.stands {
+			path, count = locate(t.records[revision]), len(e.writes)
+			for _, r := range e.writes {
 				if !dryRun {
 					t.drop(r)
 				}
@@ -139,7 +139,7 @@ func (t *Tracker) Untold(ctx context.Context, by string, locate Locate) (entries
 			return locate(o)
 		})
 		for _, e := range entries {
-			for _, revision := range e.stands {
+			for _, revision := range e.writes {
 				o := t.records[revision]
 				o.Told = true
 				t.set(o)

@@ -68,7 +68,7 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 		return BatchResult{}, err
 	}
 	cl := &call{ctx: ctx, caller: c, opts: o, batch: batch, several: len(writes) > 1, clashing: map[uint64]bool{}, spared: map[uint64]string{}}
-	defer cl.letGo()
+	defer cl.releaseLocks()
 	for _, w := range writes {
 		var err error
 		if v := reflect.ValueOf(w); v.Kind() == reflect.Pointer { // a pointer to a Write is one too
@@ -101,16 +101,16 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 		switch {
 		case errors.Is(err, errNeedsMemory), errors.Is(err, errPlanAgain):
 		case errors.Is(err, errNeedsTurn):
-			cl.letGo()
+			cl.releaseLocks()
 			cl.several, cl.turn, cl.settled, cl.largestNote = true, lock.Sweeping, false, 0
 		case errors.Is(err, errNeedsSettled):
-			cl.letGo()
+			cl.releaseLocks()
 			if err := wr.reconciler.Settle(ctx, false); err != nil {
 				return BatchResult{}, err
 			}
 			cl.settled = true
 		case !errors.Is(err, vault.ErrChanged) && !errors.Is(err, fs.ErrExist):
-			cl.letGo()
+			cl.releaseLocks()
 			if err != nil || o.DryRun {
 				wr.awaitEarlier(ctx)
 			}
@@ -121,8 +121,8 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 	}
 }
 
-// letGo gives up the call's paths and its turn.
-func (cl *call) letGo() {
+// releaseLocks gives up the call's paths and its turn.
+func (cl *call) releaseLocks() {
 	cl.releasePaths()
 	if cl.endTurn != nil {
 		cl.endTurn()

@@ -91,7 +91,7 @@ func (p *plan) execute() (BatchResult, error) {
 	if !guarded {
 		p.writing = nil
 		p.close() // the next writer of this note can share the commit
-		p.letGo()
+		p.releaseLocks()
 		late = time.After(commitMost)
 	}
 	select {

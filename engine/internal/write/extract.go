@@ -93,7 +93,7 @@ func (w Extract) plan(p *plan) (Result, error) {
 	if err := p.redirectLinks(r, from, to); err != nil {
 		return Result{}, err
 	}
-	return p.finish(actionCreated, to, linked)
+	return p.finishRefactoring(actionCreated, to, linked)
 }
 
 func (w Extract) destination(p *plan) (*file, error) {

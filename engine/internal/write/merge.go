@@ -80,7 +80,7 @@ func (w Merge) plan(p *plan) (Result, error) {
 	if err := p.redirectLinks(m.redirect, from, into); err != nil {
 		return Result{}, err
 	}
-	result, err := p.finish(actionUpdated, into, map[string]*note.Note{into: m.joined.note()})
+	result, err := p.finishRefactoring(actionUpdated, into, map[string]*note.Note{into: m.joined.note()})
 	result.From = from
 	if len(dropped) > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("%q keeps its own %s; what %q had is in its history", into, strings.Join(dropped, ", "), from))

@@ -66,7 +66,7 @@ func (wr *Writer) newPlan(cl *call) (_ *plan, err error) {
 		return p, nil
 	}
 	if !cl.settled {
-		cl.letGo()
+		cl.releaseLocks()
 		if err := wr.reconciler.Settle(cl.ctx, true); err != nil {
 			return nil, err
 		}

@@ -124,7 +124,7 @@ func (p *plan) propose() (BatchResult, error) {
 		return BatchResult{}, err
 	}
 	err = p.history.Update(func(t *history.Tx) error {
-		if err := checkRoom(t.Proposals(), record); err != nil {
+		if err := checkPendingLimits(t.Proposals(), record); err != nil {
 			return err
 		}
 		t.SetProposal(&record, content)
@@ -181,8 +181,8 @@ func (p *plan) join(own []*step, repairs moveRepairs) history.Proposal {
 	return record
 }
 
-// checkRoom refuses a proposal that would go past a bound.
-func checkRoom(all []history.Proposal, record history.Proposal) error {
+// checkPendingLimits refuses a proposal that would go past a bound.
+func checkPendingLimits(all []history.Proposal, record history.Proposal) error {
 	if record.Size > maxProposalSize {
 		return errProposalTooLarge()
 	}

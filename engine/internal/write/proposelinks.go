@@ -35,7 +35,7 @@ func (p *plan) sortRepairs() moveRepairs {
 				continue
 			}
 			rewritten := linesOnlyIn(s.old, s.next)
-			if !slices.ContainsFunc(proposed[s.path], func(earlier *step) bool { return share(rewritten, linesOnlyIn(earlier.next, earlier.old)) }) {
+			if !slices.ContainsFunc(proposed[s.path], func(earlier *step) bool { return shareALine(rewritten, linesOnlyIn(earlier.next, earlier.old)) }) {
 				continue
 			}
 			r.ties[s], r.tied[s.write] = true, true
@@ -78,7 +78,8 @@ func linesOnlyIn(f, other *file) map[string]int {
 	return counts
 }
 
-func share(a, b map[string]int) bool {
+// shareALine reports whether two results of linesOnlyIn have a line in common.
+func shareALine(a, b map[string]int) bool {
 	for line := range a {
 		if b[line] > 0 {
 			return true

@@ -154,8 +154,8 @@ func (p *plan) followHeadings(linked map[string]*note.Note) error {
 	return fault.Errorf(fault.CodeInvalidRequest, "headings that hold links to one another would have to be renamed without end; take the links out of those headings first")
 }
 
-// finish ends a refactoring whose result is about the note at path. linked is as for followHeadings.
-func (p *plan) finish(action, path string, linked map[string]*note.Note) (Result, error) {
+// finishRefactoring ends a refactoring whose result is about the note at path. linked is as for followHeadings.
+func (p *plan) finishRefactoring(action, path string, linked map[string]*note.Note) (Result, error) {
 	if err := p.followHeadings(linked); err != nil {
 		return Result{}, err
 	}

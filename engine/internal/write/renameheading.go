@@ -56,5 +56,5 @@ func (w RenameHeading) plan(p *plan) (Result, error) {
 	if err := p.redirectWithin(map[string]*edit.Trail{f.path: trail}); err != nil {
 		return Result{}, err
 	}
-	return p.finish(actionUpdated, f.path, linked)
+	return p.finishRefactoring(actionUpdated, f.path, linked)
 }

@@ -53,12 +53,15 @@ func (wr *Writer) setReach(intent *history.Intent, reach int) error {
 }
 
 // rollBack takes back the first steps of an intent, last first, and drops it.
-// It can be cut short and run again. A file that is not as a step left it has
-// been edited since: it goes to edited, and is left alone if that is nil or fails with errEntangled.
-// If text was cut out of one that is left alone, the file that took the text stays too.
+// It can be cut short and run again.
+//
+// A file that is not as its step left it has been edited since, and edited is asked to
+// take the step out of it. The file is left alone if that fails with errEntangled, or if
+// edited is nil, as it is after a crash. If the call moved text out of a file that is
+// left alone, the file that took the text stays too.
 func (wr *Writer) rollBack(intent *history.Intent, steps int, edited func(step int) error) error {
 	leftAlone := map[string]bool{}
-	var renamed []history.Step // or deleted
+	var renamed []history.Step // those whose files were renamed or deleted since
 	runStarts := map[int]bool{}
 	for i := 0; i < steps; i = nextReach(intent.Steps, i) {
 		runStarts[i] = true

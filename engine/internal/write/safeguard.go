@@ -17,13 +17,13 @@ func (p *plan) keepOld(steps []*step, intent *history.Intent) error {
 	if err := p.committer.AnchorHistory(); err != nil {
 		return err
 	}
-	var doomed []*file
+	var unkept []*file
 	err := p.history.View(func(t *history.Tx) error {
 		for _, s := range steps {
 			// A version that is the path's head can be found, and needs no rescue.
 			if s.from == "" && s.old.exists() && !s.old.kept {
 				if head, _ := t.Head(s.path); head.Hash != s.old.hash || !t.Vouches(s.old.hash) {
-					doomed = append(doomed, s.old)
+					unkept = append(unkept, s.old)
 				}
 			}
 		}
@@ -32,9 +32,9 @@ func (p *plan) keepOld(steps []*step, intent *history.Intent) error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(doomed, func(a, b *file) int { return strings.Compare(a.path, b.path) }) // as history keys them
-	rescued := make([]history.Packed, len(doomed))
-	for i, f := range doomed {
+	slices.SortFunc(unkept, func(a, b *file) int { return strings.Compare(a.path, b.path) }) // as history keys them
+	rescued := make([]history.Packed, len(unkept))
+	for i, f := range unkept {
 		if rescued[i], err = p.pack(f); err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (p *plan) keepOld(steps []*step, intent *history.Intent) error {
 		err = p.history.Update(func(t *history.Tx) error {
 			t.PutAll(append(uploads, rescued...), now)
 			for i, packed := range rescued {
-				t.Rescue(doomed[i].path, packed, scope.ByDisk, now)
+				t.Rescue(unkept[i].path, packed, scope.ByDisk, now)
 			}
 			if intent != nil {
 				t.SetIntent(intent)

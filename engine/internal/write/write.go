@@ -11,7 +11,7 @@
 //  2. Safeguard (safeguard.go). The old bytes go to history.
 //  3. Carry out (execute.go). Each step replaces a file only if it is still what
 //     was read. If one is not, that step is planned again (replan.go). If it cannot
-//     be, the steps so far are rolled back (rollback.go), and the whole call is.
+//     be, the steps so far are rolled back (rollback.go), and the call starts again at 1.
 //  4. Commit. The committer gives the steps their revisions.
 //
 // The call of a caller that only proposes stops after 1, and is stored (propose.go).
