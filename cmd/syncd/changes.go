@@ -79,7 +79,7 @@ func (a *app) changeRow(c engine.Change) row {
 
 // follow prints the feed until it is interrupted, resuming where it broke off.
 func (a *app) follow(ctx context.Context, from since, by string, diff bool) error {
-	if a.engine != nil {
+	if a.inProcess != nil {
 		return fmt.Errorf("--follow needs the daemon, and %w", errNoDaemon)
 	}
 	last, err := a.revisionAt(ctx, from)

@@ -28,7 +28,7 @@ func newCheckCommand(a *app) *cobra.Command {
 		if kind == "all" {
 			kind = ""
 		}
-		if a.engine == nil {
+		if a.inProcess == nil {
 			stop := a.progress.Watch("Scanning", nil)
 			_, err := a.api.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/sync"}, nil)
 			if stop(); err != nil {

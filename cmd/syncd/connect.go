@@ -21,7 +21,8 @@ import (
 	"github.com/syncd/syncd/engine"
 )
 
-const turnEvery = 25 * time.Millisecond
+// pollEvery is how often a command looks for a daemon, or for its turn at the state.
+const pollEvery = 25 * time.Millisecond
 
 var errNoDaemon = errors.New("no daemon is running; start one with `syncd serve DIR`")
 
@@ -53,6 +54,11 @@ func (a *app) onState(do action) func(*cobra.Command, []string) error {
 	}
 }
 
+// clientOf returns a client of a running daemon.
+func clientOf(info daemon.Info, token string) (*client.Client, error) {
+	return client.New(client.Options{URL: info.URL, Token: token, CertFile: info.Cert})
+}
+
 func (a *app) dial(cfg config.Config) (err error) {
 	if err := a.refuseEmptyToken("SYNCD_TOKEN"); err != nil {
 		return err
@@ -67,7 +73,7 @@ func (a *app) dial(cfg config.Config) (err error) {
 			return err
 		}
 	}
-	if a.api, err = client.New(client.Options{URL: info.URL, Token: token, CertFile: info.Cert}); err == nil {
+	if a.api, err = clientOf(info, token); err == nil {
 		a.api.Agent = a.flags.agent
 	}
 	return err
@@ -78,7 +84,7 @@ func (a *app) connect(ctx context.Context) error {
 	if err == nil {
 		err = a.reach(ctx, cfg, func() (string, error) { return a.folderToOpen(cfg) })
 	}
-	if err != nil || a.engine != nil {
+	if err != nil || a.inProcess != nil {
 		return err
 	}
 	return a.chooseVault(ctx)
@@ -112,18 +118,18 @@ func (a *app) reach(ctx context.Context, cfg config.Config, folder func() (strin
 		}
 		dir, err := folder()
 		if err == nil {
-			err = a.openAlone(ctx, cfg, dir)
+			err = a.openInProcess(ctx, cfg, dir)
 		}
 		if _, started := errors.AsType[*daemon.RunningError](err); !started && !errors.Is(err, daemon.ErrHeld) {
 			return err
 		}
-		if err := sleep(ctx, turnEvery); err != nil {
+		if err := sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 	}
 }
 
-func (a *app) openAlone(ctx context.Context, cfg config.Config, dir string) error {
+func (a *app) openInProcess(ctx context.Context, cfg config.Config, dir string) error {
 	stop := a.progress.Watch("Waiting for another syncd command", nil)
 	handler, closer, err := daemon.Once(ctx, cfg, dir, daemon.Options{
 		Version: currentVersion(),
@@ -137,21 +143,22 @@ func (a *app) openAlone(ctx context.Context, cfg config.Config, dir string) erro
 	if err != nil {
 		return err
 	}
-	a.engine, a.place = closer, newPlace(dir)
+	a.inProcess, a.place = closer, newPlace(dir)
 	if a.api, err = client.New(client.Options{Handler: handler, Token: cfg.Token}); err == nil {
 		a.api.Agent = a.flags.agent
 	}
 	return err
 }
 
-// close ends this command's turn at a vault that it opened alone. It comes
+// close ends this command's turn at a vault that it opened itself. It comes
 // before long output, which a command that waits for its turn may be reading.
 func (a *app) close() error {
-	alone := a.engine
-	if a.engine = nil; alone == nil {
+	opened := a.inProcess
+	if opened == nil {
 		return nil
 	}
-	return alone.Close()
+	a.inProcess = nil
+	return opened.Close()
 }
 
 type vaultList struct {

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/syncd/syncd/cmd/syncd/internal/auth"
-	"github.com/syncd/syncd/cmd/syncd/internal/client"
 	"github.com/syncd/syncd/cmd/syncd/internal/daemon"
 	"github.com/syncd/syncd/cmd/syncd/internal/lspserver"
 	"github.com/syncd/syncd/cmd/syncd/internal/mcpbridge"
@@ -66,7 +65,7 @@ func (l *lspLink) connect(ctx context.Context, search lspserver.Search) (*lspser
 			return nil, err
 		}
 	}
-	if l.app.api, err = client.New(client.Options{URL: info.URL, Token: owner, CertFile: info.Cert}); err != nil {
+	if l.app.api, err = clientOf(info, owner); err != nil {
 		return nil, err
 	}
 	served, err := l.app.servedVaults(ctx)
@@ -84,7 +83,7 @@ func (l *lspLink) connect(ctx context.Context, search lspserver.Search) (*lspser
 	}
 	l.home = vault
 	l.awaitScan(ctx, vault)
-	api, err := client.New(client.Options{URL: info.URL, Token: cmp.Or(l.token, owner), CertFile: info.Cert})
+	api, err := clientOf(info, cmp.Or(l.token, owner))
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (l *mcpLink) connectOnce(ctx context.Context) (endpoint mcpbridge.Endpoint,
 	}
 	endpoint.URL = info.URL + "/mcp"
 	endpoint.Client = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	if l.app.api, err = client.New(client.Options{URL: info.URL, Token: endpoint.Token, CertFile: info.Cert}); err != nil {
+	if l.app.api, err = clientOf(info, endpoint.Token); err != nil {
 		return endpoint, err
 	}
 	readOnly, err := l.isReadOnly(ctx, info)
@@ -119,7 +119,7 @@ func (l *mcpLink) isReadOnly(ctx context.Context, info daemon.Info) (bool, error
 	if err != nil {
 		return false, err
 	}
-	owner, err := client.New(client.Options{URL: info.URL, Token: token, CertFile: info.Cert})
+	owner, err := clientOf(info, token)
 	if err == nil {
 		_, err = owner.Call(ctx, whoami, &who)
 	}

@@ -18,7 +18,7 @@ const (
 	// Between collections the heap may grow by its own size, but from leanFrom to leanTo
 	// only by leanFrom. In that range a scan's buffers are most of the heap, and
 	// collecting is cheap. Past it the catalog is, and marking that often would be slow,
-	// so the room catches up, by catchUp bytes for each byte more.
+	// so the growth catches up, by catchUp bytes for each byte more.
 	leanFrom, leanTo = 56 << 20, 200 << 20
 	catchUp          = 3
 
@@ -73,8 +73,8 @@ func growthPercent(live uint64) int {
 	if live <= leanFrom {
 		return 100
 	}
-	room := leanFrom + catchUp*(max(live, leanTo)-leanTo)
-	return int(100 * min(room, live) / live)
+	growth := leanFrom + catchUp*(max(live, leanTo)-leanTo)
+	return int(100 * min(growth, live) / live)
 }
 
 type releasePolicy struct {

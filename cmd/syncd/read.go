@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +65,7 @@ func (a *app) printContent(ctx context.Context, req client.Request) error {
 	if err != nil {
 		return err
 	}
-	if a.engine == nil {
+	if a.inProcess == nil {
 		defer body.Close()
 		return a.out.Content(body)
 	}
@@ -78,10 +75,6 @@ func (a *app) printContent(ctx context.Context, req client.Request) error {
 	}
 	return a.out.Content(bytes.NewReader(data))
 }
-
-var extension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.[0-9]?[A-Za-z][A-Za-z0-9]*$`) })
-
-func hasExtension(name string) bool { return extension().MatchString(path.Ext(name)) }
 
 // isAttachment asks the disk, since "Node.js" may as well be a note's title.
 func (a *app) isAttachment(id string) bool {

@@ -107,7 +107,7 @@ func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryR
 		req.Query = map[string]string{"plan": plan}
 		return call(ctx, a, req, a.printResult)
 	}
-	alone := a.engine != nil
+	wasInProcess := a.inProcess != nil
 	shown, err := send(dryRun || !yes, "")
 	if err != nil || dryRun || yes {
 		return err
@@ -123,7 +123,7 @@ func (a *app) writeMany(ctx context.Context, dryRun, yes bool, request func(dryR
 	if err := a.confirm(ctx, "Change "+count(notes, "note")+"?"); err != nil {
 		return err
 	}
-	if alone { // its turn ended before the plan was shown
+	if wasInProcess { // its turn ended before the plan was shown
 		if err := a.connect(ctx); err != nil {
 			return err
 		}

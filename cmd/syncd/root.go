@@ -26,9 +26,9 @@ type app struct {
 	}
 	parsed bool // the command line was understood
 
-	api    *client.Client // set by connect
-	place  place
-	engine io.Closer // the vault, if it was opened for this command alone
+	api       *client.Client // set by connect
+	place     place
+	inProcess io.Closer // the vault, if it was opened for this command alone
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer, lookupEnv func(string) (string, bool)) *app {

@@ -178,7 +178,7 @@ func (a *app) awaitDaemon(ctx context.Context, state string) bool {
 	defer cancel()
 	defer a.progress.Watch("Starting", nil)()
 	for {
-		if _, running := daemon.Find(state); running || sleep(ctx, turnEvery) != nil {
+		if _, running := daemon.Find(state); running || sleep(ctx, pollEvery) != nil {
 			return running
 		}
 	}

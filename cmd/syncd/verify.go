@@ -18,7 +18,7 @@ func newVerifyCommand(a *app) *cobra.Command {
 		Example: "  syncd verify || syncd reindex",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, _ []string) error {
-			verdict, err := long(ctx, a, "Verifying", "/v1/verify", func(v engine.Verdict) {
+			verdict, err := postWithProgress(ctx, a, "Verifying", "/v1/verify", func(v engine.Verdict) {
 				for _, d := range v.Differences {
 					a.out.Printf("%s: %s: %s\n", a.file(d.Path), d.Store, d.Message)
 				}
@@ -44,7 +44,7 @@ func newReindexCommand(a *app) *cobra.Command {
 		Example: "  syncd reindex",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, _ []string) error {
-			_, err := long(ctx, a, "Reindexing", "/v1/reindex", func(s engine.Synced) {
+			_, err := postWithProgress(ctx, a, "Reindexing", "/v1/reindex", func(s engine.Synced) {
 				a.out.Printf("indexed %s at revision %d\n", count(s.Notes, "note"), s.Revision)
 			})
 			return err
@@ -52,8 +52,8 @@ func newReindexCommand(a *app) *cobra.Command {
 	}
 }
 
-// long is call for a POST that takes a while, with a sign of life meanwhile.
-func long[T any](ctx context.Context, a *app, label, path string, show func(T)) (T, error) {
+// postWithProgress is call for a POST that takes a while, with a sign of life meanwhile.
+func postWithProgress[T any](ctx context.Context, a *app, label, path string, show func(T)) (T, error) {
 	stop := a.progress.Watch(label, func() (done, total int) {
 		var status engine.Status
 		if _, err := a.api.Call(ctx, client.Request{Path: "/v1/status"}, &status); err != nil || status.Pending == 0 {

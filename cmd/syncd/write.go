@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"path"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -113,3 +116,7 @@ With --title, make a new note in FOLDER, with a safe file name and frontmatter. 
 	}
 	return cmd
 }
+
+var extension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.[0-9]?[A-Za-z][A-Za-z0-9]*$`) })
+
+func hasExtension(name string) bool { return extension().MatchString(path.Ext(name)) }
