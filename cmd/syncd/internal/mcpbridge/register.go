@@ -3,6 +3,7 @@ package mcpbridge
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 )
 
@@ -10,6 +11,16 @@ import (
 type registration struct {
 	project string // its project_key as JSON, or "" if that was left out
 	name    string
+}
+
+// request returns the call of register_agent that makes the registration again.
+func (r registration) request() ([]byte, error) {
+	arguments, err := json.Marshal(struct {
+		Name    string          `json:"name"`
+		Project json.RawMessage `json:"project_key,omitempty"`
+	}{r.name, json.RawMessage(r.project)})
+	const call = `{"jsonrpc":"2.0","id":"register-again","method":"tools/call","params":{"name":"register_agent","arguments":%s}}`
+	return fmt.Appendf(nil, call, arguments), err
 }
 
 // noteAgent keeps a name that the client registered, which a new session would not know.
@@ -37,14 +48,7 @@ func (b *bridge) noteAgent(m message, reply []byte) {
 // does not keep the session from the others. The caller holds b.mu.
 func (b *bridge) registerAgain(ctx context.Context, s *session) error {
 	for _, agent := range b.agents {
-		arguments := map[string]any{"name": agent.name}
-		if agent.project != "" {
-			arguments["project_key"] = json.RawMessage(agent.project)
-		}
-		request, err := json.Marshal(map[string]any{
-			"jsonrpc": "2.0", "id": "register-again", "method": "tools/call",
-			"params": map[string]any{"name": "register_agent", "arguments": arguments},
-		})
+		request, err := agent.request()
 		if err == nil {
 			_, _, err = s.post(ctx, request)
 		}
