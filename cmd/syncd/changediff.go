@@ -33,7 +33,8 @@ func (d *changeDiffs) of(ctx context.Context, c engine.Change) (engine.ChangeDif
 		for _, diff := range page.Changes {
 			d.call[diff.Revision] = diff
 		}
-		if query["cursor"] = string(page.NextCursor); page.NextCursor == "" {
+		query["cursor"] = string(page.NextCursor)
+		if page.NextCursor == "" {
 			return d.call[c.Revision], nil
 		}
 	}
@@ -81,7 +82,8 @@ func (a *app) printChangeDiff(c engine.ChangeDiff) error {
 		return a.printValue(c)
 	}
 	a.out.Table(nil, []row{a.changeRow(c.Change)})
-	if a.out.Diff(c.Diff); c.Notice != "" {
+	a.out.Diff(c.Diff)
+	if c.Notice != "" {
 		a.out.Printf("%s\n", terminal.Dim.Of("no diff: "+c.Notice))
 	}
 	return nil

@@ -31,7 +31,8 @@ func newCheckCommand(a *app) *cobra.Command {
 		if a.inProcess == nil {
 			stop := a.progress.Watch("Scanning", nil)
 			_, err := a.api.Call(ctx, client.Request{Method: http.MethodPost, Path: "/v1/sync"}, nil)
-			if stop(); err != nil {
+			stop()
+			if err != nil {
 				return err
 			}
 		}

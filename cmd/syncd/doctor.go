@@ -94,7 +94,8 @@ func (a *app) examine(cmd *cobra.Command) (findings []doctor.Finding) {
 	}
 	if err == nil && a.flags.vault != "" {
 		vault, err := findVault(list.Vaults, a.flags.vault)
-		if list.Vaults = nil; err == nil {
+		list.Vaults = nil
+		if err == nil {
 			list.Vaults = append(list.Vaults, vault)
 		} else {
 			add("vault", err.Error(), "`syncd vault list` shows the names that --vault takes.")

@@ -83,7 +83,8 @@ With --where, change every note that matches a search. The changes are shown fir
 		}
 		id, err := a.place.note(args[0])
 		if *create && err == nil {
-			if id, err = a.place.path(args[0]); !engine.IsNote(id) {
+			id, err = a.place.path(args[0])
+			if !engine.IsNote(id) {
 				id += ".md"
 			}
 		}

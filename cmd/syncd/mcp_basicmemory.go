@@ -150,7 +150,8 @@ func (l *mcpLink) serveProjects(ctx context.Context) error {
 			continue
 		}
 		name, err := l.serveProject(ctx, *p, first)
-		if p.Vault, p.Problem = name, ""; err != nil {
+		p.Vault, p.Problem = name, ""
+		if err != nil {
 			p.Problem = err.Error()
 		}
 	}

@@ -60,7 +60,8 @@ func (l *mcpLink) connectOnce(ctx context.Context) (endpoint mcpbridge.Endpoint,
 	if err != nil {
 		return endpoint, err
 	}
-	if endpoint.Token = cmp.Or(l.token, l.cfg.Token); endpoint.Token == "" {
+	endpoint.Token = cmp.Or(l.token, l.cfg.Token)
+	if endpoint.Token == "" {
 		if endpoint.Token, err = auth.OwnerToken(l.cfg.State); err != nil {
 			return endpoint, err
 		}

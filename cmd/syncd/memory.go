@@ -51,7 +51,8 @@ func tendMemory(ctx context.Context) {
 			return
 		case <-tick.C:
 		}
-		if metrics.Read(allocated); policy.due(allocated[0].Value.Uint64()) {
+		metrics.Read(allocated)
+		if policy.due(allocated[0].Value.Uint64()) {
 			debug.FreeOSMemory()
 		}
 	}
@@ -88,7 +89,8 @@ func (p *releasePolicy) due(allocated uint64) bool {
 		p.atBusy, p.quiet = allocated, 0
 	}
 	working := allocated-p.atTick >= quietBytes
-	if p.atTick = allocated; working {
+	p.atTick = allocated
+	if working {
 		return false
 	}
 	p.quiet++

@@ -75,7 +75,8 @@ func listAnd[T any](ctx context.Context, a *app, req client.Request, limit uint,
 		if err != nil {
 			return 0, err
 		}
-		if pages = append(pages, data); page.NextCursor == "" {
+		pages = append(pages, data)
+		if page.NextCursor == "" {
 			break
 		}
 	}

@@ -117,7 +117,8 @@ and give its plan to --plan.`,
 	return a.onProposal(cmd, func(ctx context.Context, route string) error {
 		req := client.Request{Method: http.MethodPost, Path: route + "/accept", Query: map[string]string{"dry_run": on(*dryRun), "plan": *plan}, JSON: body}
 		_, err := call(ctx, a, req, func(r engine.Result) {
-			if a.printResult(r); r.DryRun {
+			a.printResult(r)
+			if r.DryRun {
 				a.out.Printf("plan %s\n", r.Plan)
 			}
 		})

@@ -52,7 +52,8 @@ Each hunk has an id, which "syncd undo --hunk" takes back.`,
 		for _, s := range skipped {
 			a.warn("cannot show revision %d of %s: %s", s.Revision, a.file(s.Path), s.Reason)
 		}
-		if a.footer(total, *limit, "files with that writer's work"); total > 0 {
+		a.footer(total, *limit, "files with that writer's work")
+		if total > 0 {
 			a.hint("Take a hunk back with: syncd undo --by %q --since %s --hunk ID", *by, start)
 		}
 		return nil

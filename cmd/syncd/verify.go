@@ -63,7 +63,8 @@ func postWithProgress[T any](ctx context.Context, a *app, label, path string, sh
 		return total - status.Pending, total
 	})
 	reply, present, err := fetch(ctx, a, client.Request{Method: http.MethodPost, Path: path}, show)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return reply, err
 	}
 	return reply, a.closeThen(present)

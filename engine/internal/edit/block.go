@@ -120,7 +120,8 @@ func (r *drafter) replaceBlock(p place, b block) {
 	top := r.shape.Lines[b.first]
 	d := draft{at: p.text, content: r.content, margin: r.margin, within: r.within}
 	if blank(r.content) {
-		if d.at.End = p.end; b.isItem && b.end > max(b.next, b.id+1) {
+		d.at.End = p.end
+		if b.isItem && b.end > max(b.next, b.id+1) {
 			child := r.shape.Lines[max(b.next, b.id+1)]
 			d.content = without(r.outerMargin(child).rest, r.n.Text[child.Start:p.end])
 		}

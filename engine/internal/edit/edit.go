@@ -86,7 +86,8 @@ func (b *Budget) Apply(data []byte, n *note.Note, ops []Op, c Circumstances) ([]
 		// One replace may open a comment or a fence and the next close it, so
 		// such a run is judged as a whole.
 		if op.Op == "replace" && (text != "" || err == nil) && (err != nil || unmended != nil) {
-			if unmended = cmp.Or(unmended, n); i+1 < len(ops) && ops[i+1].Op == "replace" {
+			unmended = cmp.Or(unmended, n)
+			if i+1 < len(ops) && ops[i+1].Op == "replace" {
 				err = nil
 			} else if unmended != n {
 				err, unmended = revised(unmended, text).keeps(unmended), nil

@@ -54,7 +54,8 @@ func (x *Extraction) findMargin(p place) {
 		return
 	}
 	x.markers = x.n.Text[top.Start:top.Text]
-	if x.margin = marginOf(x.markers); p.blockID != "" {
+	x.margin = marginOf(x.markers)
+	if p.blockID != "" {
 		x.margin = r.outerMargin(top)
 	}
 }
@@ -211,7 +212,8 @@ func (x *Extraction) assemble(version *note.Note, s *side, front, link string) (
 		return i > 0 && (s.own[i-1] || s.brought[i-1])
 	}).plus(contentsOf(link))
 	got := contentsOf(text)
-	if got.comments = 0; !want.equal(got) {
+	got.comments = 0
+	if !want.equal(got) {
 		return "", invalid("the section cannot be parted from the text around it, as when it lies in a comment; extract a section that holds all of that")
 	}
 	return text, nil
@@ -252,7 +254,8 @@ func (p *paragraphs) trim() {
 
 // separate makes the text end in one blank line, unless it is empty.
 func (p *paragraphs) separate() {
-	if p.trim(); len(p.text) > 0 {
+	p.trim()
+	if len(p.text) > 0 {
 		p.add(p.eol)
 	}
 }

@@ -47,7 +47,8 @@ func FromTemplate(n *note.Note, stem string, values template.Values) (string, er
 	}
 	size := 0
 	body := values.Fill(n.Text[n.Frontmatter.End:], func(value string) string {
-		if size += len(value); size > maxText {
+		size += len(value)
+		if size > maxText {
 			return ""
 		}
 		return value

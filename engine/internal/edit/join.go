@@ -130,7 +130,8 @@ func Join(into, from *note.Note) (data []byte, dropped []string, err error) {
 		if tail := own[len(strings.TrimRight(own, " \t\r\n")):]; !blank(own) && strings.Count(withLineEnd(tail, "\n"), "\n") < 2 {
 			text += eol
 		}
-		if text += withLineEnd(body, eol); settings != "" {
+		text += withLineEnd(body, eol)
+		if settings != "" {
 			text = strings.TrimRight(text, "\r\n") + eol + eol + settings
 		}
 	}

@@ -51,7 +51,8 @@ func Relink(n *note.Note, changes []Retarget) ([]byte, error) {
 			return nil, err
 		}
 		for _, s := range parts {
-			if size += len(s.text); size > maxText {
+			size += len(s.text)
+			if size > maxText {
 				return nil, tooLarge()
 			}
 			switch {
@@ -152,11 +153,13 @@ func destination(n *note.Note, l note.Link, span note.Span, target string) strin
 	angled := strings.HasSuffix(before, "<") || n.Canvas && strings.EqualFold(before[max(len(before)-6, 0):], `\u003c`)
 	unsafe := "%#?:<>[]\\\"|`$"
 	if l.Form == note.HTML {
-		if unsafe += "'&=,"; !strings.Contains(n.Text[span.Start:span.End], " ") {
+		unsafe += "'&=,"
+		if !strings.Contains(n.Text[span.Start:span.End], " ") {
 			unsafe += " "
 		}
 	} else if !angled {
-		if unsafe += " "; !simpleParens().MatchString(target) {
+		unsafe += " "
+		if !simpleParens().MatchString(target) {
 			unsafe += "()"
 		}
 	}

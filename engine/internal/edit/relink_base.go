@@ -24,7 +24,8 @@ func relinkBases(n *note.Note, changes []Retarget) (splices []splice, err error)
 				return nil, err
 			}
 		}
-		if names[c.Link.TargetSpan.Start] = c.Target; c.Link.Anchor != "" {
+		names[c.Link.TargetSpan.Start] = c.Target
+		if c.Link.Anchor != "" {
 			names[c.Link.AnchorSpan.Start] = c.Anchor
 		}
 	}

@@ -86,7 +86,8 @@ func renameHeading(n *note.Note, i int, to string) (string, error) {
 	want := contentsOf(n.Text)
 	want.headings[i] = to
 	got := contentsOf(text)
-	if want.links, got.links = nil, nil; !want.equal(got) {
+	want.links, got.links = nil, nil
+	if !want.equal(got) {
 		return "", invalid("%.100q would not be read as just that heading; choose a name with less punctuation", to)
 	}
 	return text, nil

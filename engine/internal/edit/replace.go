@@ -131,7 +131,8 @@ func occurrences(text string, forms []string, content string) iter.Seq[splice] {
 					first.start, first.end = next[i], next[i]+len(form)
 				}
 			}
-			if at = first.end; first.start == len(text) || !yield(first) {
+			at = first.end
+			if first.start == len(text) || !yield(first) {
 				return
 			}
 		}

@@ -86,7 +86,8 @@ func (sc *scalars) escape(l note.Link, s splice) splice {
 	in, held := sc.holding(l.Span)
 	switch {
 	case sc.text[0] == '+':
-		if in.style = yaml.LiteralStyle; sc.toml.inBasicString(sc.text, s.start) {
+		in.style = yaml.LiteralStyle
+		if sc.toml.inBasicString(sc.text, s.start) {
 			in.style = yaml.DoubleQuotedStyle
 		}
 	case !held:

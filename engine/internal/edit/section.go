@@ -86,7 +86,8 @@ func sectionsNamed(n *note.Note, sections []note.Section, section string, fold f
 		for len(chain) > 0 && chain[len(chain)-1].Span.End <= h.Span.Start {
 			chain = chain[:len(chain)-1]
 		}
-		if chain = append(chain, note.Heading{Level: h.Level, Text: fold(h.Text), Span: sections[i].Span}); names(section, chain) {
+		chain = append(chain, note.Heading{Level: h.Level, Text: fold(h.Text), Span: sections[i].Span})
+		if names(section, chain) {
 			end := sections[i].End
 			found = append(found, place{heading: h, text: note.Span{Start: h.Span.End, End: end}, ownEnd: sections[i].OwnEnd, end: end})
 		}
@@ -155,7 +156,8 @@ func Lines(n *note.Note, spec string) (note.Span, error) {
 	first, err := strconv.Atoi(from)
 	last := first
 	if err == nil && isRange {
-		if last = max(first, len(n.Text)); to != "" {
+		last = max(first, len(n.Text))
+		if to != "" {
 			last, err = strconv.Atoi(to)
 		}
 	}
@@ -165,7 +167,8 @@ func Lines(n *note.Note, spec string) (note.Span, error) {
 	var span note.Span
 	line := 0
 	for line < last && span.End < len(n.Text) {
-		if line++; line == first {
+		line++
+		if line == first {
 			span.Start = span.End
 		}
 		span.End = nextLine(n.Text, span.End)

@@ -59,7 +59,8 @@ func mapTags(v note.Value, change func(tag string) string) (_ note.Value, change
 		list := note.Value{Kind: note.List}
 		for _, item := range v.Items {
 			item, did := mapTags(item, change)
-			if changed = changed || did; !did || item.Text != "" || item.Items != nil {
+			changed = changed || did
+			if !did || item.Text != "" || item.Items != nil {
 				list.Items = append(list.Items, item)
 			}
 		}
@@ -74,7 +75,8 @@ func mapTags(v note.Value, change func(tag string) string) (_ note.Value, change
 		if !note.IsMasked(tag) {
 			tag = change(tag)
 		}
-		if changed = changed || tag != m[3]; tag != "" {
+		changed = changed || tag != m[3]
+		if tag != "" {
 			if b.Len() > 0 {
 				b.WriteString(m[1])
 			}
@@ -126,14 +128,16 @@ func withTags(v note.Value, tags []string) note.Value {
 	}
 	gap, hash := ", ", ""
 	for i, m := range tagWord().FindAllStringSubmatch(note.MaskPlaceholders(v.Text), -1) {
-		if hash = m[2]; i > 0 {
+		hash = m[2]
+		if i > 0 {
 			gap = m[1]
 		}
 	}
 	var b strings.Builder
 	b.WriteString(strings.TrimRightFunc(v.Text, partsTags))
 	for _, tag := range tags {
-		if b.WriteString(gap + hash + tag); b.Len() > note.MaxFrontmatter {
+		b.WriteString(gap + hash + tag)
+		if b.Len() > note.MaxFrontmatter {
 			break // it will be refused, and a long gap would multiply
 		}
 	}
@@ -234,7 +238,8 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 	size := 0
 	for _, t := range n.BodyTags {
 		if renamed := rename(t.Name); renamed != t.Name {
-			if size += len(renamed); size > maxText {
+			size += len(renamed)
+			if size > maxText {
 				return "", tooLarge()
 			}
 			splices = append(splices, splice{t.Span.Start, t.Span.End, renamed})
@@ -274,7 +279,8 @@ func RenameCardTags(canvas *note.Note, from, to string) ([]byte, error) {
 	size := 0
 	for _, t := range note.CardTags(canvas) {
 		if renamed := renameUnder(t.Name, from, to, name.FoldTag); renamed != t.Name {
-			if size += len(renamed); size > maxText {
+			size += len(renamed)
+			if size > maxText {
 				return nil, tooLarge()
 			}
 			splices = append(splices, splice{t.Span.Start, t.Span.End, jsonEscaped(renamed)})

@@ -46,7 +46,8 @@ func decodeValue(dec *json.Decoder, depth int) (v note.Value, ok bool) {
 	case bool:
 		return note.Value{Kind: note.Bool, Text: strconv.FormatBool(t)}, true
 	case json.Delim:
-		if v.Kind = note.List; t == '{' {
+		v.Kind = note.List
+		if t == '{' {
 			v.Kind = note.Map
 		}
 		for ok = depth > 0; ok && dec.More(); {

@@ -74,7 +74,8 @@ func (y *yamlText) update(key string, old, value note.Value) []splice {
 	colon := min(y.past(y.end(k), " \t")+1, end)
 	comment := y.text[end:lineStop(y.text, end)]
 	if first := y.text[colon:lineStop(y.text, colon)]; !oneLine && (start >= colon+len(first) || v.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0) {
-		if comment = ""; strings.Contains(first, " #") {
+		comment = ""
+		if strings.Contains(first, " #") {
 			comment = first[strings.Index(first, " #"):]
 		}
 	}
@@ -94,7 +95,8 @@ func (y *yamlText) isBareLink(list *yaml.Node) bool {
 func (y *yamlText) overwrite(n *yaml.Node, value note.Value, inFlow bool) splice {
 	s := splice{y.starts[n], y.end(n), y.respell(n, value, inFlow)}
 	if s.start > 0 && absent(n) && y.text[s.start-1] != ' ' {
-		if s.text = " " + s.text; blank(y.text[s.end:lineStop(y.text, s.end)]) {
+		s.text = " " + s.text
+		if blank(y.text[s.end:lineStop(y.text, s.end)]) {
 			s.end = lineStop(y.text, s.end)
 		}
 	}

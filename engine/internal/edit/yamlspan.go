@@ -99,7 +99,8 @@ func (y *yamlText) end(n *yaml.Node) int {
 	}
 	// The pair in "[a: b]" is a flow mapping with no braces.
 	closed := isFlow(n) && (len(n.Content) == 0 || y.starts[n.Content[0]] > at)
-	if at++; len(n.Content) > 0 {
+	at++
+	if len(n.Content) > 0 {
 		at = y.end(n.Content[len(n.Content)-1])
 	}
 	if closed {

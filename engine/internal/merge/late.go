@@ -51,7 +51,8 @@ func DropsLines(before, after string) bool {
 	}
 	for line := range strings.Lines(before) {
 		line = strings.TrimSpace(line)
-		if left[line]--; left[line] < 0 && line != "" {
+		left[line]--
+		if left[line] < 0 && line != "" {
 			return true
 		}
 	}

@@ -54,7 +54,8 @@ func Merge(base, ours, theirs string) (string, []Conflict) {
 		m.sides[i].lines = split(texts[i+1])
 		m.sides[i].hunks = align(m.base, m.sides[i].lines)
 	}
-	if m.run(); m.conflicts == nil {
+	m.run()
+	if m.conflicts == nil {
 		if conflicts := frontmatterConflict(texts[0], texts[1], texts[2], m.out.String()); conflicts != nil {
 			return ours, conflicts
 		}

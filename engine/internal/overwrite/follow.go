@@ -64,7 +64,8 @@ func (t *Tracker) read() (steps []step, err error) {
 				s.writes, s.cut = writesBefore(tx, c)
 			}
 			steps = append(steps, s)
-			if gathered += 1 + len(s.writes); gathered >= chunk {
+			gathered += 1 + len(s.writes)
+			if gathered >= chunk {
 				break
 			}
 		}
@@ -243,7 +244,8 @@ func (t *Tracker) text(path string, h history.Hash) (*merge.Text, error) {
 func (t *Tracker) trim() {
 	sizes, oldest := map[uint64]int{}, t.cfg.Now().Add(-lifetime)
 	for _, o := range t.records {
-		if sizes[o.Burst]++; !o.Time.After(oldest) {
+		sizes[o.Burst]++
+		if !o.Time.After(oldest) {
 			t.drop(o.Revision)
 		}
 	}

@@ -72,7 +72,8 @@ func (t *Tracker) List(locate Locate) []Entry {
 	bursts, oldest := map[uint64][]history.Overwrite{}, t.cfg.Now().Add(-lifetime)
 	t.mu.Lock()
 	for _, o := range t.records {
-		if o.Path = locate(o); o.Path != "" && o.Time.After(oldest) {
+		o.Path = locate(o)
+		if o.Path != "" && o.Time.After(oldest) {
 			bursts[o.Burst] = append(bursts[o.Burst], o)
 		}
 	}

@@ -198,7 +198,8 @@ func (t *Tracker) drop(revision uint64) {
 	if !listed {
 		return
 	}
-	if t.files[o.ID] = slices.DeleteFunc(t.files[o.ID], func(r uint64) bool { return r == revision }); len(t.files[o.ID]) == 0 {
+	t.files[o.ID] = slices.DeleteFunc(t.files[o.ID], func(r uint64) bool { return r == revision })
+	if len(t.files[o.ID]) == 0 {
 		delete(t.files, o.ID)
 	}
 	delete(t.records, revision)

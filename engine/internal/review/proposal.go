@@ -94,7 +94,8 @@ func Narrow(content history.Proposed, chosen Chosen, sees Sees) (part history.Pr
 	}
 	known := Chosen{}
 	takes := func(h DiffHunk) bool {
-		if known[h.ID] = true; !chosen.Has(h) {
+		known[h.ID] = true
+		if !chosen.Has(h) {
 			leftOut = append(leftOut, h.ID)
 		}
 		return chosen.Has(h)

@@ -91,7 +91,8 @@ func (w *Work) without(files Files, text string, own, repairs []history.Change) 
 			return "", false, err
 		default:
 			with := text
-			if text = merge.Without(old, written, text); with != written {
+			text = merge.Without(old, written, text)
+			if with != written {
 				again, conflicts := merge.Merge(old, text, written)
 				partly = partly || len(conflicts) > 0 || again != with
 			}

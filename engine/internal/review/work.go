@@ -81,7 +81,8 @@ func Gather(t *history.Tx, from Start, through uint64, sees Sees) *Work {
 				w.replaced[c.Revision] = gone.Revision
 			}
 		}
-		if delete(deleted, c.Path); c.Kind == history.Deleted {
+		delete(deleted, c.Path)
+		if c.Kind == history.Deleted {
 			deleted[c.Path] = c
 		}
 		w.files[c.ID] = append(w.files[c.ID], c)

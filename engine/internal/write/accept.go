@@ -140,7 +140,8 @@ func (p *plan) reservedForProposer(path string) bool {
 // storeAccepted decides the plan's proposals, in the transaction that logs their changes.
 func (p *plan) storeAccepted(t *history.Tx, reply BatchResult) {
 	for _, a := range p.accepted {
-		if a.Decided = p.env.Now(); reply.Results[a.write].Action != actionUnchanged {
+		a.Decided = p.env.Now()
+		if reply.Results[a.write].Action != actionUnchanged {
 			a.Revision = reply.Results[a.write].Revision
 		}
 		t.Decide(a.Proposal)

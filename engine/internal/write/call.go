@@ -72,7 +72,8 @@ func (wr *Writer) run(ctx context.Context, c scope.Caller, writes []Write, o Wri
 	for _, w := range writes {
 		var err error
 		if v := reflect.ValueOf(w); v.Kind() == reflect.Pointer { // a pointer to a Write is one too
-			if w = nil; !v.IsNil() {
+			w = nil
+			if !v.IsNil() {
 				w = v.Elem().Interface().(Write)
 			}
 		}

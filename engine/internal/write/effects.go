@@ -154,7 +154,8 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 			}
 			if l := lost[was.Path]; p.breaks(l, link, was, after.Resolve(fromNow, link)) {
 				r := &p.planned[l.write]
-				if r.BrokenCount++; r.BrokenCount <= maxBroken {
+				r.BrokenCount++
+				if r.BrokenCount <= maxBroken {
 					r.BrokenLinks = append(r.BrokenLinks, BrokenLink{Path: fromNow.Path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))})
 				}
 			}

@@ -78,7 +78,8 @@ func (p *plan) execute() (BatchResult, error) {
 		sub.Receipt = func(t *history.Tx, out commit.Outcome) {
 			p.storeUndos(t)
 			reply := p.reply(sub.Sightings, out)
-			if p.storeAccepted(t, reply); p.key != "" {
+			p.storeAccepted(t, reply)
+			if p.key != "" {
 				p.storeReceipt(t, reply)
 			}
 		}

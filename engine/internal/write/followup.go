@@ -61,7 +61,8 @@ func (p *plan) catchUp() error {
 			continue // its own step will be planned again
 		}
 		for _, up := range p.followUps {
-			if p.write = up.write; f.data != nil {
+			p.write = up.write
+			if f.data != nil {
 				if err := up.plan(path, p.files[f.path]); err != nil {
 					return p.unlikePlan(err)
 				}

@@ -133,7 +133,8 @@ func (p *plan) propose() (BatchResult, error) {
 			record.Reason = "its proposer's last write took back all that it proposed"
 			t.Decide(record)
 		}
-		if p.markProposed(&reply, record, own); p.key != "" {
+		p.markProposed(&reply, record, own)
+		if p.key != "" {
 			p.storeReceipt(t, reply)
 		}
 		return nil
@@ -168,7 +169,8 @@ func (p *plan) join(own []*step, repairs moveRepairs) history.Proposal {
 	record := history.Proposal{By: scope.Writer(p.caller), Status: history.Pending, Writes: 1}
 	for _, e := range p.earlier {
 		paths := append(pathsOf(p.steps[e.first:e.end]), e.Paths...)
-		if e.joined = slices.ContainsFunc(paths, func(path string) bool { return touched[name.Fold(path)] }); !e.joined {
+		e.joined = slices.ContainsFunc(paths, func(path string) bool { return touched[name.Fold(path)] })
+		if !e.joined {
 			continue
 		}
 		if record.ID == 0 {
@@ -191,7 +193,8 @@ func checkPendingLimits(all []history.Proposal, record history.Proposal) error {
 		if other.Status != history.Pending || other.ID == record.ID || slices.Contains(record.Joined, other.ID) {
 			continue
 		}
-		if count, size = count+1, size+other.Size; other.By == record.By {
+		count, size = count+1, size+other.Size
+		if other.By == record.By {
 			ownCount, ownSize = ownCount+1, ownSize+other.Size
 		}
 	}
@@ -215,13 +218,15 @@ func (p *plan) markProposed(reply *BatchResult, record history.Proposal, own []*
 	reply.Action, reply.Proposal, reply.Revision, reply.Indexed = actionProposed, record.ID, 0, false
 	wrote, renames := map[int]bool{}, map[int]string{}
 	for _, s := range own {
-		if wrote[s.write] = true; len(s.carried) > 0 && p.scope.Has(s.path) {
+		wrote[s.write] = true
+		if len(s.carried) > 0 && p.scope.Has(s.path) {
 			renames[s.write] += review.Rename(s.from, s.path)
 		}
 	}
 	for i := range reply.Results {
 		r := &reply.Results[i]
-		if r.Revision, r.Indexed = 0, false; wrote[i] {
+		r.Revision, r.Indexed = 0, false
+		if wrote[i] {
 			r.Action, r.Proposal, r.Diff = actionProposed, record.ID, renames[i]+r.Diff
 		}
 		if record.Status != history.Pending {

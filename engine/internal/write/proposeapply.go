@@ -23,7 +23,8 @@ import (
 // moves may have made room. next is called before each part.
 func (p *plan) applyProposal(id uint64, content history.Proposed, next func()) error {
 	for _, e := range content.Edits {
-		if next(); !e.Creates() {
+		next()
+		if !e.Creates() {
 			if err := p.applyEdit(id, e); err != nil {
 				return p.redact(e.Path, err)
 			}
@@ -36,7 +37,8 @@ func (p *plan) applyProposal(id uint64, content history.Proposed, next func()) e
 		}
 	}
 	for _, e := range content.Edits {
-		if next(); e.Creates() {
+		next()
+		if e.Creates() {
 			if err := p.applyCreation(id, e); err != nil {
 				return err
 			}

@@ -30,7 +30,8 @@ func (p *plan) sortRepairs() moveRepairs {
 		if s.from != "" {
 			continue
 		}
-		if r.remade[s] = s.repair && moving[s.write]; r.remade[s] {
+		r.remade[s] = s.repair && moving[s.write]
+		if r.remade[s] {
 			if len(proposed[s.path]) == 0 {
 				continue
 			}
@@ -71,7 +72,8 @@ func linesOnlyIn(f, other *file) map[string]int {
 	}
 	for line := range strings.Lines(other.text()) {
 		line = strings.TrimRight(line, "\r\n")
-		if counts[line]--; counts[line] <= 0 {
+		counts[line]--
+		if counts[line] <= 0 {
 			delete(counts, line)
 		}
 	}

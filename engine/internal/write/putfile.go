@@ -76,7 +76,8 @@ func (w PutFile) stage(wr *Writer, c scope.Caller) (Write, error) {
 		if err != nil {
 			return nil, err
 		}
-		if content = io.MultiReader(bytes.NewReader(start), content); len(start) <= MaxNoteSize {
+		content = io.MultiReader(bytes.NewReader(start), content)
+		if len(start) <= MaxNoteSize {
 			data, content = start, bytes.NewReader(start)
 		}
 	case catalog.Canvas:
@@ -122,7 +123,8 @@ type capped struct {
 
 func (c *capped) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	if c.left -= int64(n); c.left < 0 {
+	c.left -= int64(n)
+	if c.left < 0 {
 		return 0, fault.Errorf(fault.CodeTooLarge, "%s at most; copy a larger one into the folder yourself", c.limit)
 	}
 	return n, err

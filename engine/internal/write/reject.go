@@ -60,7 +60,8 @@ func (wr *Writer) reject(ctx context.Context, c scope.Caller, id uint64, reason 
 	err = transact(func(t *history.Tx) error {
 		record, err := pendingProposal(t, id, s)
 		if receipt, found := t.Receipt(key); found && key != "" {
-			if repeated = true; receipt.Request != request {
+			repeated = true
+			if receipt.Request != request {
 				return errKeyReused()
 			}
 			if record.Status == history.Rejected {
@@ -81,7 +82,8 @@ func (wr *Writer) reject(ctx context.Context, c scope.Caller, id uint64, reason 
 			reply.DryRun, reply.Plan = true, plan
 			return nil
 		}
-		if t.Decide(record); key != "" {
+		t.Decide(record)
+		if key != "" {
 			t.SetReceipt(key, history.Receipt{Request: request, Time: wr.env.Now(), Reply: []byte("{}")})
 		}
 		return nil

@@ -44,7 +44,8 @@ func (wr *Writer) takeBackRenamed(steps []history.Step) error {
 			renamedTo[s.Path] = twins[i]
 			unlogged[s.New] = slices.Delete(twins, i, i+1)
 		}
-		if s.Path = renamedTo[s.Path]; s.Path == "" {
+		s.Path = renamedTo[s.Path]
+		if s.Path == "" {
 			continue
 		}
 		if err := wr.takeBack(s, true); err != nil && !errors.Is(err, vault.ErrChanged) {

@@ -73,7 +73,8 @@ func (p *plan) open(path string) (*file, error) {
 	if err := p.needSettled(); err != nil {
 		return nil, err
 	}
-	if path = p.spellDirs(path); len(p.reconciler.Polled()) > 0 {
+	path = p.spellDirs(path)
+	if len(p.reconciler.Polled()) > 0 {
 		path = p.vault.Spell(path) // no event would have told of a twin
 	}
 	if f, err = p.load(path); err == nil && (f.isDir || p.hasFilesUnder(path)) {

@@ -71,7 +71,8 @@ func (p *plan) findTemplate(id, folder string, pathFirst bool) (*file, error) {
 	}
 	var all, named []string
 	for _, e := range p.lookup.In(p.cat, p.scope, false).Templates(folder) {
-		if all = append(all, e.Path); name.Fold(name.TrimNote(name.Base(e.Path))) == name.Fold(name.TrimNote(id)) {
+		all = append(all, e.Path)
+		if name.Fold(name.TrimNote(name.Base(e.Path))) == name.Fold(name.TrimNote(id)) {
 			named = append(named, e.Path)
 		}
 	}

@@ -20,7 +20,8 @@ func (u *undoing) takeBackHunks(w Undo, choice *partChoice) error {
 	}
 	var work *review.Work
 	err := u.history.View(func(t *history.Tx) error {
-		if work = review.Gather(t, review.Start{By: w.By, Revision: w.Since, Time: w.SinceTime}, ^uint64(0), u.scope.Has); w.Since == 0 {
+		work = review.Gather(t, review.Start{By: w.By, Revision: w.Since, Time: w.SinceTime}, ^uint64(0), u.scope.Has)
+		if w.Since == 0 {
 			return nil
 		}
 		return u.lookup.CheckSince(t, w.Since)

@@ -29,7 +29,8 @@ func (u *undoing) repairRevertedLinks() error {
 			continue
 		}
 		e := *now
-		if e.Path = home; e.Kind == catalog.Note && !e.Declared {
+		e.Path = home
+		if e.Kind == catalog.Note && !e.Declared {
 			e.Wanted = note.Slug(home)
 		}
 		homes, shift.Moved[home] = append(homes, e.Seal()), now.Path

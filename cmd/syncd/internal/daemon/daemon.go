@@ -98,7 +98,8 @@ func Once(ctx context.Context, cfg config.Config, vaultDir string, opts Options)
 		return nil, nil, err
 	}
 	named := auth.Named(p.cfg.State, cfg.Token)
-	if p.once = true; named {
+	p.once = true
+	if named {
 		p.cfg.Token = ""
 	}
 	if err = p.assemble(httpapi.Options{InProcess: !named}); err == nil && vaultDir != "" {

@@ -10,7 +10,8 @@ func (s *Server) Files() map[string]string {
 	s.t.Helper()
 	files := map[string]string{}
 	err := fs.WalkDir(os.DirFS(s.Dir), ".", func(path string, d fs.DirEntry, err error) error {
-		if files[path] = ""; err == nil && !d.IsDir() {
+		files[path] = ""
+		if err == nil && !d.IsDir() {
 			files[path] = s.ReadFile(path)
 		}
 		return err

@@ -62,7 +62,8 @@ func (s *Server) follow(w http.ResponseWriter, r *http.Request, e *engine.Engine
 		return err
 	}
 	if since == 0 && !in.SinceTime.IsZero() {
-		if since = first.Revision; len(first.Changes) > 0 {
+		since = first.Revision
+		if len(first.Changes) > 0 {
 			since = first.Changes[0].Revision - 1
 		}
 	}

@@ -178,7 +178,8 @@ func (x *exchange) extend() {
 
 // FlushError leaves no deadline set, as one would end a quiet HTTP/2 stream.
 func (x *exchange) FlushError() error {
-	if x.send(); x.failed == nil {
+	x.send()
+	if x.failed == nil {
 		x.extend()
 		x.failed = x.control.Flush()
 	}

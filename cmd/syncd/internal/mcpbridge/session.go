@@ -85,7 +85,8 @@ func (b *bridge) open(ctx context.Context) (reply []byte, err error) {
 		if reply, err = b.shakeHands(ctx); err == nil {
 			return reply, nil
 		}
-		if b.endpoint = nil; !errors.Is(err, errNotDelivered) && !errors.Is(err, errNoAnswer) || ctx.Err() != nil {
+		b.endpoint = nil
+		if !errors.Is(err, errNotDelivered) && !errors.Is(err, errNoAnswer) || ctx.Err() != nil {
 			break
 		}
 	}

@@ -47,7 +47,8 @@ func (c *call) survey(project string, req engine.SchemasRequest) (s survey, err 
 		return s, err
 	}
 	var named []string
-	if req.ID = id; id != "" {
+	req.ID = id
+	if id != "" {
 		named = []string{id}
 	}
 	view, err := t.View(t.ctx, t.caller, named...)
@@ -298,7 +299,8 @@ func inferSchema(c *call, args struct {
 		if u.Source == "relation" { // only a capital makes it one
 			letters := []rune(*cmp.Or(u.TargetType, new("note")))
 			letters[0] = unicode.ToUpper(letters[0])
-			if kind = string(letters); !unicode.IsUpper(letters[0]) {
+			kind = string(letters)
+			if !unicode.IsUpper(letters[0]) {
 				kind = "Note"
 			}
 		}

@@ -151,7 +151,8 @@ func eachHit(ctx context.Context, view *engine.View, req engine.SearchRequest, v
 				return err
 			}
 		}
-		if req.Cursor = result.NextCursor; req.Cursor == "" {
+		req.Cursor = result.NextCursor
+		if req.Cursor == "" {
 			return nil
 		}
 	}

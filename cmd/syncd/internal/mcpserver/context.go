@@ -168,7 +168,8 @@ func (g *gathering) gather(ctx context.Context, id string) (results []noteContex
 func contextOf(n engine.Note, room int) (out noteContext) {
 	p := &out.Primary
 	p.Type, p.noteName, p.Checksum, p.Content = "entity", nameOf(n.Summary), n.Hash, n.Body
-	if p.Truncated = len(n.Body) > room; p.Truncated {
+	p.Truncated = len(n.Body) > room
+	if p.Truncated {
 		p.Content = strings.ToValidUTF8(n.Body[:room], "")
 	}
 	out.Observations = mapped(n.Observations[:min(len(n.Observations), maxObservations)], func(o engine.Observation) observation {

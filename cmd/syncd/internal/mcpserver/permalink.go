@@ -65,7 +65,8 @@ func matching(ctx context.Context, view *engine.View, project, text, filter stri
 				notes = append(notes, n)
 			}
 		}
-		if page.Cursor = list.NextCursor; err != nil || page.Cursor == "" {
+		page.Cursor = list.NextCursor
+		if err != nil || page.Cursor == "" {
 			return notes, err
 		}
 	}

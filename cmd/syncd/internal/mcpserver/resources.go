@@ -85,7 +85,8 @@ func (s *Server) readResource(ctx context.Context, req *mcp.ReadResourceRequest)
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 	}
 	result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: markdown, Text: n.Content}}}
-	if result.CacheScope = "private"; n.Content == "" {
+	result.CacheScope = "private"
+	if n.Content == "" {
 		result.Contents[0].Blob = []byte{} // the SDK leaves out an empty text, and one of the two must be there
 	}
 	return result, nil

@@ -131,7 +131,8 @@ func (c *call) searchIn(project string, args searchArgs, req engine.SearchReques
 		data, err = t.search(req)
 	case kind == "title":
 		// The engine's match is for words outside a field.
-		if req.Match = cmp.Or(req.Match, "all"); req.Match == "any" && !operators().MatchString(query) && !strings.Contains(" "+query, " -") {
+		req.Match = cmp.Or(req.Match, "all")
+		if req.Match == "any" && !operators().MatchString(query) && !strings.Contains(" "+query, " -") {
 			req.Query = strings.Join(strings.Fields(query), " OR ")
 		}
 		data, err = t.searchWords(req, args.widen, "title:(%s)")

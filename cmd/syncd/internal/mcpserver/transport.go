@@ -56,7 +56,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	user := fmt.Sprint(from.identity.Owner, "/", from.identity.Caller.Name)
 	if id := r.Header.Get(sessionHeader); id != "" {
-		if from.session = s.find(id); from.session == nil {
+		from.session = s.find(id)
+		if from.session == nil {
 			http.Error(w, "the session has ended; begin another", http.StatusNotFound)
 			return
 		} else if from.session.user != user {

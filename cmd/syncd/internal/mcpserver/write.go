@@ -43,7 +43,8 @@ type outcome struct {
 func outcomeOf(r engine.Result) outcome {
 	o := outcome{noteName{r.Title, r.Permalink, r.Path}, r.Hash, r.Action, r.Revision, r.Indexed, r.DryRun, "", r.Updated[:min(len(r.Updated), 20)], len(r.Updated), effectsOf(r)}
 	if p := partOf(r.Diff, 0); r.DryRun {
-		if o.Diff = p.Content; p.Truncated {
+		o.Diff = p.Content
+		if p.Truncated {
 			o.Diff += "[the rest of the diff is left out]\n"
 		}
 	}

@@ -100,7 +100,8 @@ func (w windowsLogin) stop(ctx context.Context) error {
 
 func (w windowsLogin) inspect(_ context.Context, status *Status) error {
 	status.PID = w.dir().daemonPID()
-	switch status.Running = status.PID != 0; {
+	status.Running = status.PID != 0
+	switch {
 	case status.Running:
 		status.State = "running"
 	case w.dir().supervised():

@@ -62,7 +62,8 @@ func fit(text string, columns int) string {
 	}
 	var kept strings.Builder
 	for _, r := range text {
-		if columns -= Columns(string(r)); columns < 1 {
+		columns -= Columns(string(r))
+		if columns < 1 {
 			break
 		}
 		kept.WriteRune(r)

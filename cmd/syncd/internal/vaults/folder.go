@@ -110,7 +110,8 @@ func (s *Set) begin(dir, state string) {
 		}
 	}
 	// The engine is about to write there too, and reports what is wrong.
-	if slices.Sort(f.Alike); os.MkdirAll(state, 0o700) == nil {
+	slices.Sort(f.Alike)
+	if os.MkdirAll(state, 0o700) == nil {
 		_ = f.save(state)
 	}
 }

@@ -106,7 +106,8 @@ func (s *Set) open(m *member) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if m.engine, m.err = e, err; err == nil {
+	m.engine, m.err = e, err
+	if err == nil {
 		m.dir, m.warnings = dir, warnings
 	}
 	return err
