@@ -21,7 +21,7 @@ import (
 func basicProjectTools() []tool {
 	return []tool{
 		define("list_workspaces", reads, "List the cloud workspaces. There are none.", listWorkspaces),
-		define("create_memory_project", settles, "Serve a folder as a project, making the folder if need be.", createProject),
+		define("create_memory_project", addsOnce, "Serve a folder as a project, making the folder if need be.", createProject),
 		define("delete_project", replaces, "Stop serving a project. Its notes and their history stay.", deleteProject),
 	}
 }

@@ -165,12 +165,12 @@ func (g *gathering) gather(ctx context.Context, id string) (results []noteContex
 	return results, total, nil
 }
 
-func contextOf(n engine.Note, room int) (out noteContext) {
+func contextOf(n engine.Note, textLimit int) (out noteContext) {
 	p := &out.Primary
 	p.Type, p.noteName, p.Checksum, p.Content = "entity", nameOf(n.Summary), n.Hash, n.Body
-	p.Truncated = len(n.Body) > room
+	p.Truncated = len(n.Body) > textLimit
 	if p.Truncated {
-		p.Content = strings.ToValidUTF8(n.Body[:room], "")
+		p.Content = strings.ToValidUTF8(n.Body[:textLimit], "")
 	}
 	out.Observations = mapped(n.Observations[:min(len(n.Observations), maxObservations)], func(o engine.Observation) observation {
 		return observation{o.Category, fmt.Sprintf("%.500s", o.Text), o.Line}

@@ -47,7 +47,7 @@ func (t target) readDocument(id string, args readArgs) (reply, error) {
 		FilePath string `json:"file_path"`
 		Checksum string `json:"checksum"`
 		part
-	}{file.Path, file.Hash, partWithin(text, args.Offset, cmp.Or(args.room, maxText))}
+	}{file.Path, file.Hash, partWithin(text, args.Offset, cmp.Or(args.textLimit, maxText))}
 	return reply{data: data, text: "file_path: " + file.Path + "\nchecksum: " + file.Hash + "\n\n" + data.String()}, err
 }
 

@@ -62,8 +62,7 @@ func codeOf(err error) engine.Code {
 
 // failure is the one place where an error becomes a tool's result.
 func failure(err error, asJSON bool) *mcp.CallToolResult {
-	known, _ := errors.AsType[*engine.Error](err)
-	e := *cmp.Or(known, &engine.Error{Code: engine.CodeInternal, Detail: err.Error()})
+	e := *cmp.Or(refusalOf(err), &engine.Error{Code: engine.CodeInternal, Detail: err.Error()})
 	e.Headings = e.Headings[:min(len(e.Headings), maxOutline)]
 	next := nextStep[e.Code]
 	if a, ok := errors.AsType[advised](err); ok {

@@ -45,7 +45,7 @@ func ParseGroups(list string) ([]string, error) {
 // Repeatable reports whether calling a tool twice does no more than calling it once.
 func Repeatable(name string) bool {
 	t, found := toolNamed(basicMemoryGroups(), name) // which has the usual ones too
-	return found && t.effect <= settles
+	return found && t.effect <= addsOnce
 }
 
 func toolNamed(all []group, name string) (tool, bool) {

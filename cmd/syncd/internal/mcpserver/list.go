@@ -119,7 +119,7 @@ func listProjects(c *call, _ inVault) (reply, error) {
 		if t.caller.Ignore != "" { // which is no reason to keep the path from the owner
 			status.Dir = t.Status(c.identity.Caller).Dir
 		}
-		return project{t.name, status.Dir, t.name == data.Default, status.State, status.Notes, projectID(t.Dir())}
+		return project{Name: t.name, Path: status.Dir, IsDefault: t.name == data.Default, State: status.State, Notes: status.Notes, ID: projectID(t.Dir())}
 	})
 	text := listing(paged{Total: len(data.Projects)}, "Vaults", data.Projects, func(p project) string {
 		return fmt.Sprintf("%s (%d notes, %s)", p.Name, p.Notes, p.State)

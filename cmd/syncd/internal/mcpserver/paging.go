@@ -40,7 +40,10 @@ func (p paging) of(usual int) engine.Page {
 }
 
 func pagedBy(page engine.Page, got engine.Paged) paged {
-	return paged{got.Snapshot, page.Offset/page.Limit + 1, page.Limit, got.Total, page.Offset+page.Limit < got.Total}
+	return paged{
+		Snapshot: got.Snapshot, CurrentPage: page.Offset/page.Limit + 1, PageSize: page.Limit,
+		Total: got.Total, HasMore: page.Offset+page.Limit < got.Total,
+	}
 }
 
 func pageOf[T any](all []T, page engine.Page) []T {

@@ -15,16 +15,13 @@ const proposedNotice = "NOTHING HAS CHANGED YET. This token only proposes: the w
 // asProposed rewords any tool's reply to a write that was only stored.
 func (r reply) asProposed(result engine.Result) reply {
 	notice := fmt.Sprintf(proposedNotice, result.Proposal)
-	diff := partOf(result.Diff, 0)
-	if diff.Truncated {
-		diff.Content += "[the rest of the diff is left out]\n"
-	}
+	diff := shownDiff(result.Diff)
 	data := membersOf(r.data)
 	data.set("action", result.Action)
 	data.set("proposal", result.Proposal)
 	data.set("changed", false)
-	data.set("diff", diff.Content)
+	data.set("diff", diff)
 	data.addNotice(notice)
-	r.exact, r.data, r.text = nil, data, notice+"\n"+effectsOf(result).lines()+diff.Content
+	r.exact, r.data, r.text = nil, data, notice+"\n"+effectsOf(result).lines()+diff
 	return r
 }

@@ -49,16 +49,16 @@ type part struct {
 // partOf cuts at the end of a line if there is one near, else of a character.
 func partOf(text string, offset int) part { return partWithin(text, offset, maxText) }
 
-func partWithin(text string, offset, room int) part {
+func partWithin(text string, offset, textLimit int) part {
 	start := min(max(offset, 0), len(text))
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++
 	}
-	if len(text)-start <= room {
+	if len(text)-start <= textLimit {
 		return part{Content: text[start:]}
 	}
-	end := start + room
-	if i := strings.LastIndexAny(text[start:end], "\r\n"); i > room/2 {
+	end := start + textLimit
+	if i := strings.LastIndexAny(text[start:end], "\r\n"); i > textLimit/2 {
 		end = start + i + 1
 	}
 	for i := 0; i < utf8.UTFMax && !utf8.RuneStart(text[end]); i++ {
@@ -90,7 +90,7 @@ type readArgs struct {
 	Offset             int      `json:"offset,omitempty" jsonschema:"Where to go on in a long note, as the last reply said"`
 	inVault
 
-	room int // for the text, if it is less than maxText
+	textLimit int // in bytes, if it is less than maxText
 }
 
 func readNote(c *call, args readArgs) (reply, error) {
@@ -119,7 +119,7 @@ func readNote(c *call, args readArgs) (reply, error) {
 		}
 		return r, nil
 	}
-	room, content := cmp.Or(args.room, maxText), n.Body
+	textLimit, content := cmp.Or(args.textLimit, maxText), n.Body
 	if args.IncludeFrontmatter || args.Section+args.Lines != "" {
 		content = n.Content
 	}
@@ -130,14 +130,14 @@ func readNote(c *call, args readArgs) (reply, error) {
 		part
 		Frontmatter json.RawMessage  `json:"frontmatter"`
 		Outline     []engine.Heading `json:"outline,omitempty"`
-	}{n.Snapshot, nameOf(n.Summary), n.Hash, partWithin(content, args.Offset, room), n.Properties, nil}
+	}{n.Snapshot, nameOf(n.Summary), n.Hash, partWithin(content, args.Offset, textLimit), n.Properties, nil}
 
 	text := fmt.Sprintf("file_path: %s\npermalink: %s\nchecksum: %s\n", n.Path, n.Permalink, n.Hash)
 	if n.Stale {
 		text += staleNotice
 	}
 	notice := ""
-	if len(n.Properties) > room {
+	if len(n.Properties) > textLimit {
 		data.Frontmatter, notice = nil, "The frontmatter is too long to give whole; include_frontmatter gives it in parts."
 	} else if len(n.Properties) > len("{}") && !args.IncludeFrontmatter {
 		text += fmt.Sprintf("frontmatter: %s\n", n.Properties)

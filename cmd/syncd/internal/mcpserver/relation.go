@@ -35,13 +35,13 @@ func (g *gathering) relatedTo(ctx context.Context, n engine.Note) (all []related
 	if g.relation != nil {
 		graph = g.relation.narrow(graph, n.Path)
 	}
-	room, more := min(max(*cmp.Or(g.args.MaxRelated, new(10)), 0), 100), graph.Truncated
+	limit, more := min(max(*cmp.Or(g.args.MaxRelated, new(10)), 0), 100), graph.Truncated
 	var nodes []engine.GraphNode
 	at := map[string]engine.GraphNode{}
 	for _, node := range graph.Nodes {
 		switch {
 		case node.Depth > 0 && node.Modified.Before(g.since):
-		case node.Depth > 0 && len(nodes) > room:
+		case node.Depth > 0 && len(nodes) > limit:
 			more = true
 		default:
 			nodes, at[node.Path] = append(nodes, node), node
@@ -86,9 +86,9 @@ func (g *gathering) relatedTo(ctx context.Context, n engine.Note) (all []related
 		all = append(all, g.unresolved(source, node.Depth+1)...)
 	}
 	if g.args.MaxRelated == nil {
-		room = maxEdges
+		limit = maxEdges
 	}
-	return all[:min(len(all), room)], more || len(all) > room, ctx.Err()
+	return all[:min(len(all), limit)], more || len(all) > limit, ctx.Err()
 }
 
 func (g *gathering) unresolved(n engine.Note, depth int) (all []related) {

@@ -9,7 +9,7 @@ import (
 
 func reservationTools() []tool {
 	return []tool{
-		define("ensure_project", settles, "Make a project for reservations. A vault is one already, by its name or path.", ensureProject),
+		define("ensure_project", addsOnce, "Make a project for reservations. A vault is one already, by its name or path.", ensureProject),
 		define("register_agent", adds, "Get a name to reserve and write under. This connection's writes use it from then on.", registerAgent),
 		define("file_reservation_paths", adds, "Reserve paths or globs for a time. In a vault, nobody else can write to what you hold exclusively. Check conflicts: those were not granted.", reservePaths),
 		define("release_file_reservations", replaces, "Release your reservations: all of them, or those named.", releasePaths),

@@ -9,7 +9,7 @@ import (
 // maxSeveral is how many notes one call reads.
 const maxSeveral = 20
 
-// readSeveral reads each note as read_note would. They share twice the room of
+// readSeveral reads each note as read_note would. They share twice the text limit of
 // one, and a note that cannot be read is an item that says why.
 func readSeveral(c *call, args readArgs) (reply, error) {
 	ids := args.Identifiers
@@ -29,10 +29,10 @@ func readSeveral(c *call, args readArgs) (reply, error) {
 		Notes []members `json:"notes"`
 	}
 	var texts []string
-	room := 2 * maxText
+	bytesLeft := 2 * maxText
 	for i, id := range ids {
 		one := args
-		one.Identifier, one.Identifiers, one.room = id, nil, min(maxText, max(room/(len(ids)-i), 1<<10))
+		one.Identifier, one.Identifiers, one.textLimit = id, nil, min(maxText, max(bytesLeft/(len(ids)-i), 1<<10))
 		var result *mcp.CallToolResult
 		if r, err := readNote(c, one); err != nil {
 			result = failure(err, false)
@@ -40,7 +40,7 @@ func readSeveral(c *call, args readArgs) (reply, error) {
 			result = r.result(false, nil)
 		}
 		text := result.Content[0].(*mcp.TextContent).Text
-		room -= len(text)
+		bytesLeft -= len(text)
 		data.Notes = append(data.Notes, append(members{{"identifier", marshal(id)}}, membersOf(result.StructuredContent)...))
 		texts = append(texts, "=== "+id+" ===\n"+text)
 	}

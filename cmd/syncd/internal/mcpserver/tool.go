@@ -18,7 +18,7 @@ type effect int
 
 const (
 	reads    effect = iota
-	settles         // adds something; a second call adds no more
+	addsOnce        // adds something; a second call adds no more
 	adds            // adds something each time
 	replaces        // may replace or remove something
 )
@@ -77,7 +77,7 @@ func schemaOf[Args any]() *jsonschema.Schema {
 }
 
 func (t tool) describe() *mcp.Tool {
-	hints := &mcp.ToolAnnotations{ReadOnlyHint: t.effect == reads, IdempotentHint: t.effect <= settles, OpenWorldHint: new(false)}
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: t.effect == reads, IdempotentHint: t.effect <= addsOnce, OpenWorldHint: new(false)}
 	if t.effect != reads { // of a read it says nothing
 		hints.DestructiveHint = new(t.effect == replaces)
 	}

@@ -41,14 +41,24 @@ type outcome struct {
 }
 
 func outcomeOf(r engine.Result) outcome {
-	o := outcome{noteName{r.Title, r.Permalink, r.Path}, r.Hash, r.Action, r.Revision, r.Indexed, r.DryRun, "", r.Updated[:min(len(r.Updated), 20)], len(r.Updated), effectsOf(r)}
-	if p := partOf(r.Diff, 0); r.DryRun {
-		o.Diff = p.Content
-		if p.Truncated {
-			o.Diff += "[the rest of the diff is left out]\n"
-		}
+	o := outcome{
+		noteName: noteName{Title: r.Title, Permalink: r.Permalink, FilePath: r.Path},
+		Checksum: r.Hash, Action: r.Action, Revision: r.Revision, Indexed: r.Indexed, DryRun: r.DryRun,
+		Updated: r.Updated[:min(len(r.Updated), 20)], Others: len(r.Updated), effects: effectsOf(r),
+	}
+	if r.DryRun {
+		o.Diff = shownDiff(r.Diff)
 	}
 	return o
+}
+
+// shownDiff returns as much of a diff as fits in a reply.
+func shownDiff(diff string) string {
+	p := partOf(diff, 0)
+	if p.Truncated {
+		return p.Content + "[the rest of the diff is left out]\n"
+	}
+	return p.Content
 }
 
 func (o outcome) String() string {
