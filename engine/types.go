@@ -1322,10 +1322,6 @@ type Caller = scope.Caller
 //	Folder   string // "" is the top of the vault
 //	Format   string // of a note's name, in Moment.js's tokens; "" is "YYYY-MM-DD"
 //	Template string // a note's path; "" starts empty
-//
-// Methods:
-//
-//	Path(day time.Time) string
 type DailySettings = settings.DailySettings
 
 // TemplateSettings say where templates are, and how they write dates.

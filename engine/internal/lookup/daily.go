@@ -8,6 +8,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/env"
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/scope"
+	"github.com/syncd/syncd/engine/internal/settings"
 	"github.com/syncd/syncd/engine/internal/when"
 )
 
@@ -25,11 +26,11 @@ func (l Lookup) Daily(e *env.Env, s *scope.Scope, date string) (Day, error) {
 	if !ok || !day.Equal(last) {
 		return Day{}, fault.Errorf(fault.CodeInvalidRequest, `%.80q is not one day; give today, yesterday, tomorrow, a date such as 2026-01-31, or "2 days ago"`, date)
 	}
-	settings, err := e.Settings.Daily()
+	daily, err := e.Settings.Daily()
 	if err != nil {
 		return Day{}, fault.BadSettings(err)
 	}
-	path := settings.Path(day)
+	path := settings.DailyPath(daily, day)
 	if !s.Has(path) {
 		return Day{}, fault.Errorf(fault.CodeForbidden, "that day's note is outside what this token may touch; ask the vault's owner for one that has the daily notes' folder")
 	}
@@ -37,5 +38,5 @@ func (l Lookup) Daily(e *env.Env, s *scope.Scope, date string) (Day, error) {
 		return Day{}, fault.Errorf(fault.CodeInvalidPath, "mend the folder or the format in the settings of daily notes: %v", err)
 	}
 	clock := time.Date(day.Year(), day.Month(), day.Day(), now.Hour(), now.Minute(), now.Second(), now.Nanosecond(), day.Location())
-	return Day{Path: path, Template: settings.Template, Time: clock}, nil
+	return Day{Path: path, Template: daily.Template, Time: clock}, nil
 }

@@ -66,8 +66,9 @@ func trimPath(typed string) string {
 	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(typed)+"/", "./"), "/")
 }
 
-// Path returns where a day's note belongs. The format may add folders of its own.
-func (s DailySettings) Path(day time.Time) string {
+// DailyPath returns where a day's note belongs. The format may add folders of its own.
+// It is no method, since DailySettings is public and its methods would be too.
+func DailyPath(s DailySettings, day time.Time) string {
 	file := strings.Trim(moment.Format(day, cmp.Or(strings.TrimSpace(s.Format), "YYYY-MM-DD")), "/ ")
 	if !name.IsNote(file) {
 		file += ".md"
