@@ -36,6 +36,7 @@ func (k *Upkeep) maintain() {
 		case <-tick.C:
 		}
 		k.stores.Expire(k.env.Now())
+		k.history.ReleasePages()
 		if k.reconciler.CheckPresence() != nil {
 			continue
 		}
