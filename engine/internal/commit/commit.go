@@ -104,7 +104,7 @@ type Committer struct {
 // the goroutine.
 func Start(cfg Config) (*Committer, error) {
 	c := &Committer{
-		Working: Working{accesses: map[string]*access{}, claims: map[string]*claim{}, strays: map[history.Hash]stray{}},
+		Working: Working{accesses: map[string]*access{}, claims: map[string]*claim{}, midCall: map[history.Hash]renamedMidCall{}},
 		env:     cfg.Env, stores: cfg.Stores, history: cfg.History, vault: cfg.Vault,
 		lookAgain: cfg.LookAgain, scanning: cfg.Scanning, looked: cfg.Looked, changed: cfg.Changed,
 		backlog: semaphore.NewWeighted(backlogBytes), wake: make(chan struct{}, 1), stopped: make(chan struct{}),

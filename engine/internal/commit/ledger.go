@@ -242,7 +242,7 @@ func (l *ledger) log(s *sighting.Sighting, c history.Change, head history.Head) 
 // file may have taken that path by now, even if none had when the group began.
 func (l *ledger) source(sub *Submission) string {
 	e := sub.Sightings[0].Entry
-	if from := cmp.Or(l.movedFrom(e), l.movedFromUnread(e), l.strayedFrom(e)); from != "" {
+	if from := cmp.Or(l.movedFrom(e), l.movedFromUnread(e), l.movedMidCallFrom(e)); from != "" {
 		return from
 	}
 	from, _ := l.renamedFrom(sub)

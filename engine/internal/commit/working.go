@@ -19,7 +19,7 @@ type Working struct {
 	accesses map[string]*access // by path
 	claims   map[string]*claim  // by folded permalink
 	writings []*Writing
-	strays   map[history.Hash]stray
+	midCall  map[history.Hash]renamedMidCall
 }
 
 // An access lasts from before a path is read or written until what was found is

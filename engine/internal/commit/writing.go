@@ -109,25 +109,25 @@ func (l *ledger) takenFromWrite(sub *Submission) (from string, found bool) {
 	return "", false
 }
 
-// A stray is a file that a call changed, and that left its path before the call was taken
+// A renamedMidCall is a file that a call changed, and that left its path before the call was taken
 // back. A look may have found it with the call's bytes, which the log never had.
-type stray struct {
+type renamedMidCall struct {
 	path  string
 	since time.Time
 }
 
-// NoteStray says that a file with these bytes has left path, and may turn up elsewhere.
-func (w *Working) NoteStray(path string, hash history.Hash) {
+// NoteRenamedMidCall says that a file with these bytes has left path, and may turn up elsewhere.
+func (w *Working) NoteRenamedMidCall(path string, hash history.Hash) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	maps.DeleteFunc(w.strays, func(_ history.Hash, s stray) bool { return time.Since(s.since) > renameWaitMost })
-	w.strays[hash] = stray{path: path, since: time.Now()}
+	maps.DeleteFunc(w.midCall, func(_ history.Hash, s renamedMidCall) bool { return time.Since(s.since) > renameWaitMost })
+	w.midCall[hash] = renamedMidCall{path: path, since: time.Now()}
 }
 
-// strayedFrom is movedFrom for a stray.
-func (l *ledger) strayedFrom(e *catalog.Entry) string {
+// movedMidCallFrom is movedFrom for such a file.
+func (l *ledger) movedMidCallFrom(e *catalog.Entry) string {
 	l.c.mu.Lock()
-	path := l.c.strays[e.Hash].path
+	path := l.c.midCall[e.Hash].path
 	l.c.mu.Unlock()
 	if path != "" && l.live(path) && l.hasLeft(path) && !l.c.beingWritten(path) {
 		return path

@@ -133,11 +133,11 @@ func (vs *views) Expire(now time.Time) {
 // UnpinAll drops every pin.
 func (vs *views) UnpinAll() { vs.unpin(func(*pin) bool { return true }) }
 
-func (vs *views) unpin(doomed func(*pin) bool) {
+func (vs *views) unpin(due func(*pin) bool) {
 	var dropped []*view.View
 	vs.mu.Lock()
 	for serial, p := range vs.pins {
-		if doomed(p) {
+		if due(p) {
 			dropped = append(dropped, p.view)
 			delete(vs.pins, serial)
 		}

@@ -180,7 +180,7 @@ func (p *plan) abandon(intent *history.Intent, done int, cause error) error {
 		// rollBack has put a renamed file's text back. This is for the log, which may
 		// meet the file with the call's bytes and must still see a move.
 		if p.hasLeft(s.record()) && s.next.size > 0 {
-			p.committer.NoteStray(s.path, s.next.hash)
+			p.committer.NoteRenamedMidCall(s.path, s.next.hash)
 			p.settled = false // so that the next attempt knows where it went
 		}
 		for _, path := range s.paths() {

@@ -135,7 +135,7 @@ func (t trial) lacking(ctx context.Context, pollAsked bool) (lacking []string, e
 	}
 	refused, err := t.refusesOpenFile(ctx)
 	if err == nil && !refused {
-		lacking = append(lacking, "no word of who has a file open, so a write does not wait for such a program; its later text is put back or reported")
+		lacking = append(lacking, "no word of who has a file open, so a write waits only until the file is still; what such a program writes later is put back or reported")
 	}
 	return lacking, err
 }
