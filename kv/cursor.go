@@ -54,7 +54,7 @@ func (c *Cursor) Record(doc uint32, fn func(record []byte) error) error {
 	if key == nil || docKey(key).doc() != doc {
 		return errNoRecord(doc)
 	}
-	record, err := c.snapshot.whole(key, first)
+	record, err := c.snapshot.whole(key, first, pieceSize)
 	if err != nil {
 		return err
 	}

@@ -95,6 +95,11 @@ func openDatabase(dir string, version []byte, free func(string) (uint64, error))
 	if d.written, err = prepareFiles(dir); err != nil {
 		return nil, classify(err)
 	}
+	if hasOtherLog(dir) {
+		if err := d.replayOtherLog(); err != nil {
+			return nil, err
+		}
+	}
 	if err := d.needSpace(headroom); err != nil {
 		return nil, err
 	}
@@ -161,34 +166,6 @@ func (d *database) checkStamps(want []byte) error {
 		return fmt.Errorf("%w: some writes are missing from %s", ErrDamaged, d.dir)
 	case !bytes.Equal(got, want):
 		return otherVersionError{dir: d.dir, got: string(got), want: string(want)}
-	}
-	return nil
-}
-
-// otherVersionError is mended as [ErrDamaged] is, by starting again. It does not speak
-// of damage, since a user sees it after an ordinary upgrade.
-type otherVersionError struct{ dir, got, want string }
-
-func (e otherVersionError) Is(target error) bool { return target == ErrDamaged }
-
-func (e otherVersionError) Error() string {
-	return fmt.Sprintf("another release made the store: %s has version %s, not %s", e.dir, e.got, e.want)
-}
-
-// Records opens the store as it is, and calls fn for every record. The engine looks
-// for this method at an upgrade, since a record can be the only copy of a text.
-func (e otherVersionError) Records(fn func(record []byte) error) error {
-	d, err := openDatabase(e.dir, []byte(e.got), freeSpace)
-	if err != nil {
-		return err
-	}
-	defer d.close() //nolint:errcheck // nothing was stored
-	snapshot := (&Store{d: d}).Snapshot()
-	defer snapshot.Close()
-	for _, kind := range [...]byte{kindRecord, kindRecordInLayout1} {
-		if err := snapshot.each(kind, func(_ uint32, record []byte) error { return fn(record) }); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // These change with anything in this file that a [Store], or [Vectors], depends on.
-// [otherVersionError.Records] must still read the records of every released layout.
+// A new storeLayout needs a row in recordLayouts, so that an upgrade can read the old ones.
 const (
 	storeLayout   = 2
 	vectorsLayout = 1
@@ -36,8 +36,6 @@ const (
 	kindPieces  = 'm'
 	kindPiece   = 'p'
 	kindVector  = 'x'
-
-	kindRecordInLayout1 = 'r'
 )
 
 // docKey is the key of an entry or a record.

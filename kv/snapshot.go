@@ -30,7 +30,7 @@ func (s *Store) Snapshot() *Snapshot {
 
 // Entries calls fn for every entry, in the order of docs.
 func (s *Snapshot) Entries(fn func(doc uint32, entry []byte) error) error {
-	return s.each(kindEntry, fn)
+	return s.each(kindEntry, pieceSize, fn)
 }
 
 // Record calls fn with a doc's record. If there is none it returns [ErrDamaged].
@@ -46,7 +46,7 @@ func (s *Snapshot) Record(doc uint32, fn func(record []byte) error) error {
 	if first == nil {
 		return errNoRecord(doc)
 	}
-	record, err := s.whole(k[:], first)
+	record, err := s.whole(k[:], first, pieceSize)
 	if err != nil {
 		return err
 	}
@@ -55,12 +55,12 @@ func (s *Snapshot) Record(doc uint32, fn func(record []byte) error) error {
 
 func errNoRecord(doc uint32) error { return fmt.Errorf("%w: doc %d has no record", ErrDamaged, doc) }
 
-func (s *Snapshot) each(kind byte, fn func(doc uint32, value []byte) error) error {
+func (s *Snapshot) each(kind byte, fullPiece int, fn func(doc uint32, value []byte) error) error {
 	if s.txn == nil {
 		return errClosed
 	}
 	return scan(s.txn, []byte{kind}, func(key, first []byte) error {
-		value, err := s.whole(key, first)
+		value, err := s.whole(key, first, fullPiece)
 		if err != nil {
 			return err
 		}
@@ -68,14 +68,14 @@ func (s *Snapshot) each(kind byte, fn func(doc uint32, value []byte) error) erro
 	})
 }
 
-// whole joins a value's pieces and checks it.
-func (s *Snapshot) whole(key, first []byte) ([]byte, error) {
+// whole joins a value's pieces, of which all but the last have fullPiece bytes, and checks it.
+func (s *Snapshot) whole(key, first []byte, fullPiece int) ([]byte, error) {
 	s.d.read(len(first))
-	if len(first) != pieceSize {
+	if len(first) != fullPiece {
 		return unseal(key, first)
 	}
 	pieces := [][]byte{first}
-	for n := 0; len(pieces[n]) == pieceSize; n++ {
+	for n := 0; len(pieces[n]) == fullPiece; n++ {
 		piece, err := get(s.txn, docKey(key).pieceKey(n))
 		if err != nil {
 			return nil, err

@@ -47,7 +47,7 @@ func (m model) check(s *Snapshot) error {
 	if err != nil {
 		return err
 	}
-	err = s.each(kindRecord, func(doc uint32, record []byte) error {
+	err = s.each(kindRecord, pieceSize, func(doc uint32, record []byte) error {
 		if records--; !bytes.Equal(record, m[doc].Record) {
 			return fmt.Errorf("wrong record for doc %d in a scan", doc)
 		}
