@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -329,6 +330,34 @@ func TestUndoSparesWhatMayBeAnAttachmentsOnlyCopy(t *testing.T) {
 	skipped := slice.Map(v.do(owner, Undo{By: ByDisk, Since: start}).Skipped, func(s Skipped) string { return s.Path })
 	v.holds(map[string]string{"q.png": "sharper pixels"})
 	wantStrings(t, slices.Sorted(slices.Values(skipped)), "p.png", "q.png")
+}
+
+func TestUndoSparesANoteWhoseEarlierTextHistoryLacks(t *testing.T) {
+	files := map[string]string{"a.md": "a", "C/c.md": "clip"}
+	for name, loseText := range map[string]func(*testVault){
+		"it was ignored for a while": func(v *testVault) {
+			v.reopen(func() { v.write(".syncdignore", "C/\n") })
+			v.reopen(func() { v.remove(".syncdignore") })
+		},
+		"it was renamed and edited while the index was lost": func(v *testVault) {
+			v.reopen(func() {
+				v.must(os.RemoveAll(filepath.Join(v.options.StateDir, "derived")))
+				v.remove("C/c.md")
+				v.write("C/d.md", "clip, and more")
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, files, noWatch)
+			start := v.revision()
+			loseText(v)
+			want := v.disk()
+			if skipped := v.do(owner, Undo{By: ByDisk, Since: start}).Skipped; len(skipped) == 0 {
+				t.Error("nothing is listed as skipped")
+			}
+			v.holds(want)
+		})
+	}
 }
 
 func TestUndoOfAFolderThatWentBackFileByFile(t *testing.T) {
