@@ -19,6 +19,7 @@ type Request struct {
 	Now           time.Time         // its zone is that of every date
 	Types         map[string]string // of properties, as .obsidian/types.json has them
 	Offset, Limit int               // the rows to fill in
+	Order         *Order            // if set, spares finding and sorting the rows again
 }
 
 // Table is a view, worked out. Its values are plain data for JSON; see cell.go.
@@ -67,6 +68,21 @@ func (b *Base) View(wanted string) *View {
 // Run works out a view. A fault of the base, or a limit, is an [*Error]; any other
 // error is the vault's or the context's.
 func (b *Base) Run(ctx context.Context, v *View, req Request) (*Table, error) {
+	t, err := b.tabulate(ctx, v, req, func(t *tabulation) {
+		if req.Order != nil {
+			t.fillFrom(req.Order, req.Offset, req.Limit)
+		} else {
+			t.fill(req.Offset, req.Limit)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &t.Table, nil
+}
+
+// tabulate sets up a run for work, and turns what ends it early into an error.
+func (b *Base) tabulate(ctx context.Context, v *View, req Request, work func(*tabulation)) (*tabulation, error) {
 	r := &run{
 		Base: b, ctx: ctx, deadline: time.Now().Add(MaxTime), vault: req.Vault, now: req.Now,
 		types: map[string]string{"tags": "tags", "aliases": "aliases", "cssclasses": "multitext"},
@@ -83,7 +99,7 @@ func (b *Base) Run(ctx context.Context, v *View, req Request) (*Table, error) {
 		defer catch(&stopped)
 		defer catch(&bad)
 		b.refuseUnknown(v)
-		t.fill(req.Offset, req.Limit)
+		work(t)
 	}()
 	switch {
 	case bad != nil:
@@ -91,7 +107,7 @@ func (b *Base) Run(ctx context.Context, v *View, req Request) (*Table, error) {
 	case stopped.err != nil:
 		return nil, stopped.err
 	}
-	return &t.Table, nil
+	return t, nil
 }
 
 // A tabulation makes a run's table.
@@ -114,9 +130,18 @@ type row struct {
 	*file
 	rank  rank // by the key that is being sorted on
 	group value
+	first *file // of its group, which spells the group's value
 }
 
 func (t *tabulation) fill(offset, limit int) {
+	rows := t.arrange(offset + limit)
+	end := min(t.Total, offset+limit)
+	t.show(rows[min(offset, end):end])
+	t.conclude(rows)
+}
+
+// arrange returns the view's rows, of which at least the first wanted are in order.
+func (t *tabulation) arrange(wanted int) []row {
 	v := t.view
 	rows := t.matching()
 	if v.group != nil {
@@ -126,26 +151,39 @@ func (t *tabulation) fill(offset, limit int) {
 	if v.limit > 0 {
 		t.Total = min(t.Total, v.limit)
 	}
-	end := min(t.Total, offset+limit)
 	if v.group != nil || t.Total < len(rows) && len(v.summaries) > 0 {
-		t.sort(rows, v.sort, t.Total)
-	} else {
-		t.sort(rows, v.sort, end)
+		wanted = t.Total
 	}
-	if rows = rows[:t.Total]; v.group != nil {
+	t.sort(rows, v.sort, min(wanted, t.Total))
+	rows = rows[:t.Total]
+	if v.group != nil {
 		t.sortGroups(rows)
-		t.GroupBy = new(t.heading(v.group.column))
 	}
+	return rows
+}
 
-	for _, c := range v.order {
+// show fills in the headings, and the cells of a page's rows.
+func (t *tabulation) show(page []row) {
+	if group := t.view.group; group != nil {
+		t.GroupBy = new(t.heading(group.column))
+	}
+	for _, c := range t.view.order {
 		t.Columns = append(t.Columns, t.heading(c))
 	}
-	for _, row := range rows[min(offset, end):end] {
+	for _, row := range page {
 		t.Rows = append(t.Rows, t.cells(row))
 	}
-	for _, s := range v.summaries {
+}
+
+// conclude fills in what is said of all the rows.
+func (t *tabulation) conclude(rows []row) {
+	for _, s := range t.view.summaries {
 		t.Summaries = append(t.Summaries, t.summarise(s, rows))
 	}
+	t.warnOfTroubles()
+}
+
+func (t *tabulation) warnOfTroubles() {
 	for _, trouble := range t.troubles {
 		t.Warnings = append(t.Warnings, trouble.source.errorAt(0, "%.60q fails for %s: %s", trouble.source.Value, trouble.which(), trouble.err).Error())
 	}
@@ -320,7 +358,8 @@ func (t *tabulation) sortGroups(rows []row) {
 			}
 			firsts[id], places[first.file] = first, i
 		}
-		rows[i].group, rows[i].rank, places[rows[i].file] = first.group, first.rank, places[first.file]
+		rows[i].group, rows[i].rank, rows[i].first = first.group, first.rank, first.file
+		places[rows[i].file] = places[first.file]
 	}
 	descending := t.view.group.descending && t.view.groupOrder == nil
 	slices.SortStableFunc(rows, func(a, b row) int {

@@ -119,7 +119,7 @@ func (r *reading) revisionsOf(ctx context.Context, t *history.Tx, req ChangesReq
 		if !r.resumed || !dropped(min(revisions[0], revisions[len(revisions)-1])) && !slices.ContainsFunc(pageOf(r, revisions), dropped) {
 			break
 		}
-		r.Kept.Drop(r.listName())
+		r.Kept.Drop(r.keptName())
 	}
 	return revisions, err
 }

@@ -105,7 +105,9 @@ func (vw *View) Files(ctx context.Context, req FilesRequest) (FileList, error) {
 	}
 	defer r.Close()
 	words := strings.Fields(analyze.Fold(req.Query))
-	entries, err := r.under(req.Folder, func(e *catalog.Entry) bool { return e.IsFile() && e.Kind != catalog.Note && holdsAll(e.Key(), words) })
+	entries, err := keptList(r, func() ([]*catalog.Entry, error) {
+		return r.under(req.Folder, func(e *catalog.Entry) bool { return e.IsFile() && e.Kind != catalog.Note && holdsAll(e.Key(), words) })
+	})
 	if err != nil {
 		return FileList{}, vw.q.committer.Failed(err)
 	}

@@ -3,30 +3,56 @@ package read
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/syncd/syncd/engine/internal/catalog"
+	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
 // keptList returns the whole list that r is a page of. Once a cursor is followed, the
 // list stays with the view that the cursor pins, so each later page costs only its own
-// length. A first page is always made anew: most are the only one that is read, and
-// some lists depend on the disk or the date as well as on the view.
+// length. A first page keeps nothing, as most are the only one that is read.
 //
-// Several queries may read a kept list at once.
+// If the list depends on the disk as well as on the view, build must call
+// [reading.restsOn]. Several queries may read a kept list at once.
 func keptList[List any](r *reading, build func() (List, error)) (List, error) {
 	if !r.resumed {
-		r.Kept.Drop(r.listName())
 		return build()
 	}
-	if list, ok := r.Kept.Get(r.listName()).(List); ok {
+	if list, ok := r.Kept.Get(r.keptName()).(List); ok {
 		return list, nil
 	}
 	list, err := build()
 	if err == nil {
-		r.Kept.Put(r.listName(), list)
+		r.Kept.Put(r.keptName(), list)
 	}
 	return list, err
+}
+
+// keptName tells apart the lists that one request gives at different times.
+func (r *reading) keptName() string {
+	return fmt.Sprintf("%s %d %d", r.listName(), r.now.UnixNano(), r.basis)
+}
+
+// restsOn takes a checksum of whatever the list has from outside the view, such as a
+// setting or an ignored file. The cursor carries it, and a later page with another is
+// refused, since it could repeat and skip items.
+func (r *reading) restsOn(basis checksum) error {
+	if r.resumed && basis != r.basis {
+		return fault.Errorf(fault.CodeRevisionConflict, "a setting, a folder or a skipped file has changed this list since its first page; start again from there")
+	}
+	r.basis = basis
+	return nil
+}
+
+// A checksum tells two states of a list apart.
+type checksum uint64
+
+// add takes in one item: a file, and a number such as a place in it.
+func (c *checksum) add(e *catalog.Entry, n int) {
+	const prime = 1099511628211 // FNV's
+	*c = ((*c^checksum(e.Doc))*prime ^ checksum(n)) * prime
 }
 
 // listName says what is being listed, and for whom. It leaves out any Page in the

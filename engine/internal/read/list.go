@@ -43,10 +43,13 @@ func (vw *View) List(ctx context.Context, req ListRequest) (NoteList, error) {
 		return NoteList{}, err
 	}
 	defer r.Close()
-	entries, err := r.under(req.Folder, func(e *catalog.Entry) bool { return e.Kind == catalog.Note })
-	if err == nil {
-		err = sortEntries(entries, req.Sort)
-	}
+	entries, err := keptList(r, func() ([]*catalog.Entry, error) {
+		entries, err := r.under(req.Folder, func(e *catalog.Entry) bool { return e.Kind == catalog.Note })
+		if err != nil {
+			return nil, err
+		}
+		return entries, sortEntries(entries, req.Sort)
+	})
 	if err != nil {
 		return NoteList{}, vw.q.committer.Failed(err)
 	}
@@ -150,9 +153,18 @@ func (vw *View) Folder(ctx context.Context, req FolderRequest) (FolderList, erro
 		return FolderList{}, err
 	}
 	defer r.Close()
-	entries, err := r.under(req.Folder, (*catalog.Entry).IsFile)
+	paths, err := keptList(r, func() ([]string, error) { return r.nodePaths(req, glob) })
 	if err != nil {
 		return FolderList{}, vw.q.committer.Failed(err)
+	}
+	return FolderList{r.paged(len(paths)), slice.Map(pageOf(r, paths), r.node)}, nil
+}
+
+// nodePaths returns all that a request lists, in order. glob is its Glob, folded.
+func (r *reading) nodePaths(req FolderRequest, glob string) ([]string, error) {
+	entries, err := r.under(req.Folder, (*catalog.Entry).IsFile)
+	if err != nil {
+		return nil, err
 	}
 	top := 0
 	if folder, _ := lookup.CleanFolder(req.Folder); folder != "" {
@@ -175,11 +187,9 @@ func (vw *View) Folder(ctx context.Context, req FolderRequest) (FolderList, erro
 		}
 	}
 	if req.Sort != "" {
-		if paths, err = r.sortNodes(paths, req.Sort); err != nil {
-			return FolderList{}, err
-		}
+		return r.sortNodes(paths, req.Sort)
 	}
-	return FolderList{r.paged(len(paths)), slice.Map(pageOf(r, paths), r.node)}, nil
+	return paths, nil
 }
 
 // sortNodes puts the folders first, as they are, and then the files in an order.

@@ -59,30 +59,49 @@ func (vw *View) Mentions(ctx context.Context, req MentionsRequest) (MentionList,
 	if err != nil {
 		return MentionList{}, vw.q.committer.Failed(err)
 	}
-	names := namesOf(named)
-	patterns, err := namePatterns(names)
-	if err != nil || len(names) > maxNames {
-		return MentionList{}, fault.Errorf(fault.CodeTooLarge, "%q has too many aliases to look for; keep at most %d, or search for them one by one", named.Path, maxNames)
-	}
-	sources, err := r.mayMention(ctx, names)
+	found, err := keptList(r, func() ([]mentionAt, error) { return r.findMentions(ctx, named) })
 	if err != nil {
 		return MentionList{}, vw.q.searchFailed(err)
 	}
-	sources = slices.DeleteFunc(sources, func(e *catalog.Entry) bool { return e == named || e.Kind != catalog.Note })
-	list, total := MentionList{Path: named.Path, Mentions: []Mention{}}, 0
-	err = r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
-		for _, at := range firstOnEachLine(n.Text, mentionsIn(n.Text, patterns)) {
-			if total++; total > r.offset && len(list.Mentions) < r.limit {
-				list.Mentions = append(list.Mentions, Mention{Path: from.Path, Line: note.LineAt(n.Text, at.Start), Text: linkContext(n, note.Link{Span: at})})
-			}
-		}
-		return nil
+	page := pageOf(r, found)
+	items := make([]item, len(page))
+	for i, m := range page {
+		items[i] = item{entry: m.entry, index: i}
+	}
+	mentions, err := readItems(ctx, r, items, func(from *catalog.Entry, n *note.Note, i int) (Mention, error) {
+		return Mention{Path: from.Path, Line: note.LineAt(n.Text, page[i].Start), Text: linkContext(n, note.Link{Span: page[i].Span})}, nil
 	})
 	if err != nil {
 		return MentionList{}, vw.q.committer.Failed(err)
 	}
-	list.Paged = r.paged(total)
-	return list, nil
+	return MentionList{Paged: r.paged(len(found)), Path: named.Path, Mentions: mentions}, nil
+}
+
+// mentionAt is a mention in a form that is cheap to keep.
+type mentionAt struct {
+	note.Span
+	entry *catalog.Entry
+}
+
+// findMentions returns all the mentions of a file, in order.
+func (r *reading) findMentions(ctx context.Context, named *catalog.Entry) (found []mentionAt, err error) {
+	names := namesOf(named)
+	patterns, err := namePatterns(names)
+	if err != nil || len(names) > maxNames {
+		return nil, fault.Errorf(fault.CodeTooLarge, "%q has too many aliases to look for; keep at most %d, or search for them one by one", named.Path, maxNames)
+	}
+	sources, err := r.mayMention(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	sources = slices.DeleteFunc(sources, func(e *catalog.Entry) bool { return e == named || e.Kind != catalog.Note })
+	err = r.eachNote(ctx, sources, func(from *catalog.Entry, n *note.Note) error {
+		for _, at := range firstOnEachLine(n.Text, mentionsIn(n.Text, patterns)) {
+			found = append(found, mentionAt{Span: at, entry: from})
+		}
+		return nil
+	})
+	return found, err
 }
 
 // namesOf returns what a file is called, each name once.

@@ -22,6 +22,7 @@ type problemCount struct {
 	mu           sync.Mutex
 	last         *catalog.Entry
 	lastProblems []Problem
+	anchors      map[*catalog.Entry]*note.Anchors // that the pages so far have read, since many may link to one long note
 }
 
 func (c *problemCount) total() int {
@@ -33,7 +34,7 @@ func (c *problemCount) total() int {
 
 // countProblems counts the problems of files, which are those that last as long as a revision.
 func (r *reading) countProblems(ctx context.Context, wanted func(kind string) bool) (*problemCount, error) {
-	c := &problemCount{disk: r.diskFacts()}
+	c := &problemCount{disk: r.diskFacts(), anchors: map[*catalog.Entry]*note.Anchors{}}
 	var recheck map[*catalog.Entry]bool // the survey knows nothing of ignored files
 	if wanted(kindBrokenLink) {
 		var err error
@@ -48,6 +49,7 @@ func (r *reading) countProblems(ctx context.Context, wanted func(kind string) bo
 				return err
 			}
 		}
+		var basis checksum
 		total, wantsLinks := 0, wanted(kindBrokenLink)
 		for _, row := range s.order {
 			f, before := &s.rows[row], total
@@ -72,9 +74,10 @@ func (r *reading) countProblems(ctx context.Context, wanted func(kind string) bo
 			}
 			if total += len(c.breaches[f.entry]); total > before {
 				c.files, c.ends = append(c.files, f.entry), append(c.ends, total)
+				basis.add(f.entry, total)
 			}
 		}
-		return nil
+		return r.restsOn(basis)
 	})
 }
 

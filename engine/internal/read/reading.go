@@ -36,8 +36,9 @@ type reading struct {
 	exclusive     bool // for a write that has the vault to itself, which must not wait for others' queries
 	resumed       bool // from a cursor
 	offset, limit int
-	method        method // of a search by meaning
-	list          []any  // what is being listed, and for whom
+	method        method   // of a search by meaning
+	basis         checksum // see restsOn
+	list          []any    // what is being listed, and for whom
 
 	declared map[string][]*catalog.Entry // by folded permalink; see declarers
 	disk     *diskFacts                  // see diskFacts
@@ -93,7 +94,7 @@ func (r *reading) paged(total int) Paged {
 		if p.Stale {
 			stale = 1
 		}
-		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode(), stale, uint64(r.now.UnixNano())} {
+		for _, n := range [...]uint64{r.Serial, r.Revision, uint64(next), r.fingerprint(), r.method.encode(), stale, uint64(r.now.UnixNano()), uint64(r.basis)} {
 			w.Uint(n)
 		}
 		p.NextCursor = Cursor(base64.RawURLEncoding.EncodeToString(w))
@@ -184,6 +185,7 @@ func (vw *View) resume(ctx context.Context, r *reading, cursor string) error {
 	r.method = decodeMethod(fields.Uint())
 	wasStale := fields.Uint() != 0
 	r.now = time.Unix(0, int64(fields.Uint())).In(r.now.Location())
+	r.basis = checksum(fields.Uint())
 	if err != nil || fields.Err() != nil || offset > 1<<30 || fingerprint != r.fingerprint() {
 		return fault.Errorf(fault.CodeInvalidRequest, "the cursor is not one that this list gave; send next_cursor as it came, with the rest of the request unchanged")
 	}

@@ -3,8 +3,10 @@ package read
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"github.com/syncd/syncd/engine/internal/bases"
@@ -97,7 +99,7 @@ func (vw *View) freshenTable(ctx context.Context, req TableRequest) bool {
 }
 
 func (r *reading) table(ctx context.Context, req TableRequest) (_ Table, err error) {
-	run := baseRun{view: req.View, offset: r.offset, limit: r.limit, text: req.Base}
+	run := baseRun{view: req.View, offset: r.offset, limit: r.limit, text: req.Base, paged: true}
 	if req.Path != "" {
 		if run.saved, err = r.findBase(req.Path); err != nil {
 			return Table{}, err
@@ -118,6 +120,7 @@ type baseRun struct {
 	view          string
 	this          *catalog.Entry
 	offset, limit int
+	paged         bool // the table is the list that the reading's cursor is of
 }
 
 // runBase fills in all of a table but for its revision and cursor.
@@ -140,10 +143,16 @@ func (r *reading) runBase(ctx context.Context, run baseRun) (_ Table, err error)
 	types, typesErr := settings.PropertyTypes(r.vault.Dir())
 	records := r.Store.Cursor()
 	defer records.Close()
-	worked, err := b.Run(ctx, v, bases.Request{
+	req := bases.Request{
 		Vault: &baseVault{ctx: ctx, reading: r, records: records},
 		This:  run.this, Now: r.now, Types: types, Offset: run.offset, Limit: run.limit,
-	})
+	}
+	if run.paged {
+		if req.Order, err = r.keptOrder(ctx, b, v, req); err != nil {
+			return Table{}, baseFailed(path, err)
+		}
+	}
+	worked, err := b.Run(ctx, v, req)
 	if err != nil {
 		return Table{}, baseFailed(path, err)
 	}
@@ -153,6 +162,15 @@ func (r *reading) runBase(ctx context.Context, run baseRun) (_ Table, err error)
 		table.Warnings = append(table.Warnings, "properties have the types that their values spell: "+typesErr.Error())
 	}
 	return table, nil
+}
+
+// keptOrder returns the order of all of a view's rows. A first page needs only its own sorted, and gets nil.
+func (r *reading) keptOrder(ctx context.Context, b *bases.Base, v *bases.View, req bases.Request) (*bases.Order, error) {
+	types, _ := json.Marshal(req.Types) // only strings
+	if err := r.restsOn(checksum(crc32.ChecksumIEEE(types))); err != nil || !r.resumed {
+		return nil, err
+	}
+	return keptList(r, func() (*bases.Order, error) { return b.Order(ctx, v, req) })
 }
 
 // baseFailed gives a fault of a base its code and its place. path is "" for a base given as text.

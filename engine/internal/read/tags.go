@@ -33,6 +33,14 @@ func (vw *View) Tags(ctx context.Context, page Page) (TagList, error) {
 		return TagList{}, vw.q.committer.Failed(err)
 	}
 	defer r.Close()
+	sorted, err := keptList(r, func() ([]TagCount, error) { return r.countTags(), nil })
+	if err != nil {
+		return TagList{}, err
+	}
+	return TagList{Paged: r.paged(len(sorted)), Tags: slices.Clone(pageOf(r, sorted))}, nil
+}
+
+func (r *reading) countTags() []TagCount {
 	var tags tally[TagCount]
 	for entry := range r.Catalog.All() {
 		if len(entry.Tags) == 0 || !r.scope.Sees(entry) {
@@ -44,8 +52,7 @@ func (vw *View) Tags(ctx context.Context, page Page) (TagList, error) {
 			count.Count++
 		}
 	}
-	sorted := tags.sorted(func(t *TagCount) int { return t.Count })
-	return TagList{Paged: r.paged(len(sorted)), Tags: pageOf(r, sorted)}, nil
+	return tags.sorted(func(t *TagCount) int { return t.Count })
 }
 
 // A tally keeps a T for each name, compared without case.

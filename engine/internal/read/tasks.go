@@ -126,10 +126,17 @@ func (r *reading) findTasks(ctx context.Context, req TasksRequest, reader taskRe
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	if order != nil {
 		slices.SortStableFunc(found, func(a, b sortable) int { return order(*a.fields, *b.fields) })
 	}
-	return slice.Map(found, func(s sortable) item { return s.item }), err
+	var basis checksum // the Tasks plugin's settings say what a status means
+	for _, s := range found {
+		basis.add(s.entry, s.index)
+	}
+	return slice.Map(found, func(s sortable) item { return s.item }), r.restsOn(basis)
 }
 
 // notesWithTasks returns the notes with tasks that a query finds, and which of
