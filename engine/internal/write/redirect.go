@@ -67,9 +67,14 @@ func (p *plan) redirected(r redirect, from, source *catalog.Entry, n *note.Note,
 		return nil, nil
 	}
 	var changes []edit.Retarget
+	unlisted := p.newUnlistedRepair(r.After, nil)
 	for _, link := range n.Links {
+		if only != nil && !only(link.Span.Start) {
+			continue
+		}
 		was := r.Before.Resolve(from, link)
-		if was == nil || only != nil && !only(link.Span.Start) {
+		if was == nil {
+			changes = append(changes, unlisted.changes(from, source, link)...)
 			continue
 		}
 		to, err := r.landing(was, link)

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -13,15 +14,28 @@ import (
 	"github.com/syncd/syncd/engine/internal/search"
 )
 
+// A repairing is one call of repairLinks.
+type repairing struct {
+	catalog.Shift
+	only     func(from *catalog.Entry, link note.Link) bool
+	unlisted *unlistedRepair
+}
+
 // repairLinks plans the rewriting of every link that a shift would lead
 // astray, whoever may see its note. If only is set, it picks the links.
-func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, link note.Link) bool) error {
+// steps are those that made the shift, if any of them may have moved a folder.
+func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, link note.Link) bool, steps ...*step) error {
 	paths, err := p.linkers(shift)
 	if err != nil {
 		return err
 	}
 	shift.After = shift.After.Clone() // a repair may be made again, after later writes of a batch
-	for _, path := range paths {
+	r := repairing{Shift: shift, only: only, unlisted: p.newUnlistedRepair(shift.After, steps)}
+	more, err := r.unlisted.linkers(shift.Before)
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(append(paths, more...)))) {
 		from := shift.Before.Get(path)
 		if from == nil || shift.Now(from) == nil {
 			continue
@@ -30,7 +44,7 @@ func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, l
 		if err != nil {
 			return err
 		}
-		if err := p.repair(shift, from, f, only); err != nil {
+		if err := p.repair(r, from, f); err != nil {
 			return err
 		}
 	}
@@ -40,7 +54,7 @@ func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, l
 			from = f.entry()
 			shift.After.Put(from)
 		}
-		return p.repair(shift, from, f, only)
+		return p.repair(r, from, f)
 	})
 	return nil
 }
@@ -92,8 +106,8 @@ func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
 }
 
 // repair plans the rewriting of one file's links. from is its entry before the shift.
-func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only func(*catalog.Entry, note.Link) bool) error {
-	s, err := p.rewrite(f, func(f *file) ([]byte, error) { return p.relinked(shift, from, f, only) })
+func (p *plan) repair(r repairing, from *catalog.Entry, f *file) error {
+	s, err := p.rewrite(f, func(f *file) ([]byte, error) { return p.relinked(r, from, f) })
 	if s != nil && s.old == f {
 		s.repair = true
 	}
@@ -101,21 +115,26 @@ func (p *plan) repair(shift catalog.Shift, from *catalog.Entry, f *file, only fu
 }
 
 // relinked returns f's bytes with its links retargeted, or nil if none needs that.
-func (p *plan) relinked(shift catalog.Shift, from *catalog.Entry, f *file, only func(*catalog.Entry, note.Link) bool) ([]byte, error) {
+func (p *plan) relinked(r repairing, from *catalog.Entry, f *file) ([]byte, error) {
 	n := f.note()
 	if n == nil {
 		return nil, nil
 	}
 	var changes []edit.Retarget
 	for _, link := range n.Links {
-		if only != nil && !only(from, link) {
+		if r.only != nil && !r.only(from, link) {
 			continue
 		}
-		target, ok := shift.Retarget(from, link)
+		was := r.Before.Resolve(from, link)
+		if was == nil {
+			changes = append(changes, r.unlisted.changes(from, cmp.Or(r.Now(from), from), link)...)
+			continue
+		}
+		target, ok := r.Retarget(from, link)
 		if ok && target == link.Target {
 			continue
 		}
-		if err := p.checkRetarget(from, link, f.path, shift.Now(shift.Before.Resolve(from, link)), target, ok); err != nil {
+		if err := p.checkRetarget(from, link, f.path, r.Now(was), target, ok); err != nil {
 			return nil, err
 		}
 		changes = append(changes, edit.Retarget{Link: link, Target: target})

@@ -170,7 +170,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 	if err := u.repairRevertedLinks(); err != nil {
 		return Result{}, err
 	}
-	if err := u.repairNewerLinks(); err != nil {
+	if err := u.repairNewerLinks(p.steps[first:]); err != nil {
 		return Result{}, err
 	}
 	result := u.summary(p.steps[first:])

@@ -50,7 +50,8 @@ func (u *undoing) repairRevertedLinks() error {
 
 // repairNewerLinks makes the links that others wrote to a moved file's new name
 // follow it back. The links that the move repaired have been reverted already.
-func (u *undoing) repairNewerLinks() error {
+// steps are the undo's so far.
+func (u *undoing) repairNewerLinks(steps []*step) error {
 	shift := catalog.Shift{Before: u.before, After: u.cat, Moved: map[string]string{}}
 	earliest := ^uint64(0)
 	for id, revision := range u.moved {
@@ -67,7 +68,7 @@ func (u *undoing) repairNewerLinks() error {
 	unmended := u.cat.Clone()
 	err := u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
 		return (u.saved[from.Path] || u.rewrittenSince(from, earliest)) && !u.reverted(from, link)
-	})
+	}, steps...)
 	if err != nil {
 		return err
 	}

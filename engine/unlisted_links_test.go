@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"maps"
+	"strings"
+	"testing"
+)
+
+func TestLinksToFoldersAndSkippedFilesStillLeadThere(t *testing.T) {
+	type files = map[string]string
+	const (
+		atHome = "## S\n[f](sub/) ![g](.assets/a%20b.png) ![p](../priv/a.png) ![[../priv/a.png]] [n](../priv/N#h) [r](../) [o](/x/sub) [no](none/)\n"
+		away   = "## S\n[f](../../x/sub/) ![g](../../x/.assets/a%20b.png) ![p](../../priv/a.png) ![[../../priv/a.png]] [n](../../priv/N#h) [r](../../) [o](/x/sub) [no](none/)\n"
+	)
+	before := files{
+		".syncdignore": "priv/\n", "priv/a.png": "1", "priv/N.md": "", "x/A.md": atHome, "x/sub/k.md": "", "x/.assets/a b.png": "1", "y/z/B.md": "",
+		"slash.md": "[f](x/sub/) [[x/sub]] ![[x/.assets/a b.png]]", "bare.md": "[f](./x/sub)", "dot.md": `<img src="x/.assets/a b.png">`, "y/root.md": "[f](/x/) [f](x/sub/) [no](../x/none/)",
+		"k.canvas": `{"nodes":[{"file":"x/.assets/a b.png"}]}`,
+	}
+	for name, c := range map[string]struct {
+		write Write
+		after files // of the files that have links, those that change
+	}{
+		"a note moves":         {Move{From: "x/A.md", To: "y/z/A.md"}, files{"x/A.md": "", "y/z/A.md": away}},
+		"a note is renamed":    {Move{From: "x/A.md", To: "x/C.md"}, files{"x/A.md": "", "x/C.md": atHome}},
+		"a section moves":      {Extract{ID: "A", Section: "S", To: "y/z/N", Leave: "none"}, files{"x/A.md": "", "y/z/N.md": away}},
+		"a note joins another": {Merge{From: "A", Into: "B"}, files{"x/A.md": "", "y/z/B.md": away}},
+		"a folder moves": {Move{From: "x", To: "y/w"}, files{
+			"x/A.md": "", "x/.assets/a b.png": "",
+			"y/w/A.md": strings.NewReplacer("../", "../../", "/x/", "/y/w/").Replace(atHome),
+			"slash.md": "[f](y/w/sub/) [[x/sub]] ![[y/w/.assets/a b.png]]", "bare.md": "[f](./y/w/sub)", "dot.md": `<img src="y/w/.assets/a b.png">`,
+			"y/root.md": "[f](/y/w/) [f](y/w/sub/) [no](../x/none/)", "k.canvas": `{"nodes":[{"file":"y/w/.assets/a b.png"}]}`,
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newVault(t, before)
+			onDisk := v.disk()
+			result := v.do(owner, c.write)
+			want, got := maps.Clone(onDisk), v.disk()
+			maps.Copy(want, c.after)
+			for path := range want {
+				if got[path] != want[path] {
+					t.Errorf("%s:\n got %q\nwant %q", path, got[path], want[path])
+				}
+			}
+			if v.do(owner, Undo{Revision: result.Revision}); !maps.Equal(v.disk(), onDisk) {
+				t.Errorf("undone: %q", v.disk())
+			}
+		})
+	}
+}
+
+func TestLinksToAFolderFollowItThroughABatchAndAnUndo(t *testing.T) {
+	v := newVault(t, map[string]string{"sub/k.md": "", "sub.d/a.md": "", "q/other.md": ""})
+	batch, err := v.Batch(t.Context(), owner, []Write{
+		Put{Path: "R.md", Content: []byte("[f](sub/) [f](sub)")}, Move{From: "sub", To: "mid"}, Move{From: "mid", To: "other"},
+	}, WriteOptions{})
+	// A bare "other" would lead to the note of that name.
+	if v.must(err); v.read("R.md") != "[f](other/) [f](./other)" {
+		t.Errorf("%q, by %+v", v.read("R.md"), batch)
+	}
+	moved := v.do(owner, Move{From: "other", To: "last"})
+	v.do(Caller{Name: "bot"}, Put{Path: "new.md", Content: []byte("[f](last/)")})
+	if v.do(owner, Undo{Revision: moved.Revision}); v.read("new.md") != "[f](other/)" {
+		t.Errorf("undone: %q", v.read("new.md"))
+	}
+}
+
+func TestARepairTellsAScopedCallerNothingOfWhatIsHidden(t *testing.T) {
+	for _, hidden := range [][]string{nil, {"open/x/.assets/a.png", "open/priv/a.png", "shut/sub/k.md", "open/mine/k.md"}} {
+		before := map[string]string{
+			".syncdignore": "priv/\n", "open/R.md": "![g](x/.assets/a.png)",
+			"open/x/A.md": "![g](.assets/a.png) ![p](../priv/a.png) [s](../../shut/sub/) [m](../mine) [no](none/) [[priv/N]]",
+		}
+		for _, path := range hidden {
+			before[path] = ""
+		}
+		v, bot := newVault(t, before), Caller{Name: "bot", Allow: []string{"open"}, Ignore: "mine/"}
+		v.do(bot, Move{From: "open/x", To: "open/y/z"})
+		got := v.read("open/y/z/A.md") + v.read("open/R.md")
+		if got != "![g](.assets/a.png) ![p](../../priv/a.png) [s](../../../shut/sub/) [m](../../mine) [no](none/) [[priv/N]]"+before["open/R.md"] {
+			t.Errorf("with %q: %s", hidden, got)
+		}
+	}
+}
