@@ -11,7 +11,8 @@ import (
 // syntax is YAML or TOML: it turns a change of one key into splices of the text
 // between the fences. What it returns is checked by reading it back.
 type syntax interface {
-	update(key string, old, value note.Value) []splice
+	// origins, unless nil, has for each item of a list the index that it had.
+	update(key string, old, value note.Value, origins []int) []splice
 	add(props note.Properties) []splice
 	remove(key string) []splice
 }
@@ -87,6 +88,11 @@ func indexOf(props note.Properties, key string) int {
 }
 
 func setProperties(n *note.Note, props ...note.Property) (string, error) {
+	return setWithOrigins(n, nil, props...)
+}
+
+// setWithOrigins is setProperties for a list whose items cannot be told by their values.
+func setWithOrigins(n *note.Note, origins []int, props ...note.Property) (string, error) {
 	if err := needSound(n); err != nil {
 		return "", err
 	}
@@ -106,7 +112,7 @@ func setProperties(n *note.Note, props ...note.Property) (string, error) {
 	}
 	block, err := rewrite(n, key, append(want, added...), func(s syntax) (splices []splice) {
 		for _, i := range updated {
-			splices = append(splices, s.update(want[i].Key, n.Properties[i].Value, want[i].Value)...)
+			splices = append(splices, s.update(want[i].Key, n.Properties[i].Value, want[i].Value, origins)...)
 		}
 		if added != nil {
 			splices = append(splices, s.add(added)...)

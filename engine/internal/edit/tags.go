@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
@@ -144,14 +146,35 @@ func withTags(v note.Value, tags []string) note.Value {
 	return stringValue(b.String())
 }
 
+// A tagChange returns what takes a tag's place in the frontmatter, or "" to drop it.
+type tagChange func(tag string, hasComment bool) string
+
+// changeItems is mapTags for a property. If that is a list, origins has the index that each item had.
+func changeItems(n *note.Note, p note.Property, change tagChange) (v note.Value, origins []int, changed bool) {
+	if p.Value.Kind != note.List {
+		v, changed = mapTags(p.Value, func(tag string) string { return change(tag, false) })
+		return v, nil, changed
+	}
+	y, list := yamlValue(n, p.Key)
+	v.Kind = note.List
+	for i := range p.Value.Items {
+		hasComment := list != nil && i < len(list.Content) && y.tailOf(list, i).comment != ""
+		one, did := mapTags(note.Value{Kind: note.List, Items: p.Value.Items[i : i+1]}, func(tag string) string { return change(tag, hasComment) })
+		if changed = changed || did; one.Items != nil {
+			v.Items, origins = append(v.Items, one.Items...), append(origins, i)
+		}
+	}
+	return v, origins, changed
+}
+
 // changeTags maps the tags of every tags property. One that is left with none
 // goes, unless it is written "[…]".
-func changeTags(n *note.Note, change func(tag string) string) (string, error) {
+func changeTags(n *note.Note, change tagChange) (string, error) {
 	for _, p := range n.Properties {
 		if !isTagsKey(p.Key) {
 			continue
 		}
-		v, changed := mapTags(p.Value, change)
+		v, origins, changed := changeItems(n, p, change)
 		if !changed {
 			continue
 		}
@@ -160,7 +183,7 @@ func changeTags(n *note.Note, change func(tag string) string) (string, error) {
 		if v.Text == "" && v.Items == nil && (v.Kind != note.List || !inBrackets(n, p.Key)) {
 			text, err = removeProperty(n, p.Key)
 		} else {
-			text, err = setProperties(n, note.Property{Key: p.Key, Value: v})
+			text, err = setWithOrigins(n, origins, note.Property{Key: p.Key, Value: v})
 		}
 		if err != nil {
 			return "", err
@@ -172,7 +195,7 @@ func changeTags(n *note.Note, change func(tag string) string) (string, error) {
 
 // changeTagsAmidFaults is changeTags for YAML that does not parse as a whole. Each
 // tags property that is sound is edited as if it stood alone, which is how it was read.
-func changeTagsAmidFaults(n *note.Note, change func(tag string) string) (string, error) {
+func changeTagsAmidFaults(n *note.Note, change tagChange) (string, error) {
 	_, markup := note.ParseMarkup(n.Text)
 	inner, fence := betweenFences(n.Text[:n.Frontmatter.End]), "---"+note.LineEnd(n.Text)
 	var splices []splice
@@ -198,10 +221,19 @@ func changeTagsAmidFaults(n *note.Note, change func(tag string) string) (string,
 	return spliced(n.Text, splices...), nil
 }
 
-func inBrackets(n *note.Note, key string) bool {
+// yamlValue returns the node of a key's value, or nil if the frontmatter is not sound YAML.
+func yamlValue(n *note.Note, key string) (*yamlText, *yaml.Node) {
 	inner := betweenFences(n.Text[:n.Frontmatter.End])
 	y, err := parseYAML(n.Text[inner.Start:inner.End], "")
-	return n.Text[0] == '+' || err == nil && y.find(key) >= 0 && isFlow(y.root.Content[y.find(key)+1])
+	if err != nil || y.find(key) < 0 {
+		return nil, nil
+	}
+	return y, y.root.Content[y.find(key)+1]
+}
+
+func inBrackets(n *note.Note, key string) bool {
+	_, value := yamlValue(n, key)
+	return n.Text[0] == '+' || value != nil && isFlow(value)
 }
 
 func removeTag(n *note.Note, tag string) (string, error) {
@@ -213,7 +245,7 @@ func removeTag(n *note.Note, tag string) (string, error) {
 		return "", err
 	}
 	folded := name.FoldTag(tag)
-	return changeTags(n, func(t string) string {
+	return changeTags(n, func(t string, _ bool) string {
 		if name.FoldTag(t) == folded {
 			return ""
 		}
@@ -253,13 +285,13 @@ func renameTag(n *note.Note, from, to string) (string, error) {
 	if frontmatterProblem(n) != nil && !n.FrontmatterTooLarge() && n.Text[0] == '-' {
 		changeAll = changeTagsAmidFaults
 	}
-	text, err := changeAll(n, func(tag string) string {
+	text, err := changeAll(n, func(tag string, hasComment bool) string {
 		if size > note.MaxFrontmatter {
 			return tag
 		}
 		renamed := rename(tag)
-		if f := name.FoldTag(renamed); has[f] && f != name.FoldTag(tag) && name.FoldTag(rename(renamed)) == f {
-			return "" // the note has the new name already
+		if f := name.FoldTag(renamed); has[f] && !hasComment && f != name.FoldTag(tag) && name.FoldTag(rename(renamed)) == f {
+			return "" // the note has the new name already, and no comment is lost
 		}
 		if renamed != tag {
 			size += len(renamed)

@@ -1,9 +1,11 @@
 package edit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/syncd/syncd/engine/internal/lazy"
 	"github.com/syncd/syncd/engine/internal/note"
@@ -43,16 +45,35 @@ func parseTOML(text, eol string) (*tomlText, error) {
 	return t, p.Error()
 }
 
-func (t *tomlText) update(key string, old, value note.Value) []splice {
+func (t *tomlText) update(key string, old, value note.Value, origins []int) []splice {
 	e, ok := t.entries[key]
 	if !ok {
 		return nil
+	}
+	if y := t.commentedArray(e); y != nil && len(y.root.Content) == len(old.Items) && len(value.Items) > 0 && allText(value.Items) {
+		return []splice{{e.value, e.end, spliced(y.text, y.updateList(y.root, old.Items, value.Items, origins)...)}}
 	}
 	text := tomlValue(value)
 	if isText(value) && old.Kind == note.Date && t.text[e.value] != '"' && t.text[e.value] != '\'' && date().MatchString(value.Text) {
 		text = value.Text
 	}
 	return []splice{{e.value, e.end, text}}
+}
+
+// commentedArray reads an array of strings that has comments in it as YAML, which spells
+// such a list in the same way. It returns nil for any other value.
+func (t *tomlText) commentedArray(e tomlEntry) *yamlText {
+	y, err := parseYAML(t.text[e.value:e.end], t.eol)
+	if err != nil || y.root.Kind != yaml.SequenceNode || !y.hasComment(y.root, 0, len(y.root.Content)) ||
+		slices.ContainsFunc(y.root.Content, func(n *yaml.Node) bool { return n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) == 0 }) {
+		return nil
+	}
+	return y
+}
+
+// allText reports whether the items are strings that both languages quote alike.
+func allText(items []note.Value) bool {
+	return !slices.ContainsFunc(items, func(v note.Value) bool { return !isText(v) || strings.Contains(v.Text, "'") })
 }
 
 func (t *tomlText) add(props note.Properties) []splice {

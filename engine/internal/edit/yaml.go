@@ -54,7 +54,7 @@ func (y *yamlText) remove(key string) []splice {
 	return []splice{{lineStart(y.text, y.starts[y.root.Content[i]]), nextLine(y.text, y.end(y.root.Content[i+1])), ""}}
 }
 
-func (y *yamlText) update(key string, old, value note.Value) []splice {
+func (y *yamlText) update(key string, old, value note.Value, origins []int) []splice {
 	i := y.find(key)
 	if i < 0 {
 		return nil
@@ -64,7 +64,7 @@ func (y *yamlText) update(key string, old, value note.Value) []splice {
 	oneLine := lineStop(y.text, y.starts[k]) >= end
 	switch {
 	case v.Kind == yaml.SequenceNode && value.Kind == note.List && len(old.Items) == len(v.Content) && (isFlow(v) || len(value.Items) > 0) && !y.isBareLink(v):
-		return y.updateList(v, old.Items, value.Items)
+		return y.updateList(v, old.Items, value.Items, origins)
 	case isFlow(y.root), isFlow(v) && value.Kind == note.Map:
 		return []splice{y.overwrite(v, value, isFlow(y.root))}
 	case oneLine && v.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 && len(value.Items)+len(value.Fields) == 0:
@@ -123,69 +123,6 @@ func (y *yamlText) respell(n *yaml.Node, value note.Value, inFlow bool) string {
 		parts[i] += value.Text[s.Start:s.End]
 	}
 	return strings.Join(parts, "")
-}
-
-// updateList leaves alone the items that start and end both lists.
-func (y *yamlText) updateList(list *yaml.Node, old, items []note.Value) (splices []splice) {
-	from, to := 0, len(old)
-	for len(items) > 0 && from < to && sameValue(old[to-1], items[len(items)-1]) && len(items) < to {
-		to, items = to-1, items[:len(items)-1]
-	}
-	for len(items) > 0 && from < to && sameValue(old[from], items[0]) {
-		from, items = from+1, items[1:]
-	}
-	for len(items) > 0 && from < to && sameValue(old[to-1], items[len(items)-1]) {
-		to, items = to-1, items[:len(items)-1]
-	}
-	for ; len(items) > 0 && from < to; from, items = from+1, items[1:] {
-		if !sameValue(old[from], items[0]) {
-			splices = append(splices, y.overwrite(list.Content[from], items[0], isFlow(list)))
-		}
-	}
-	switch {
-	case from < to && isFlow(list):
-		splices = append(splices, y.removeFromFlow(list, from, to))
-	case from < to:
-		for i := from; i < to; i++ {
-			splices = append(splices, splice{lineStart(y.text, y.dash(list, i)), nextLine(y.text, y.end(list.Content[i])), ""})
-		}
-	case len(items) > 0:
-		splices = append(splices, y.insertItems(list, from, items))
-	}
-	return splices
-}
-
-// dash returns where the dash of a block list's item is.
-func (y *yamlText) dash(list *yaml.Node, i int) int {
-	if i == 0 {
-		return y.bare(list)
-	}
-	at := y.past(y.end(list.Content[i-1]), " \t\r\n")
-	for y.placeholders[at] > 0 { // on a line of its own, between two items
-		at = y.past(y.placeholders[at], " \t\r\n")
-	}
-	return at
-}
-
-// insertItems adds items before item i, quoted and indented like their neighbour.
-func (y *yamlText) insertItems(list *yaml.Node, i int, items []note.Value) splice {
-	var style yaml.Style
-	if len(list.Content) > 0 {
-		style = list.Content[max(i-1, 0)].Style
-	}
-	texts := make([]string, len(items))
-	for k, item := range items {
-		texts[k] = yamlInline(item, style, isFlow(list))
-	}
-	if isFlow(list) {
-		return y.insertInFlow(list, i, texts)
-	}
-	dash := y.margin(y.dash(list, 0)) + "- "
-	at := lineStart(y.text, y.dash(list, 0))
-	if i > 0 {
-		at = nextLine(y.text, y.end(list.Content[i-1]))
-	}
-	return splice{at, at, dash + strings.Join(texts, y.eol+dash) + y.eol}
 }
 
 // insertInFlow adds entries before child i of a [list] or {map}, parted as its
