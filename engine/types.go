@@ -1459,7 +1459,7 @@ type Delete = write.Delete
 //	IfMatch string
 type DeleteFile = write.DeleteFile
 
-// BrokenLink is a link in another file that led somewhere before a write, and no longer leads there.
+// BrokenLink is a link that led somewhere before a write, and no longer leads there.
 //
 // Fields:
 //
@@ -1657,7 +1657,7 @@ type Restore = write.Restore
 //	Skipped     []Skipped    // What was left alone
 //	Items       []Item       // What happens to each file. Given with itemize, or if one of the other paths is created, moved or deleted
 //	Proposal    uint64       // The proposal that holds the write, which has changed no file; or the one that it accepted
-//	BrokenLinks []BrokenLink // The first 200 links in other files that the write breaks
+//	BrokenLinks []BrokenLink // The first 200 links that the write breaks
 //	BrokenCount int          // How many it breaks in all
 //	Warnings    []string     // What else the writer should know
 type Result = write.Result

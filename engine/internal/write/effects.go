@@ -23,7 +23,7 @@ import (
 // maxBroken is how many broken links a result lists.
 const maxBroken = 200
 
-// BrokenLink is a link in another file that led somewhere before a write, and no longer leads there.
+// BrokenLink is a link that led somewhere before a write, and no longer leads there.
 //
 //syncd:public
 type BrokenLink struct {
@@ -43,6 +43,7 @@ func (p *plan) reportEffects() {
 			}
 		}
 	}
+	p.reportRespelled()
 	p.reportSettings()
 	for i, r := range p.planned {
 		p.results[i].BrokenLinks, p.results[i].BrokenCount, p.results[i].Warnings = r.BrokenLinks, r.BrokenCount, r.Warnings
@@ -153,15 +154,24 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 				continue
 			}
 			if l := lost[was.Path]; p.breaks(l, link, was, after.Resolve(fromNow, link)) {
-				r := &p.planned[l.write]
-				r.BrokenCount++
-				if r.BrokenCount <= maxBroken {
-					r.BrokenLinks = append(r.BrokenLinks, BrokenLink{Path: fromNow.Path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))})
-				}
+				p.listBroken(l.write, fromNow.Path, link)
 			}
 		}
 	}
 	return nil
+}
+
+// listBroken adds a link of the file at path to a write's result.
+func (p *plan) listBroken(write int, path string, link note.Link) {
+	r := &p.planned[write]
+	r.BrokenCount++
+	if r.BrokenCount <= maxBroken {
+		r.BrokenLinks = append(r.BrokenLinks, brokenLink(path, link))
+	}
+}
+
+func brokenLink(path string, link note.Link) BrokenLink {
+	return BrokenLink{Path: path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))}
 }
 
 // breaks judges a link that led to the file of a loss, and now leads to another or none.

@@ -71,6 +71,9 @@ func (p *plan) patch(f *file, ops []edit.Op, repeatable bool) (Result, error) {
 	result.wantsDiff = true
 	if result.Action == actionUpdated {
 		result.Warnings = endedSeries(ops, f, p.files[f.path])
+		if hasOp(ops, "replace") && p.write >= 0 {
+			p.replaced = append(p.replaced, replacement{write: p.write, old: f})
+		}
 	}
 	return result, err
 }

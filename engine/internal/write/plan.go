@@ -37,6 +37,7 @@ type plan struct {
 	write    int      // the one being planned
 	planned  []Result // as each write gave it
 	results  []Result // with the diff and the other paths
+	replaced []replacement
 	edits    edit.Budget
 	held     int // bytes of text that it has read or made
 

@@ -45,7 +45,7 @@ type Result struct {
 
 	Proposal uint64 `json:"proposal,omitempty" doc:"The proposal that holds the write, which has changed no file; or the one that it accepted"`
 
-	BrokenLinks []BrokenLink `json:"broken_links,omitempty" doc:"The first 200 links in other files that the write breaks"`
+	BrokenLinks []BrokenLink `json:"broken_links,omitempty" doc:"The first 200 links that the write breaks"`
 	BrokenCount int          `json:"broken_count,omitempty" doc:"How many it breaks in all"`
 	Warnings    []string     `json:"warnings,omitempty" doc:"What else the writer should know"`
 
