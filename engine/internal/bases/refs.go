@@ -18,7 +18,7 @@ const (
 	RefPath                    // file.path == "a/b.md"
 	RefName                    // file.name == "b", or file.basename
 	RefFolder                  // file.inFolder("a"), file.folder == "a"
-	RefTag                     // file.hasTag("a"), tags.contains("a"); without any "#"
+	RefTag                     // file.hasTag("a"), tags.contains("a"), tags == ["a"]; without any "#"
 	RefProperty                // a note's property, in a formula or in a view
 	RefPathPart                // file.path.contains("a"), which may mean any number of files and folders
 )
@@ -98,14 +98,19 @@ func (f *refFinder) inNode(n *node) {
 		f.inProperty(n)
 	case n.op == opCall && len(n.args) > 0 && (n.name == "link" || n.name == "file" || n.name == "image"):
 		f.inText(RefLink, n.args[0])
+	case n.op == opMethod && isTags(n.args[0]) && (n.name == "filter" || n.name == "map") && len(n.args) > 1:
+		f.inTagLoop(n.args[1])
 	case n.op == opMethod:
 		if kind, ok := argumentKind(n); ok {
 			for _, arg := range n.args[1:] {
 				f.inText(kind, arg)
 			}
 		}
-	case n.op == opBinary && (n.name == "==" || n.name == "!="):
+	case isEquality(n):
 		for side, operand := range n.args {
+			if isTags(operand) || operand.op == opIndex && isTags(operand.args[0]) {
+				f.inTags(n.args[1-side])
+			}
 			if kind, ok := fileFieldKinds[operand.name]; ok && operand.op == opField && isFile(operand.args[0]) {
 				f.inText(kind, n.args[1-side])
 			}
@@ -121,7 +126,7 @@ var (
 // argumentKind says what a method's arguments name.
 func argumentKind(n *node) (RefKind, bool) {
 	owner := unlisted(n.args[0])
-	if isContains(n) && owner.name == "tags" && (owner.op == opProperty || owner.op == opField) {
+	if isContains(n) && isTags(owner) {
 		return RefTag, true
 	}
 	if (isField(owner, "folder") || isField(owner, "path")) && isFile(owner.args[0]) {

@@ -28,7 +28,7 @@ func (b BaseText) Offset(at int) int {
 	return b.Parts[i].End - (b.ends[i] - at)
 }
 
-var baseFence = lazy.Regexp("^(```+|~~~+)[ \t]*base(?:\\s|$)")
+var baseFence = lazy.Regexp("^(```+|~~~+)[ \t]*(base)(?:\\s|$)")
 
 // Bases returns the bases that a file holds, in order.
 func (n *Note) Bases() (found []BaseText) {
@@ -38,25 +38,8 @@ func (n *Note) Bases() (found []BaseText) {
 	if n.Canvas || !mayHaveBase(n.Text) {
 		return nil
 	}
-	lines := ShapeOf(n.Text, Span{0, len(n.Text)}).Lines
-	for i, opening := range lines {
-		if opening.Kind != CodeLine || !opening.Starts {
-			continue
-		}
-		fence := baseFence().FindStringSubmatch(n.Text[opening.Text:opening.End])
-		if fence == nil {
-			continue
-		}
-		var parts []Span
-		for _, l := range lines[i+1:] {
-			if l.Kind != CodeLine || l.Starts || strings.HasPrefix(n.Text[l.Text:l.End], fence[1]) {
-				break
-			}
-			parts = append(parts, Span{int(min(l.Text, l.Start+opening.Text-opening.Start)), int(l.End)})
-		}
-		if parts != nil {
-			found = append(found, n.baseText(parts))
-		}
+	for _, parts := range n.codeBlocks(baseFence()) {
+		found = append(found, n.baseText(parts))
 	}
 	return found
 }

@@ -36,6 +36,8 @@ func (p *plan) renameInBases(r edit.BaseRenaming, result *Result) error {
 		data, err := r.Apply(f.note())
 		if err != nil && seen {
 			result.Skipped = append(result.Skipped, Skipped{Path: f.path, Revision: e.Revision, Reason: fmt.Sprintf("a base in it may still name %q: %v", r.From, err)})
+		} else if text := r.UnsureTag(f.note()); text != "" {
+			result.Skipped = append(result.Skipped, Skipped{Path: f.path, Revision: e.Revision, Reason: fmt.Sprintf("a base in it uses %.100s with tags, which may mean %q; edit the base if it does", text, r.From)})
 		}
 		if data == nil {
 			continue

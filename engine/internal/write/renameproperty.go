@@ -78,6 +78,7 @@ func (w RenameProperty) plan(p *plan) (Result, error) {
 			return Result{}, err
 		}
 	}
+	renaming := edit.BaseRenaming{Kind: bases.RefProperty, From: w.From, To: w.To}
 	if w.Query == "" {
 		p.follow(func(_ string, f *file) error {
 			if n := f.note(); n == nil || !name.IsNote(f.path) || !p.scope.Has(f.path) || !edit.MayHaveKey(n, w.From) {
@@ -90,13 +91,13 @@ func (w RenameProperty) plan(p *plan) (Result, error) {
 			return err
 		})
 		p.skipTooLarge(&result)
-		if err := p.renameInBases(edit.BaseRenaming{Kind: bases.RefProperty, From: w.From, To: w.To}, &result); err != nil {
+		if err := p.renameInBases(renaming, &result); err != nil {
 			return Result{}, err
 		}
 	}
 	if len(p.steps) > first {
 		result.Action = actionUpdated
-		result.Warnings = append(result.Warnings, w.typeLeft(p)...)
+		result.Warnings = slices.Concat(result.Warnings, w.typeLeft(p), p.staleQueries(renaming))
 	}
 	return result, p.followHeadings(nil)
 }

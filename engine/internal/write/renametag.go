@@ -61,13 +61,17 @@ func (w RenameTag) plan(p *plan) (Result, error) {
 	if err == nil {
 		err = w.renameInCanvases(p, &result)
 	}
+	renaming := edit.BaseRenaming{Kind: bases.RefTag, From: edit.BareTag(w.From), To: edit.BareTag(w.To)}
 	if err == nil {
-		err = p.renameInBases(edit.BaseRenaming{Kind: bases.RefTag, From: edit.BareTag(w.From), To: edit.BareTag(w.To)}, &result)
+		err = p.renameInBases(renaming, &result)
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	p.skipTooLarge(&result)
+	if result.Action == actionUpdated {
+		result.Warnings = append(result.Warnings, p.staleQueries(renaming)...)
+	}
 	return result, p.followHeadings(nil)
 }
 
