@@ -36,7 +36,8 @@ func completeTask(n *note.Note, op Op, c Circumstances) (string, error) {
 	if c.Tasks.StateOf(t.Status) == task.StateDone {
 		return n.Text, nil
 	}
-	completion, err := task.Parse(t.Text).Complete(c.Now, c.Tasks)
+	hardBreak := hardBreakOf(n, t)
+	completion, err := task.Parse(strings.TrimSuffix(t.Text, hardBreak)).Complete(c.Now, c.Tasks)
 	if err != nil {
 		return "", invalid("the task at line %d recurs, and was not completed: %v. To end the series instead, tick it with set_task", t.Line, err)
 	}
@@ -57,6 +58,7 @@ func completeTask(n *note.Note, op Op, c Circumstances) (string, error) {
 	if len(items) == 0 {
 		return deleteTask(n, t, start)
 	}
+	items[len(items)-1] += hardBreak
 	if len(items) == 1 {
 		return spliced(n.Text, splice{start, stop, opening + items[0]}), nil
 	}
@@ -67,6 +69,19 @@ func completeTask(n *note.Note, op Op, c Circumstances) (string, error) {
 	// The line may open outer lists too, as in "- - [ ]", which the second must not do again.
 	second := marginOf(opening[:bullet[0]]).rest + opening[bullet[0]:]
 	return spliced(n.Text, splice{start, stop, opening + items[0] + note.LineEnd(n.Text) + second + items[1]}), nil
+}
+
+// hardBreakOf returns the backslash, with the blanks before it, that breaks a task's
+// line. One that no line of the paragraph follows is only text.
+func hardBreakOf(n *note.Note, t note.Task) string {
+	if (len(t.Text)-len(strings.TrimRight(t.Text, `\`)))%2 == 0 || lineStop(n.Text, t.Span.End) > t.Span.End {
+		return ""
+	}
+	shape := note.ShapeOf(n.Text, note.Span{End: len(n.Text)})
+	if i := shape.From(nextLine(n.Text, t.Span.End)); i == len(shape.Lines) || shape.Lines[i].Starts || shape.Lines[i].Kind != note.ProseLine {
+		return ""
+	}
+	return t.Text[len(strings.TrimRight(t.Text[:len(t.Text)-1], " \t")):]
 }
 
 var lastBullet = lazy.Regexp(`(?:[-*+]|\d+[.)])[ \t]+\[$`)
