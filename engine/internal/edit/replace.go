@@ -187,10 +187,14 @@ func regexMatches(text string, op Op, eol string) (matches, error) {
 	}}, nil
 }
 
-var groupReference = lazy.Regexp(`\$(?:\$|\{([\pL\p{Nd}_]+)\}|([\pL\p{Nd}_]+))`)
+var (
+	groupReference = lazy.Regexp(`\$(?:\$|\{([\pL\p{Nd}_]+)\}|([\pL\p{Nd}_]+))`)
+	// foreignReference is a group as sed and Python spell it.
+	foreignReference = lazy.Regexp(`\\(?:([1-9])|g<(\w+)>)`)
+)
 
 // compileRegex also refuses content that names a group which the regex lacks,
-// for which the library would write nothing.
+// for which the library would write nothing, or that spells a group as \1.
 func compileRegex(find, content string) (*regexp.Regexp, error) {
 	if len(find) > maxRegex {
 		return nil, invalid("a regex may be %d KiB at most; split it over several ops", maxRegex>>10)
@@ -199,11 +203,17 @@ func compileRegex(find, content string) (*regexp.Regexp, error) {
 	if err != nil {
 		return nil, invalid("find is not an RE2 regex (%s); mend it, or leave regex out for literal text", strings.Replace(err.Error(), "(?m)", "", 1))
 	}
-	for _, m := range groupReference().FindAllStringSubmatch(content, -1) {
-		group := m[1] + m[2]
+	hasGroup := func(group string) bool {
 		number, err := strconv.Atoi(group)
-		numbered := err == nil && number <= re.NumSubexp() && group == strconv.Itoa(number)
-		if group != "" && !numbered && !slices.Contains(re.SubexpNames(), group) {
+		return err == nil && number <= re.NumSubexp() && group == strconv.Itoa(number) || slices.Contains(re.SubexpNames(), group)
+	}
+	for _, m := range foreignReference().FindAllStringSubmatch(content, -1) {
+		if group := m[1] + m[2]; hasGroup(group) {
+			return nil, invalid(`content has %.40s, which is no group here; write ${%.40s}. For that text itself, add an empty group () to the end of find, and write \${%d}%.40s`, m[0], group, re.NumSubexp()+1, m[0][1:])
+		}
+	}
+	for _, m := range groupReference().FindAllStringSubmatch(content, -1) {
+		if group := m[1] + m[2]; group != "" && !hasGroup(group) {
 			return nil, invalid("content has %.40s, but the regex has no such group; write ${1} for a group, and $$ for a dollar sign", m[0])
 		}
 	}

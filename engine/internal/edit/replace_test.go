@@ -33,6 +33,7 @@ func TestReplaceAllAndByRegex(t *testing.T) {
 		{"all", "a a\na\n", Op{Op: "replace", Find: "a", Content: "$1", All: true}, "$1 $1\n$1\n"},
 		{"all of none", "a\n", Op{Op: "replace", Find: "b", All: true}, "a\n"},
 		{"groups", "é 2031-04\n2032-05\n", regex(`(\d+)-(?P<m>\d+)`, "${m}/${1} $$"), "é 04/2031 $\n05/2032 $\n"},
+		{"a backslash and a digit", "a\n", regex(`(a)()`, `${1}\${2}1 \3`), "a\\1 \\3\n"},
 		{"to the end of a line", "a: 1\na: 2\n", regex(`^a: .*$`, "b"), "b\nb\n"},
 		{"the start of each line", "a\nb\n", regex(`^`, "- "), "- a\n- b\n"},
 		{"across lines", "a\nb\nc\n", regex(`(a\nb)\n`, "${1}\n\n"), "a\nb\n\nc\n"},
@@ -41,6 +42,8 @@ func TestReplaceAllAndByRegex(t *testing.T) {
 	checkRefusals(t, []refusal{
 		{"a", regex("(a", ""), "invalid_request", "missing closing ): `(a`"},
 		{"a", regex("(a)", "$1st"), "invalid_request", "$1st"},
+		{"a", regex("(a)", `<\1>`), "invalid_request", "write ${1}"},
+		{"a", regex("(?P<m>a)", `\g<m>`), "invalid_request", "write ${m}"},
 		{"a", regex("a", "costs $5"), "invalid_request", "$$ for a dollar"},
 		{"a\nb", Op{Op: "replace", Find: ".", Regex: true}, "match_count", "set count to 2"},
 		{"a", Op{Op: "replace", Find: "b", Regex: true}, "match_count", "matches nothing"},
