@@ -88,6 +88,10 @@ func renameHeading(n *note.Note, i int, to string) (string, error) {
 	got := contentsOf(text)
 	want.links, got.links = nil, nil
 	if !want.equal(got) {
+		underlined := lineStop(n.Text, h.Span.Start) < len(strings.TrimRight(n.Text[:h.Span.End], "\r\n"))
+		if marked := note.Parse([]byte("# " + to)).Headings; underlined && len(marked) == 1 && marked[0].Text == to {
+			return "", invalid("the heading is underlined, and %.100q would not be read as a heading above that line; write it as %.100q without the underline, and rename again", to, strings.Repeat("#", h.Level)+" "+h.Text)
+		}
 		return "", invalid("%.100q would not be read as just that heading; choose a name with less punctuation", to)
 	}
 	return text, nil
