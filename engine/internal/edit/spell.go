@@ -29,6 +29,23 @@ func NewSpeller(n *note.Note, link note.Link) Speller {
 	return s
 }
 
+// A value starts after a key, a dash, or a list's bracket or comma, and ends with one of those or its line.
+var (
+	beforeValue = lazy.Regexp(`^[^"']*(?:[:=-]\s+|\[\s*)$|^[^"']*\[(?:[^"']|"[^"]*"|'[^']*')*,\s*$`)
+	afterValue  = lazy.Regexp(`^\s*(?:$|[,\]#])`)
+)
+
+// LacksQuotes reports whether the link is a whole value in the frontmatter with no
+// quotes around it, which Obsidian does not read as a link.
+func (s Speller) LacksQuotes() bool {
+	text, span := s.n.Text, s.link.Span
+	if span.Start >= s.n.Frontmatter.End {
+		return false
+	}
+	_, held := readScalars(s.n).holding(span)
+	return !held && beforeValue().MatchString(text[lineStart(text, span.Start):span.Start]) && afterValue().MatchString(text[span.End:lineStop(text, span.End)])
+}
+
 // Target returns a target as it must be typed, and false if the link cannot hold it.
 func (s Speller) Target(target string) (string, bool) {
 	s.link.Target = ""

@@ -129,7 +129,21 @@ func (e *editorReading) completeLink(ctx context.Context, link openLink) (span n
 	for i := range candidates {
 		candidates[i].Text += link.closing
 	}
+	if edit.NewSpeller(link.probe, link.Link).LacksQuotes() {
+		span = e.quoteLinks(link, span, candidates)
+	}
 	return span, candidates, err
+}
+
+// quoteLinks makes each candidate for a part of a link into the whole link in quotes,
+// and returns the link's span.
+func (e *editorReading) quoteLinks(link openLink, part note.Span, candidates []Candidate) note.Span {
+	text, whole := e.here.Text, note.Span{Start: link.Span.Start, End: max(part.End, link.Span.End-len(filler)-len(link.closing))}
+	for i, c := range candidates {
+		value := note.Value{Kind: note.String, Text: text[whole.Start:part.Start] + c.Text + text[part.End:whole.End]}
+		candidates[i].Text = edit.SpellValue(value, text[0] == '+', true)
+	}
+	return whole
 }
 
 func (e *editorReading) targetsFor(link openLink, typed string) (candidates []Candidate) {
@@ -144,6 +158,9 @@ func (e *editorReading) targetsFor(link openLink, typed string) (candidates []Ca
 		}
 		if f.other != "" && takesLabel {
 			text += speller.Label(f.other, inTable)
+		}
+		if slices.ContainsFunc(candidates, func(c Candidate) bool { return c.Text == text }) {
+			continue // another name of the same file, which the link does not show
 		}
 		candidates = append(candidates, Candidate{Kind: fileKind(f.entry), Label: cmp.Or(f.other, target), Detail: f.entry.Path, Text: text})
 	}

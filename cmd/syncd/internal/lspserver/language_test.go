@@ -78,6 +78,12 @@ func TestCompletion(t *testing.T) {
 		{"n.md", "---\ntags: [x, ve‸]\n---\n", "---\ntags: [x, veg]\n---\n"},
 		{"n.md", "---\nup: '[[bob‸]]'\n---\n", "---\nup: '[[Bob''s Shed]]'\n---\n"},
 		{"n.md", "---\nup: \"[[po‸\n---\n", "---\nup: \"[[Pond]]\n---\n"},
+		{"n.md", "---\nup: [[frog‸\n---\n", "---\nup: \"[[Pond|Frog Home]]\"\n---\n"},
+		{"n.md", "---\nup:\n  - [[bob‸|it]] # why\n---\n", "---\nup:\n  - \"[[Bob's Shed|it]]\" # why\n---\n"},
+		{"n.md", "---\nup: [a, [[Pond#dep‸]]]\n---\n", "---\nup: [a, \"[[Pond#Depth: 2 m]]\"]\n---\n"},
+		{"n.md", "---\nup: see, [[po‸]]\n---\n", "---\nup: see, [[Pond]]\n---\n"},
+		{"n.md", "---\nup: |\n  - [[po‸\n---\n", "---\nup: |\n  - [[Pond]]\n---\n"},
+		{"n.md", "---\nup: \"a, [[po‸\n---\n", "---\nup: \"a, [[Pond]]\n---\n"},
 		{"n.md", "+++\nstatus = in‸\n+++\n", "+++\nstatus = \"in progress\"\n+++\n"},
 		{"n.md", "---‸\na: 1\n---\n", ""},
 	} {
@@ -87,6 +93,16 @@ func TestCompletion(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%q becomes %q, want %q", c.typed, got, c.want)
+		}
+	}
+}
+
+func TestNoLinkIsOfferedTwice(t *testing.T) {
+	t.Parallel()
+	e := startEditor(t, map[string]string{"Pond.md": "---\naliases: ['p|q', 'p]]', Pool]\n---\n"})
+	for typed, want := range map[string]int{"[[p‸": 2, "![[p‸": 1, "[x](p‸": 1} {
+		if items := e.complete("n.md", typed); len(items) != want {
+			t.Errorf("%s: %+v", typed, items)
 		}
 	}
 }
