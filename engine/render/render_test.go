@@ -97,6 +97,7 @@ func TestObsidiansSyntax(t *testing.T) {
 		{"observation", "- [soil] clay", "<li>[soil] clay</li>"},
 		{"highlight", "a ==b *c*== d == e", "a <mark>b <em>c</em></mark> d == e"},
 		{"tag", "#a/b #12 c#d", `<a class="md-tag" href="#/search?tag=a%2Fb">#a/b</a> #12 c#d`},
+		{"tag in emphasis", "_#a_ ==#a==", `<em><a class="md-tag" href="#/search?tag=a">#a</a></em> <mark><a class="md-tag" href="#/search?tag=a">#a</a></mark>`},
 		{"comment", "a %%b\nc%% d", "<p>a  d</p>"},
 		{"comment over paragraphs", "a\n%%\nb\n\n# c\n%%\nd", "<p>a</p><p>d</p>"},
 		{"comment in code", "```\n%% a %%\n```", "%% a %%"},

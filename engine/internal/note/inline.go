@@ -185,15 +185,38 @@ func (s *inlineScanner) closeBracket(at int) int {
 }
 
 func (s *inlineScanner) tag(at int) int {
-	if !s.startsWord(at) {
-		return at + 1
+	n := 0
+	if s.startsWord(at) {
+		n = TagLength(s.src[at+1:])
+	} else if mark := s.emphasisBefore(at); mark != "" {
+		name := s.src[at+1 : at+1+TagLength(s.src[at+1:])]
+		n = TagLength(strings.TrimSuffix(name, mark)) // "_" could be part of a tag
 	}
-	n := TagLength(s.src[at+1:])
 	if n > 0 {
 		span := Span{at + 1, at + 1 + n}
 		add(s.parser, &s.note.BodyTags, at, Tag{Name: span.of(s.src), Line: s.lines.at(at), Span: span})
 	}
 	return at + 1 + n
+}
+
+// emphasisBefore returns the mark of the emphasis, highlight or strikethrough whose text
+// starts at at, or "". The mark must start a word, and be closed.
+func (s *inlineScanner) emphasisBefore(at int) string {
+	before := s.src[s.start:at]
+	opening := len(strings.TrimRight(before, "*_=~"))
+	if opening == len(before) || !s.startsWord(s.start+opening) {
+		return ""
+	}
+	last := before[len(before)-1:]
+	mark := before[len(strings.TrimRight(before, last)):]
+	if len(mark) > 3 || (last == "=" || last == "~") && len(mark) != 2 {
+		return ""
+	}
+	// The search ends at the next such mark, so all of them together are one pass.
+	if end := strings.Index(s.src[at:], mark); end < 0 || isSpace(s.src[at+end-1]) {
+		return ""
+	}
+	return mark
 }
 
 // startsWord reports whether at follows white space, or starts a line's text or a cell.

@@ -113,6 +113,8 @@ func TestTags(t *testing.T) {
 		{"characters", "#a/b_c-d, #日本語。 #café #🌱 #👩‍🌾 #हिन्दी #y1984 #1984 #", "a/b_c-d; 日本語; café; 🌱; 👩‍🌾; हिन्दी; y1984"},
 		{"after white space only", "a#x (#y) \\#z &#39; a\u3000#b\n>#c\n\n<b>#w</b>", "b; c"},
 		{"not in URLs, attributes or math", "https://x.example/#x [a](#y) [a](<b #z>) [[a #v]] <i style=\"color: #fff\"> $a #w$\n\n<style>\na { color: #abc }\n</style>", ""},
+		{"first in emphasis", "**#a** *#b c* ==#d== ~~#e~~ _#f_g_ **_#h_** __#i j__", "a; b; d; e; f_g; h; i"},
+		{"not after a mark that opens nothing", "a *#x *#y\n\n=#z= \\*#w* a==#v== _#1_", ""},
 		{"in a heading", "## Tools #wip ##", "wip"},
 		{"once each, as first typed", "---\ntags: Oak\n---\n#oak #Elm #ELM", "Oak; Elm"},
 		{"after a BOM", "\ufeff---\ntags: [moss]\n---\nx\n", "moss"},

@@ -9,7 +9,7 @@ import (
 
 // RecordVersion changes with the record's layout, and with any rule of parsing:
 // a stored record of another version is not what Parse would give.
-const RecordVersion = 3
+const RecordVersion = 4
 
 // A record is, with every number a uvarint:
 //
