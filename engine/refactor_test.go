@@ -159,6 +159,46 @@ func TestRefactoringsWriteExactlyThis(t *testing.T) {
 			after:  files{"b.md": gone, "a.md": "x ^k\n\ny ^k-2\n```base\nfilters: file.hasLink(\"a\")\n```\n\n%% kanban:settings\n%%"},
 		},
 		{
+			name: "two boards", write: Merge{From: "b", Into: "a"}, says: "keeps its own Kanban settings",
+			before: files{"a.md": "## A\n\n%% kanban:settings\n1\n%%", "b.md": "## B\n\n%% kanban:settings\n2\n%%"},
+			after:  files{"b.md": gone, "a.md": "## A\n\n## B\n\n%% kanban:settings\n1\n%%"},
+		},
+		{
+			name: "two boards with the same settings", write: Merge{From: "b", Into: "a"},
+			before: files{"a.md": "## A\n\n%% kanban:settings\n1\n%%", "b.md": "## B\r\n\r\n%% kanban:settings\r\n1\r\n%%\r\n"},
+			after:  files{"b.md": gone, "a.md": "## A\n\n## B\n\n%% kanban:settings\n1\n%%"},
+		},
+		{
+			name: "a note into one that embeds it", write: Merge{From: "b", Into: "a"}, says: `"a.md" embeds itself at line 2`,
+			before: files{"a.md": "![[b#B]]\n![[b]]\n", "b.md": "# B\n"},
+			after:  files{"b.md": gone, "a.md": "![[a#B]]\n![[a]]\n\n# B\n"},
+		},
+		{
+			name: "an embed into the section that it shows", write: Merge{From: "b", Into: "a"}, says: `"a.md" embeds itself at line 3`,
+			before: files{"a.md": "# A\n", "b.md": "![[a#A]]\n"},
+			after:  files{"b.md": gone, "a.md": "# A\n\n![[a#A]]\n"},
+		},
+		{
+			name: "a list with an id after another list", write: Merge{From: "b", Into: "a"}, says: "^l now names",
+			before: files{"a.md": "- a\n- b\n", "b.md": "- c\n- d\n\n^l\n"},
+			after:  files{"b.md": gone, "a.md": "- a\n- b\n\n- c\n- d\n\n^l\n"},
+		},
+		{
+			name: "a section that embeds a base with this", write: Extract{ID: "a", Section: "H", To: "n", Leave: "none"}, says: `line 2 of "n.md" uses "this"`,
+			before: files{"a.md": "# H\n![[b.base]]\n", "b.base": "filters: file.hasLink(this.file)\n"},
+			after:  files{"a.md": "", "n.md": "# H\n![[b.base]]\n"},
+		},
+		{
+			name: "a note that holds a base with this", write: Merge{From: "b", Into: "a"}, says: `line 4 of "a.md" uses "this"`,
+			before: files{"a.md": "x\n", "b.md": "```base\nfilters: k == this.k\n```\n"},
+			after:  files{"b.md": gone, "a.md": "x\n\n```base\nfilters: k == this.k\n```\n"},
+		},
+		{
+			name: "a note after a base with this", write: Merge{From: "b", Into: "a"},
+			before: files{"a.md": "![[t.base]]\n", "b.md": "[[t.base]]\n", "t.base": "filters: k == this.k\n"},
+			after:  files{"b.md": gone, "a.md": "![[t.base]]\n\n[[t.base]]\n"},
+		},
+		{
 			name: "a tag with a Turkish capital, and in a canvas", write: RenameTag{From: "iş", To: "work"},
 			before: files{"a.md": "#İş/ev #is", "k.canvas": `{"nodes":[{"text":"a\n#i\u015f\/ev ` + "`#iş`" + `","label":"#iş"}]}`},
 			after:  files{"a.md": "#work/ev #is", "k.canvas": `{"nodes":[{"text":"a\n#work/ev ` + "`#iş`" + `","label":"#iş"}]}`},
@@ -209,7 +249,8 @@ func TestRefactoringsWriteExactlyThis(t *testing.T) {
 func TestARefusedRefactoringChangesNothing(t *testing.T) {
 	before := map[string]string{
 		"a.md": "---\nk: 1\n---\n# One\nx ^p\n## Two\ny ^q\n", "b.md": "[[a#One]]", "open.md": "```\ncode", "plain.md": "text", "ajar.md": "%%\nx", "html.md": "<!--\nx",
-		"bad.md": "---\nk: [\n---\n",
+		"bad.md": "---\nk: [\n---\n", "cites.md": "---\nk: 1\n---\nx\narr[1]\n", "defines.md": "[1]\n\n[1]: a.md\n", "url.md": "[1]: https://example.com\n",
+		"list.md": "- x\n", "indented.md": "\n    code\n",
 	}
 	v := newVault(t, before)
 	rename := func(section, to string) Write { return RenameHeading{ID: "a", Section: section, To: to} }
@@ -237,6 +278,10 @@ func TestARefusedRefactoringChangesNothing(t *testing.T) {
 		{Merge{From: "a", Into: "open"}, CodeInvalidRequest, "code block"},
 		{Merge{From: "plain", Into: "ajar"}, CodeInvalidRequest, "comment open"},
 		{Merge{From: "plain", Into: "html"}, CodeInvalidRequest, "comment open"},
+		{Merge{From: "cites", Into: "defines"}, CodeInvalidRequest, "[1] at line 5 of the note that goes"},
+		{Merge{From: "cites", Into: "url"}, CodeInvalidRequest, "[1] at line 5 of the note that goes"},
+		{Merge{From: "url", Into: "cites"}, CodeInvalidRequest, "[1] at line 5 of the note that stays"},
+		{Merge{From: "indented", Into: "list"}, CodeInvalidRequest, "line 2 of the note that goes, which is code, would become a paragraph"},
 		{rename("One", "a %% b"), CodeInvalidRequest, "comment open"},
 		{Merge{From: "bad", Into: "a"}, CodeBadFrontmatter, "bad.md"},
 		{Extract{ID: "a", Section: "Two", To: "B"}, CodeNoteExists, "exists"},

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,20 +108,27 @@ func bracketed(text string) map[string]bool {
 }
 
 // Join returns into's bytes with from's body after its own, and with from's
-// properties. dropped names those whose values it leaves out.
+// properties. dropped names those whose values it leaves out, and a board's settings if it does.
 func Join(into, from *note.Note) (data []byte, dropped []string, err error) {
 	text, dropped, err := joinProperties(into, from)
 	if err != nil {
 		return nil, nil, err
 	}
-	body := from.Text[from.Frontmatter.End:]
+	added, settings := from.Text, into.Text[into.BodyEnd():]
+	if theirs := from.Text[from.BodyEnd():]; settings != "" && theirs != "" { // a board has one set
+		added = from.Text[:from.BodyEnd()]
+		if !slices.Equal(strings.Fields(settings), strings.Fields(theirs)) {
+			dropped = append(dropped, "Kanban settings")
+		}
+	}
+	body := added[from.Frontmatter.End:]
 	body = body[lineStart(body, len(body)-len(strings.TrimLeft(body, " \t\r\n"))):]
 	if !blank(body) {
 		eol := note.LineEnd(text)
 		if !strings.ContainsAny(text, "\r\n") {
 			eol = note.LineEnd(body)
 		}
-		own, settings := into.Text[into.Frontmatter.End:into.BodyEnd()], into.Text[into.BodyEnd():]
+		own := into.Text[into.Frontmatter.End:into.BodyEnd()]
 		text = strings.TrimSuffix(text, settings) // a board's stay last
 		if text != "" && !endsLine(text) {
 			text, own = text+eol, own+eol
@@ -135,8 +141,8 @@ func Join(into, from *note.Note) (data []byte, dropped []string, err error) {
 			text = strings.TrimRight(text, "\r\n") + eol + eol + settings
 		}
 	}
-	if !contentsOf(into.Text).plus(contentsOf(from.Text)).equal(contentsOf(text)) || !maps.Equal(lineKinds(into.Text, from.Text), lineKinds(text)) {
-		return nil, nil, invalid("the two notes' texts would be read otherwise once they are joined, as when the first leaves a code block or a comment open; mend that first")
+	if err := checkJoined(into.Text, into.BodyEnd(), added, text); err != nil {
+		return nil, nil, err
 	}
 	data, err = encode(text, into.Encoding)
 	return data, dropped, err

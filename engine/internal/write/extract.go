@@ -93,7 +93,11 @@ func (w Extract) plan(p *plan) (Result, error) {
 	if err := p.redirectLinks(r, from, to); err != nil {
 		return Result{}, err
 	}
-	return p.finishRefactoring(actionCreated, to, linked)
+	result, err := p.finishRefactoring(actionCreated, to, linked)
+	if err == nil {
+		result.Warnings, err = p.basesWithThis(to, 1, from)
+	}
+	return result, err
 }
 
 func (w Extract) destination(p *plan) (*file, error) {

@@ -81,15 +81,34 @@ func (w Merge) plan(p *plan) (Result, error) {
 		return Result{}, err
 	}
 	result, err := p.finishRefactoring(actionUpdated, into, map[string]*note.Note{into: m.joined.note()})
+	if err != nil {
+		return Result{}, err
+	}
 	result.From = from
+	result.Warnings, err = m.warnings(dropped, shadowed)
+	return result, err
+}
+
+// warnings tells what the merge has dropped or renamed, and what shows something else now.
+func (m *merging) warnings(dropped []string, shadowed []int) (warnings []string, err error) {
+	from, into := m.from.path, m.into.path
 	if len(dropped) > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%q keeps its own %s; what %q had is in its history", into, strings.Join(dropped, ", "), from))
+		warnings = append(warnings, fmt.Sprintf("%q keeps its own %s; what %q had is in its history", into, strings.Join(dropped, ", "), from))
 	}
 	for _, i := range shadowed {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("the heading %q is now %q, so that links can tell it from one that %q had",
+		warnings = append(warnings, fmt.Sprintf("the heading %q is now %q, so that links can tell it from one that %q had",
 			m.from.note().Headings[i-1].Text, m.distinct.Headings[i-1].Text, into))
 	}
-	return result, err
+	joined, own := m.joined.note(), m.into.note()
+	for _, id := range edit.GrownBlocks(joined, own, m.distinct) {
+		warnings = append(warnings, fmt.Sprintf("^%s now names text of both notes, which has run together in %q; put a paragraph or a heading between the two parts", id, into))
+	}
+	firstLine := note.LineAt(joined.Text, joined.Frontmatter.End) // of from's text
+	if ownText := strings.TrimRight(own.Text[own.Frontmatter.End:own.BodyEnd()], " \t\r\n"); ownText != "" {
+		firstLine += note.LineAt(ownText, len(ownText))
+	}
+	ofBases, err := m.basesWithThis(into, firstLine, from)
+	return slices.Concat(warnings, m.selfEmbeds(into), ofBases), err
 }
 
 // try joins the notes with their links as they are.
