@@ -27,6 +27,7 @@ const (
 	maxSteps      = 5_000_000  // for one filter or cell of one file
 	maxKept       = 64 << 20   // bytes of formulas' results and of cells
 	maxCached     = 32 << 20   // bytes of properties and links; past it they are loaded again
+	maxGraphed    = 1 << 20    // links in a linkGraph, at 8 to 16 bytes each
 	maxRegexpWork = 50_000_000 // a pattern's size times its text's
 )
 

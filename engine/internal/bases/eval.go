@@ -21,6 +21,7 @@ type run struct {
 
 	files  map[*catalog.Entry]*file
 	routes map[route]*file
+	graph  linkGraph
 
 	// Where the evaluation is.
 	row       *file
@@ -75,6 +76,14 @@ func (r *run) step(n int) {
 	if r.sinceClock += n; r.sinceClock > 4096 {
 		r.checkLimits()
 	}
+}
+
+// suspendStepLimit is for work that grows with the vault and not with the formula,
+// as a note may have any number of links. The clock still bounds it.
+func (r *run) suspendStepLimit() (resume func()) {
+	steps := r.steps
+	r.steps = math.MinInt
+	return func() { r.steps = steps }
 }
 
 func (r *run) checkLimits() {

@@ -37,7 +37,8 @@ type Vault interface {
 // A file is an entry and what has been loaded of it. A run has one for each entry.
 type file struct {
 	*catalog.Entry
-	linkKeys []string
+	linkKeys          []string
+	searched, inGraph bool // for backlinks; see linkGraph
 	loaded
 }
 
@@ -125,46 +126,6 @@ func (r *run) linksOf(f *file) list {
 		f.links = items
 	}
 	return f.links
-}
-
-// backlinksOf returns the other files that link to a file, each once, by path.
-func (r *run) backlinksOf(f *file) list {
-	if f.backlinks != nil {
-		return f.backlinks
-	}
-	found, err := r.vault.SurelyLinking(f.Entry)
-	r.stopIf(err)
-	sure := newSet(found)
-	sources := slices.DeleteFunc(r.linking(r.keysOf(f)...), func(e *catalog.Entry) bool {
-		r.step(1)
-		r.steps = min(r.steps, maxSteps/2) // a note may have any number; the clock bounds this
-		if len(sure) > 0 && sure[0] == e {
-			sure = sure[1:]
-			return e == f.Entry
-		}
-		return e == f.Entry || !r.linksTo(r.file(e), f)
-	})
-	slices.SortFunc(sources, catalog.ComparePaths)
-	backlinks := make(list, len(sources))
-	for i, e := range sources {
-		backlinks[i] = r.file(e)
-	}
-	r.cache(16 * len(backlinks))
-	f.backlinks = backlinks
-	return backlinks
-}
-
-// linksTo is hasLink for a file that may be of no further interest, whose links are not kept.
-func (r *run) linksTo(from, to *file) bool {
-	if from.links != nil {
-		return r.hasLink(from, to)
-	}
-	found, err := r.vault.Links(from.Entry)
-	r.stopIf(err)
-	r.step(len(found))
-	return slices.ContainsFunc(found, func(l note.Link) bool {
-		return slices.Contains(r.keysOf(to), catalog.LinkKey(l.Target)) && r.resolve(&link{Target: l.Target, form: l.Form, from: from}) == to
-	})
 }
 
 func (r *run) keysOf(f *file) []string {
