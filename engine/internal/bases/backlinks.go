@@ -41,6 +41,7 @@ func (r *run) backlinksOf(f *file) list {
 		backlinks[i] = r.file(e)
 	}
 	r.cache(16 * len(backlinks))
+	r.expectSearches(backlinks)
 	f.backlinks = backlinks
 	return backlinks
 }

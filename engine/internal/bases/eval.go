@@ -19,9 +19,10 @@ type run struct {
 	types    map[string]string // by folded name
 	this     *file             // nil if there is none
 
-	files  map[*catalog.Entry]*file
-	routes map[route]*file
-	graph  linkGraph
+	files   map[*catalog.Entry]*file
+	routes  map[route]*file
+	graph   linkGraph
+	members map[*value]*members // by the address of a list's first item
 
 	// Where the evaluation is.
 	row       *file

@@ -72,6 +72,7 @@ func (r *run) cache(bytes int) {
 		for _, f := range r.files {
 			f.loaded = loaded{}
 		}
+		clear(r.members)
 		r.cached = bytes
 	}
 }
@@ -123,6 +124,7 @@ func (r *run) linksOf(f *file) list {
 			size += 128 + 2*len(l.Target) + len(l.Anchor) + len(l.Text)
 		}
 		r.cache(size)
+		r.expectSearches(items)
 		f.links = items
 	}
 	return f.links
@@ -136,7 +138,7 @@ func (r *run) keysOf(f *file) []string {
 }
 
 func (r *run) hasLink(from *file, to value) bool {
-	return slices.ContainsFunc(r.linksOf(from), func(l value) bool { return r.equal(l, to) })
+	return r.contains(r.linksOf(from), to)
 }
 
 func (f *file) hasTag(wanted string) bool {

@@ -41,6 +41,9 @@ func (r *run) flat(items list) list {
 // only ever found as a whole, so that the index of links can answer for it.
 func (r *run) contains(v, wanted value) bool {
 	if items, ok := v.(list); ok {
+		if found, known := r.lookUp(items, wanted); known {
+			return found
+		}
 		for _, item := range items {
 			if r.equal(item, wanted) {
 				return true

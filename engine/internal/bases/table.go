@@ -87,7 +87,8 @@ func (b *Base) tabulate(ctx context.Context, v *View, req Request, work func(*ta
 		Base: b, ctx: ctx, deadline: time.Now().Add(MaxTime), vault: req.Vault, now: req.Now,
 		types: map[string]string{"tags": "tags", "aliases": "aliases", "cssclasses": "multitext"},
 		files: map[*catalog.Entry]*file{}, routes: map[route]*file{}, results: map[formulaOf]result{},
-		graph: linkGraph{sources: map[*file][]*catalog.Entry{}, complete: map[string]bool{}},
+		graph:   linkGraph{sources: map[*file][]*catalog.Entry{}, complete: map[string]bool{}},
+		members: map[*value]*members{},
 	}
 	for key, declared := range req.Types {
 		r.types[name.Fold(key)] = declared
