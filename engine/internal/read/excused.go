@@ -64,7 +64,7 @@ func (r *reading) dotFiles(from *catalog.Entry, link note.Link) (places []place)
 type diskFacts struct {
 	kinds     map[string]diskKind // by path
 	templates *templateSettings
-	ignored   map[string][]string // see ignoredFiles; nil until asked for
+	ignored   map[string][]ignoredFile // see ignoredFiles; nil until asked for
 }
 
 type diskKind uint8

@@ -23,11 +23,21 @@ const ignoredLife = 30 * time.Second
 type ignoredFiles struct {
 	mu     sync.Mutex
 	walked time.Time
-	byKey  map[string][]string // their paths, by the key of a link to each
+	byKey  map[string][]ignoredFile // by the key of a link to each, in the order of backwards
+}
+
+type ignoredFile struct{ path, backwards string }
+
+// backwards spells a path from its end, folded, without ".md" and with a "/" at its root.
+// In that order, the paths with one ending lie together, from the one that is no more than it.
+func backwards(path string) string {
+	spelled := []byte("/" + name.TrimNote(name.Fold(strings.TrimLeft(path, "/"))))
+	slices.Reverse(spelled)
+	return string(spelled)
 }
 
 // ignoredSince returns the ignored files as they were at a time, or later.
-func (r *reading) ignoredSince(ctx context.Context, since time.Time) (map[string][]string, error) {
+func (r *reading) ignoredSince(ctx context.Context, since time.Time) (map[string][]ignoredFile, error) {
 	known := &r.ignored
 	known.mu.Lock()
 	defer known.mu.Unlock()
@@ -42,17 +52,20 @@ func (r *reading) ignoredSince(ctx context.Context, since time.Time) (map[string
 	if err != nil {
 		return nil, err
 	}
-	known.walked, known.byKey = began, map[string][]string{}
+	known.walked, known.byKey = began, map[string][]ignoredFile{}
 	for _, p := range paths {
 		key := catalog.LinkKey(p)
-		known.byKey[key] = append(known.byKey[key], p)
+		known.byKey[key] = append(known.byKey[key], ignoredFile{path: p, backwards: backwards(p)})
+	}
+	for _, namesakes := range known.byKey {
+		slices.SortFunc(namesakes, func(a, b ignoredFile) int { return strings.Compare(a.backwards, b.backwards) })
 	}
 	return known.byKey, nil
 }
 
 // findIgnored is ignoredSince, but gives a query the same list however often it asks.
 // A caller with a scope is told of none.
-func (r *reading) findIgnored(ctx context.Context, since time.Time) (_ map[string][]string, err error) {
+func (r *reading) findIgnored(ctx context.Context, since time.Time) (_ map[string][]ignoredFile, err error) {
 	disk := r.diskFacts()
 	if disk.ignored == nil && r.scope == nil {
 		disk.ignored, err = r.ignoredSince(ctx, since)
@@ -82,12 +95,17 @@ func (r *reading) leadsToIgnored(ctx context.Context, from *catalog.Entry, link 
 	if len(byKey) == 0 {
 		return false, err
 	}
-	key := func(p string) string { return "/" + name.TrimNote(name.Fold(strings.TrimLeft(p, "/"))) }
-	beside := key(path.Join(name.Dir(from.Path), link.Target))
-	return slices.ContainsFunc(byKey[catalog.LinkKey(link.Target)], func(p string) bool {
-		if key(p) != beside && !strings.HasSuffix(key(p), key(link.Target)) {
-			return false
+	namesakes := byKey[catalog.LinkKey(link.Target)]
+	anyOnDisk := func(wanted string, matches func(have, wanted string) bool) bool {
+		i, _ := slices.BinarySearchFunc(namesakes, wanted, func(f ignoredFile, s string) int { return strings.Compare(f.backwards, s) })
+		for ; i < len(namesakes) && matches(namesakes[i].backwards, wanted); i++ {
+			if r.isOnDisk(place{path: namesakes[i].path}) {
+				return true
+			}
 		}
-		return r.isOnDisk(place{path: p})
-	}), err
+		return false
+	}
+	beside := path.Join(name.Dir(from.Path), link.Target)
+	return anyOnDisk(backwards(beside), func(have, wanted string) bool { return have == wanted }) ||
+		anyOnDisk(backwards(link.Target), strings.HasPrefix), err
 }
