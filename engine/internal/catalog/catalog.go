@@ -24,6 +24,9 @@ type Catalog struct {
 
 	crowdedMu sync.Mutex
 	crowded   map[crowdedLink]*Entry // where such links lead; dropped by every change
+
+	suffixesMu sync.Mutex
+	suffixes   map[string][]int // see wantedSuffixes; dropped by every change
 }
 
 // New returns a catalog of sealed entries with distinct paths.
@@ -60,7 +63,7 @@ func (c *Catalog) Clone() *Catalog {
 
 // Put adds a sealed entry, in place of any at the same path.
 func (c *Catalog) Put(e *Entry) {
-	c.crowded = nil
+	c.crowded, c.suffixes = nil, nil
 	old, _ := c.trees[byPath].Set(e)
 	for i := byPath + 1; i < orderCount; i++ {
 		replaced := false // by keeping its place, as an edited note does in most orders
@@ -82,7 +85,7 @@ func (c *Catalog) Put(e *Entry) {
 
 // Delete removes the entry at path, if there is one.
 func (c *Catalog) Delete(path string) {
-	c.crowded = nil
+	c.crowded, c.suffixes = nil, nil
 	old, found := c.trees[byPath].Delete(&Entry{key: name.Fold(path), Path: path})
 	if !found {
 		return

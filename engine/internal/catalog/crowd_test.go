@@ -120,3 +120,28 @@ func TestALinkLeadsWhereTryingEveryFileWouldLead(t *testing.T) {
 		}
 	}
 }
+
+func TestAPermalinkCostsTheSameHoweverManyOfItsSuffixesAreWanted(t *testing.T) {
+	cost := func(n int) float64 {
+		c := crowdOf(2)
+		last := c.Get("posts/d000001/index.md")
+		for i := 1; i <= n; i++ {
+			c.Permalink(last) // what this remembers must not outlast a change
+			c.Put(entry(fmt.Sprintf("n%d.md=same-%[1]d", i)))
+		}
+		want := fmt.Sprint("same-", n+1)
+		allocations := testing.AllocsPerRun(3, func() {
+			if got := c.Permalink(last); got != want || c.ByPermalink(got) != last {
+				t.Fatalf("got %s, want %s and that it leads back", got, want)
+			}
+		})
+		c.Delete("n1.md")
+		if got := c.Permalink(last); got != "same-1" {
+			t.Errorf("got %s once same-1 was free", got)
+		}
+		return allocations
+	}
+	if small, large := cost(100), cost(1000); large > small+2 {
+		t.Errorf("%v allocations with 100 suffixes, and %v with 1,000", small, large)
+	}
+}

@@ -61,7 +61,14 @@ func (c *Catalog) Awards(wanted string) iter.Seq2[*Entry, string] {
 }
 
 // wantedSuffixes returns, in order, the suffixes of a folded permalink that notes want.
-func (c *Catalog) wantedSuffixes(key string) (taken []int) {
+// The slice is remembered, and must not be changed.
+func (c *Catalog) wantedSuffixes(key string) []int {
+	c.suffixesMu.Lock()
+	defer c.suffixesMu.Unlock()
+	taken, known := c.suffixes[key]
+	if known {
+		return taken
+	}
 	end := key + "-:" // ':' follows '9'
 	for e := range c.from(byPermalink, Entry{wantedKey: key + "-1", Declared: true}, func(e *Entry) bool { return e.wantedKey < end }) {
 		digits := e.wantedKey[len(key)+1:]
@@ -73,7 +80,11 @@ func (c *Catalog) wantedSuffixes(key string) (taken []int) {
 		}
 	}
 	slices.Sort(taken)
-	return slices.Compact(taken)
+	if c.suffixes == nil {
+		c.suffixes = map[string][]int{}
+	}
+	c.suffixes[key] = slices.Compact(taken)
+	return c.suffixes[key]
 }
 
 // place returns how many claims come before a note's, to any permalink. Places
@@ -102,11 +113,8 @@ func (c *Catalog) Permalink(e *Entry) string {
 		return e.Wanted
 	}
 	n := c.place(listed) - c.place(holder)
-	for _, taken := range c.wantedSuffixes(holder.wantedKey) {
-		if taken <= n {
-			n++
-		}
-	}
+	taken := c.wantedSuffixes(holder.wantedKey)
+	n += sort.Search(len(taken), func(i int) bool { return taken[i] > n+i }) // each one below puts it off by one
 	return suffixed(listed.Wanted, n)
 }
 
