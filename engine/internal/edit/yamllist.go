@@ -3,6 +3,7 @@ package edit
 // This file edits a YAML list item by item, so that each item keeps its comment.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,51 +12,33 @@ import (
 	"github.com/syncd/syncd/engine/internal/note"
 )
 
-// originsByValue returns for each item the index of an equal old one, or -1. None is given twice.
-func originsByValue(old, items []note.Value) []int {
-	key := func(v note.Value) string {
-		text, _ := v.MarshalJSON() // it never fails
-		return string(text)
-	}
-	unused := map[string][]int{}
-	for i, v := range old {
-		k := key(v)
-		unused[k] = append(unused[k], i)
-	}
-	origins := slices.Repeat([]int{-1}, len(items))
-	for i, v := range items {
-		if k := key(v); len(unused[k]) > 0 {
-			origins[i], unused[k] = unused[k][0], unused[k][1:]
-		}
-	}
-	return origins
-}
-
 // updateList makes a list hold items. origins says which old item each one is, and if it
 // is nil their values do.
 //
 // Items that are still in order stay where they are. Between two of those, the others take
-// the places of the old ones, and then what is left over is removed or inserted.
+// the places of the old ones, and then what is left over is removed or inserted. One that
+// only moves keeps its spelling.
 func (y *yamlText) updateList(list *yaml.Node, old, items []note.Value, origins []int) (splices []splice) {
 	if origins == nil {
 		origins = originsByValue(old, items)
 	}
-	comments, survives := make([]string, len(items)), make([]bool, len(old))
+	comments, typed, survives := make([]string, len(items)), make([]string, len(items)), make([]bool, len(old))
 	for i, origin := range origins {
 		if origin >= 0 {
 			comments[i], survives[origin] = y.tailOf(list, origin).comment, true
+		}
+		if origin >= 0 && sameValue(old[origin], items[i]) {
+			typed[i] = y.movableText(list, origin)
 		}
 	}
 	keepsComments := strings.Join(comments, "") != ""
 	place, next := 0, 0 // the first old item and the first new one that are still to do
 	put := func() {
-		if !sameValue(old[place], items[next]) {
-			splices = append(splices, y.overwrite(list.Content[place], items[next], isFlow(list)))
+		t, comment := y.tailOf(list, place), comments[next]
+		if !survives[place] && origins[next] < 0 { // an item that only replaces another takes over its comment
+			comment = t.comment
 		}
-		// An item that only replaces another takes over its comment.
-		if t := y.tailOf(list, place); t.comment != comments[next] && (survives[place] || comments[next] != "") {
-			splices = append(splices, splice{t.start, t.end, comments[next] + y.breakAfter(comments[next], t, list, place)})
-		}
+		splices = append(splices, y.putItem(list, place, old[place], items[next], typed[next], comment)...)
 		place, next = place+1, next+1
 	}
 	fillUpTo := func(placeEnd, end int) {
@@ -65,18 +48,49 @@ func (y *yamlText) updateList(list *yaml.Node, old, items []note.Value, origins 
 		if place < placeEnd {
 			splices = append(splices, y.removeItems(list, place, placeEnd, keepsComments)...)
 		} else if next < end {
-			comma, text := y.insertItems(list, place, items[next:end], comments[next:end])
+			comma, text := y.insertItems(list, place, items[next:end], typed[next:end], comments[next:end])
 			splices = slices.Insert(append(splices, text), 0, comma...) // before a comment that was put there
 		}
 		place, next = placeEnd, end
 	}
-	for i, origin := range origins {
-		if origin >= place {
-			fillUpTo(origin, i)
-			put()
-		}
+	for _, i := range unmoved(origins) {
+		fillUpTo(origins[i], i)
+		put()
 	}
 	fillUpTo(len(old), len(items))
+	return splices
+}
+
+// movableText returns item i as it is typed, or "" if its lines would be indented wrongly in another's place.
+func (y *yamlText) movableText(list *yaml.Node, i int) string {
+	start := y.starts[list.Content[i]]
+	text := y.text[start:max(start, y.end(list.Content[i]))]
+	if strings.ContainsAny(text, "\r\n") && !isFlow(list) && !y.hasPlainDash(list, i) {
+		return ""
+	}
+	return text
+}
+
+func (y *yamlText) hasPlainDash(list *yaml.Node, i int) bool {
+	return y.starts[list.Content[i]] == y.dash(list, i)+len("- ")
+}
+
+// putItem gives item i, which is old, a value and a comment. typed spells the value, unless it is "".
+func (y *yamlText) putItem(list *yaml.Node, i int, old, value note.Value, typed, comment string) (splices []splice) {
+	n, t := list.Content[i], y.tailOf(list, i)
+	if !sameValue(old, value) {
+		s := y.overwrite(n, value, isFlow(list))
+		if typed != "" && (isFlow(list) || y.hasPlainDash(list, i) || !strings.ContainsAny(typed, "\r\n")) {
+			s.text = s.text[:len(s.text)-len(strings.TrimPrefix(s.text, " "))] + typed // after a bare dash, it starts with a space
+		}
+		if absent(n) && !isFlow(list) { // the places of the value and of the comment overlap
+			return []splice{{s.start, max(s.start, s.end, t.end), s.text + comment}}
+		}
+		splices = append(splices, s)
+	}
+	if comment != t.comment {
+		splices = append(splices, splice{t.start, t.end, comment + y.breakAfter(comment, t, list, i)})
+	}
 	return splices
 }
 
@@ -169,16 +183,16 @@ func (y *yamlText) dash(list *yaml.Node, i int) int {
 	return at
 }
 
-// insertItems adds items with their comments before item i, quoted and indented like
-// their neighbour. comma is for a last item that needs one ahead of its comment.
-func (y *yamlText) insertItems(list *yaml.Node, i int, items []note.Value, comments []string) (comma []splice, _ splice) {
+// insertItems adds items with their comments before item i, as typed, or else quoted and
+// indented like their neighbour. comma is for a last item that needs one ahead of its comment.
+func (y *yamlText) insertItems(list *yaml.Node, i int, items []note.Value, typed, comments []string) (comma []splice, _ splice) {
 	var style yaml.Style
 	if len(list.Content) > 0 {
 		style = list.Content[max(i-1, 0)].Style
 	}
 	texts := make([]string, len(items))
 	for k, item := range items {
-		texts[k] = yamlInline(item, style, isFlow(list))
+		texts[k] = cmp.Or(typed[k], yamlInline(item, style, isFlow(list)))
 	}
 	var b strings.Builder
 	isLast := i > 0 && i == len(list.Content)

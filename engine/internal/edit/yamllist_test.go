@@ -29,7 +29,14 @@ func TestCommentsStayWithTheirItems(t *testing.T) {
 		{"m:\n- a # 1\n- b # 2\n- c # 3", set("m", `["b","c","d"]`), "m:\n- b # 2\n- c # 3\n- d"},
 		{"m:\n- a # 1\n- b # 2\n- c # 3", set("m", `["c","b","a"]`), "m:\n- c # 3\n- b # 2\n- a # 1"},
 		{"m:\n- a # 1\n- b # 2", set("m", `["d","b","a"]`), "m:\n- d\n- b # 2\n- a # 1"},
-		{"m: [a, # 1\n  b]", set("m", `["b","a"]`), "m: [\n  b,\n  a # 1\n  ]"},
+		{"m: [a, # 1\n  b]", set("m", `["b","a"]`), "m: [b, a, # 1\n  ]"},
+		{"m:\n- e # 1\n- b\n- ", set("m", `["b","e"]`), "m:\n- b\n- e # 1"},
+		{"m:\n- a\n- k: x # 1\n  j: y\n- c", set("m", `["c",{"k":"x","j":"y"},"a"]`), "m:\n- c\n- k: x # 1\n  j: y\n- a"},
+		{"m:\n- k: x # 1\n  j: y\n- a\n- c", set("m", `["a","c",{"k":"x","j":"y"}]`), "m:\n- a\n- c\n- k: x # 1\n  j: y"},
+		{"m:\n- a\n- {{date}}\n- 1.10\n- c", set("m", `["c","{{date}}",1.1,"a"]`), "m:\n- c\n- {{date}}\n- 1.10\n- a"},
+		{"m:\n- a\n- b\n- a # 2", set("m", `["b","a"]`), "m:\n- b\n- a # 2"},
+		{"m: [todo, 1.10, done]", set("m", `["done",1.1,"done"]`), "m: [done, 1.10, done]"},
+		{"m: [1.10, 'a', 2.50]", set("m", `[2.5,"a",1.1]`), "m: [2.50, 'a', 1.10]"},
 	} {
 		patches = append(patches, patch{c.from, fm(c.from), c.op, fm(c.want)})
 	}
