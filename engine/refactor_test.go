@@ -159,6 +159,11 @@ func TestRefactoringsWriteExactlyThis(t *testing.T) {
 			after:  files{"b.md": gone, "a.md": "x ^k\n\ny ^k-2\n```base\nfilters: file.hasLink(\"a\")\n```\n\n%% kanban:settings\n%%"},
 		},
 		{
+			name: "a ticked task, and a definition of [x]", write: Merge{From: "b", Into: "a"},
+			before: files{"a.md": "[X]\n\n[X]: https://x.example\n", "b.md": "- [x] done\n"},
+			after:  files{"b.md": gone, "a.md": "[X]\n\n[X]: https://x.example\n\n- [x] done\n"},
+		},
+		{
 			name: "two boards", write: Merge{From: "b", Into: "a"}, says: "keeps its own Kanban settings",
 			before: files{"a.md": "## A\n\n%% kanban:settings\n1\n%%", "b.md": "## B\n\n%% kanban:settings\n2\n%%"},
 			after:  files{"b.md": gone, "a.md": "## A\n\n## B\n\n%% kanban:settings\n1\n%%"},

@@ -188,9 +188,8 @@ func (s *inlineScanner) tag(at int) int {
 	n := 0
 	if s.startsWord(at) {
 		n = TagLength(s.src[at+1:])
-	} else if mark := s.emphasisBefore(at); mark != "" {
-		name := s.src[at+1 : at+1+TagLength(s.src[at+1:])]
-		n = TagLength(strings.TrimSuffix(name, mark)) // "_" could be part of a tag
+	} else if end := s.emphasisEnd(at); end > at {
+		n = TagLength(s.src[at+1 : end]) // a closing "_" could be part of a tag
 	}
 	if n > 0 {
 		span := Span{at + 1, at + 1 + n}
@@ -199,24 +198,30 @@ func (s *inlineScanner) tag(at int) int {
 	return at + 1 + n
 }
 
-// emphasisBefore returns the mark of the emphasis, highlight or strikethrough whose text
-// starts at at, or "". The mark must start a word, and be closed.
-func (s *inlineScanner) emphasisBefore(at int) string {
+// emphasisEnd returns where the text of an emphasis, a highlight or a strikethrough that
+// starts at at ends, or else 0. Its mark must start a word, and be closed.
+func (s *inlineScanner) emphasisEnd(at int) int {
 	before := s.src[s.start:at]
 	opening := len(strings.TrimRight(before, "*_=~"))
 	if opening == len(before) || !s.startsWord(s.start+opening) {
-		return ""
+		return 0
 	}
 	last := before[len(before)-1:]
 	mark := before[len(strings.TrimRight(before, last)):]
 	if len(mark) > 3 || (last == "=" || last == "~") && len(mark) != 2 {
-		return ""
+		return 0
 	}
-	// The search ends at the next such mark, so all of them together are one pass.
-	if end := strings.Index(s.src[at:], mark); end < 0 || isSpace(s.src[at+end-1]) {
-		return ""
+	// The search ends at the next mark that is not inside a word, so all of them together are one pass.
+	for from := at; ; {
+		found := strings.Index(s.src[from:], mark)
+		if found < 0 || isSpace(s.src[from+found-1]) {
+			return 0
+		}
+		from += found + len(mark)
+		if next, _ := utf8.DecodeRuneInString(s.src[from:]); last != "_" || !unicode.IsLetter(next) && !unicode.IsNumber(next) {
+			return from - len(mark)
+		}
 	}
-	return mark
 }
 
 // startsWord reports whether at follows white space, or starts a line's text or a cell.

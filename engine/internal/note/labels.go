@@ -27,9 +27,13 @@ func Labels(text string) (labels []Label) {
 		labels = append(labels, Label{Key: keyIn(span.of(text)), Span: span, Defines: lines})
 	}
 	labels = append(labels, p.footnotes()...)
+	boxes := map[int]bool{} // a task's [x] is no link, whatever is defined
+	for _, t := range p.note.Tasks {
+		boxes[t.StatusSpan.Start-1] = true
+	}
 	for _, in := range p.inlines {
 		for _, span := range p.notWords(in.Span) {
-			if use, ok := labelUse(text, span); ok {
+			if use, ok := labelUse(text, span); ok && !boxes[span.Start] {
 				labels = append(labels, use)
 			}
 		}

@@ -115,6 +115,7 @@ func TestTags(t *testing.T) {
 		{"not in URLs, attributes or math", "https://x.example/#x [a](#y) [a](<b #z>) [[a #v]] <i style=\"color: #fff\"> $a #w$\n\n<style>\na { color: #abc }\n</style>", ""},
 		{"first in emphasis", "**#a** *#b c* ==#d== ~~#e~~ _#f_g_ **_#h_** __#i j__", "a; b; d; e; f_g; h; i"},
 		{"not after a mark that opens nothing", "a *#x *#y\n\n=#z= \\*#w* a==#v== _#1_", ""},
+		{"up to the underscore that closes", "_#s_-x _#1_-_#2_ _#not_closed and snake_case", "s"},
 		{"in a heading", "## Tools #wip ##", "wip"},
 		{"once each, as first typed", "---\ntags: Oak\n---\n#oak #Elm #ELM", "Oak; Elm"},
 		{"after a BOM", "\ufeff---\ntags: [moss]\n---\nx\n", "moss"},
