@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -63,6 +64,40 @@ func TestLinksToAFolderFollowItThroughABatchAndAnUndo(t *testing.T) {
 	v.do(Caller{Name: "bot"}, Put{Path: "new.md", Content: []byte("[f](last/)")})
 	if v.do(owner, Undo{Revision: moved.Revision}); v.read("new.md") != "[f](other/)" {
 		t.Errorf("undone: %q", v.read("new.md"))
+	}
+}
+
+func TestALinkToAMovedFolderDoesNotLeadToTheNoteBesideIt(t *testing.T) {
+	v := newVault(t, map[string]string{"A/k.md": "", "Z.md": "", "o.md": "[d](A)"})
+	if v.do(owner, Move{From: "A", To: "Z"}); v.read("o.md") != "[d](Z/)" {
+		t.Errorf("got %q", v.read("o.md"))
+	}
+}
+
+func TestMovingAFolderCostsTheSameHoweverMuchOfItIsSkipped(t *testing.T) {
+	cost := func(folders int) float64 {
+		files := map[string]string{"A/k.md": "", "A/.git/zz/last.png": "", "o.md": "![](A/.git/zz/last.png)"}
+		for i := range 100 * folders {
+			files[fmt.Sprintf("A/.git/%d/%d", i/100, i)] = ""
+		}
+		v, from, to := newVault(t, files, noWatch), "A", "B"
+		return testing.AllocsPerRun(1, func() {
+			if v.do(owner, Move{From: from, To: to}); v.read("o.md") != "![]("+to+"/.git/zz/last.png)" {
+				t.Errorf("got %q", v.read("o.md"))
+			}
+			from, to = to, from
+		})
+	}
+	if few, many := cost(4), cost(20); many > 2*few {
+		t.Errorf("%v allocations with 400 skipped files, and %v with 2,000", few, many)
+	}
+}
+
+func TestAScopedMoveLeavesBareNamesAlone(t *testing.T) {
+	const text = "[a](www.example.com) [c](Later.md)"
+	v := newVault(t, map[string]string{"n.md": text, "A/k.md": ""})
+	if v.do(Caller{Name: "bot", Allow: []string{"A", "n.md"}}, Move{From: "n.md", To: "A/n.md"}); v.read("A/n.md") != text {
+		t.Errorf("got %q", v.read("A/n.md"))
 	}
 }
 

@@ -51,8 +51,8 @@ func (u *unlistedRepair) retarget(from, source *catalog.Entry, link note.Link) s
 	}
 	places, orFolder := placesOf(from, link), len(catalog.Folders(from, link)) > 0
 	i := slices.IndexFunc(places, func(place string) bool { return u.mayKnow(place) && u.isThere(sought{u.now(place), orFolder}) })
-	if i < 0 && note.Placeholders(link.Target) == nil {
-		// What is hidden is taken to be there, or the repair would tell whether it is.
+	if i < 0 && strings.Contains(link.Target, "/") && note.Placeholders(link.Target) == nil {
+		// A path that is hidden is taken to be there, or the repair would tell whether it is.
 		i = slices.IndexFunc(places, func(place string) bool { return !u.mayKnow(place) })
 	}
 	if i < 0 {
@@ -73,7 +73,8 @@ func (u *unlistedRepair) retarget(from, source *catalog.Entry, link note.Link) s
 		relative, _ := filepath.Rel(dir, now) // both lie in the vault
 		respelled.Target = path.Clean(filepath.ToSlash(relative))
 	}
-	if strings.HasSuffix(link.Target, "/") {
+	// Without the slash, a folder's name would lead to the note of that name beside it.
+	if strings.HasSuffix(link.Target, "/") || orFolder && u.after.Find(now+".md") != nil && u.mayKnow(now+".md") && u.isFolder(now) {
 		respelled.Target += "/"
 	}
 	// A bare name could lead to a namesake anywhere in the vault.
@@ -134,26 +135,20 @@ func (u *unlistedRepair) isThere(s sought) bool {
 	return there
 }
 
+func (u *unlistedRepair) isFolder(place string) bool {
+	n := u.tree().find(place)
+	return n != nil && n.isDir
+}
+
 // linkers returns the paths in before of the files that have a link into a renamed folder,
-// or to it. The index has those by their last part, which is "" after a last "/".
+// or to it.
 func (u *unlistedRepair) linkers(before *catalog.Catalog) (paths []string, err error) {
-	keys := map[string]bool{}
-	for _, s := range u.renames {
-		keys[""], keys[catalog.LinkKey(s.from)] = true, true
-		u.addKeys(keys, s.from)
-	}
-	if len(keys) == 0 {
+	if len(u.renames) == 0 {
 		return nil, nil
 	}
-	candidates := u.links.candidates(u.files, keys)
-	for key := range keys {
-		linking, err := search.Linking(u.view, key)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range linking {
-			candidates[e.Path] = true
-		}
+	candidates, err := u.candidates(before)
+	if err != nil {
+		return nil, err
 	}
 	for candidate := range candidates {
 		n, err := u.peekIn(u.view, candidate)
@@ -170,12 +165,45 @@ func (u *unlistedRepair) linkers(before *catalog.Catalog) (paths []string, err e
 	return paths, nil
 }
 
-// addKeys adds the link keys of all that was under a renamed folder and is in no catalog.
-func (u *unlistedRepair) addKeys(keys map[string]bool, dir string) {
-	for _, base := range u.tree().names(u.now(dir)) {
-		if place := name.Join(dir, base); u.after.Get(u.now(place)) == nil && u.mayKnow(place) {
-			keys[catalog.LinkKey(base)] = true
-			u.addKeys(keys, place)
+// candidates returns the files that may be linkers. The index has a link by its last part,
+// which is "" after a last "/". If the folders hold so much that is skipped, as a .git does,
+// that reading every note costs less than listing it, they are all the files with links.
+func (u *unlistedRepair) candidates(before *catalog.Catalog) (map[string]bool, error) {
+	keys, left := map[string]bool{"": true}, 256+before.Len()
+	for _, s := range u.renames {
+		keys[catalog.LinkKey(s.from)] = true
+		left = u.addKeys(keys, s.from, left)
+	}
+	if left == 0 {
+		all := map[string]bool{}
+		for e := range before.All() {
+			if e.Is(catalog.HasLinks) || u.files[e.Path] != nil {
+				all[e.Path] = true
+			}
+		}
+		return all, nil
+	}
+	candidates := u.links.candidates(u.files, keys)
+	for key := range keys {
+		linking, err := search.Linking(u.view, key)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range linking {
+			candidates[e.Path] = true
 		}
 	}
+	return candidates, nil
+}
+
+// addKeys adds the link keys of what was under a renamed folder and is in no catalog.
+// It stops after left of those, and returns how many more it would have taken.
+func (u *unlistedRepair) addKeys(keys map[string]bool, dir string, left int) int {
+	for _, base := range u.tree().names(u.now(dir)) {
+		if place := name.Join(dir, base); left > 0 && u.after.Get(u.now(place)) == nil && u.mayKnow(place) {
+			keys[catalog.LinkKey(base)] = true
+			left = u.addKeys(keys, place, left-1)
+		}
+	}
+	return left
 }
