@@ -330,6 +330,12 @@ func TestUndoSparesWhatMayBeAnAttachmentsOnlyCopy(t *testing.T) {
 	skipped := slice.Map(v.do(owner, Undo{By: ByDisk, Since: start}).Skipped, func(s Skipped) string { return s.Path })
 	v.holds(map[string]string{"q.png": "sharper pixels"})
 	wantStrings(t, slices.Sorted(slices.Values(skipped)), "p.png", "q.png")
+
+	v.reopen(func() { v.write(".syncdignore", "p.png") })
+	v.do(owner, Undo{By: ByDisk, Since: start})
+	if v.disk()["q.png"] == "" {
+		t.Error("it went once the lost file's path was ignored")
+	}
 }
 
 func TestUndoSparesANoteWhoseEarlierTextHistoryLacks(t *testing.T) {

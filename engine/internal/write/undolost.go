@@ -28,7 +28,7 @@ func (u *undoing) spareOnlyCopies(t *history.Tx) {
 		switch {
 		case c.Kind == history.Created:
 			made[c.ID] = c
-		case c.Kind == history.Deleted && !isNew && !u.vault.Skipped(c.Path, false) && !t.Has(c.Old.Hash):
+		case c.Kind == history.Deleted && !isNew && !t.Has(c.Old.Hash) && !u.isOnlySkipped(c.Path):
 			unkept[c.ID] = c.Path
 			if now := u.cat.ByID(c.ID); now == nil || now.Hash != c.Old.Hash {
 				lost[extension(c)] = c.Path
@@ -40,4 +40,9 @@ func (u *undoing) spareOnlyCopies(t *history.Tx) {
 			u.spared[c.Revision] = fmt.Sprintf("it may be all that is left of %q, which history cannot bring back; delete it if it is not", gone)
 		}
 	}
+}
+
+// isOnlySkipped reports whether a file that the log takes for deleted is there, but ignored.
+func (u *undoing) isOnlySkipped(path string) bool {
+	return u.vault.Skipped(path, false) && u.tree().find(path) != nil
 }
