@@ -85,11 +85,9 @@ func TestPagesNeverShiftWhenSomethingOutsideTheViewChanges(t *testing.T) {
 			c.change(v)
 			_, _, err = c.list(v, Page{Limit: 2})
 			v.must(err)
-			if got, err := c.list.rest(v, 2, second.NextCursor); err == nil {
-				wantStrings(t, got, want[4:]...)
-			} else if c.files != nil { // a table reads the types for every page
-				t.Error(err)
-			}
+			got, err := c.list.rest(v, 2, second.NextCursor)
+			v.must(err)
+			wantStrings(t, got, want[4:]...)
 		})
 	}
 }
@@ -98,7 +96,6 @@ func TestALaterPageCostsTheSameHoweverLongItsList(t *testing.T) {
 	vaultOf := func(t *testing.T, n int) *testVault {
 		files := map[string]string{"Hub.md": ""}
 		for i := range n {
-			files["Hub.md"] += fmt.Sprintf("# Part %d\n", i)
 			files[fmt.Sprintf("d/n%d.md", i)] = fmt.Sprintf("---\ntitle: T%d\nn: %d\nup: '[[%s]]'\n---\nThe hub #t%d [[Hub#Gone]]", i, i%7, []string{"Hub", "hub", "x"}[i%3], i)
 		}
 		return newVault(t, files, noWatch)
@@ -137,4 +134,22 @@ func TestALaterPageCostsTheSameHoweverLongItsList(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestATableThatIsTooCostlyToSortWholeCanBePaged(t *testing.T) {
+	files := map[string]string{}
+	for i := range 100 {
+		files[fmt.Sprintf("%010d.md", i)] = fmt.Sprintf("---\nn: %d\n---\n", i/2)
+	}
+	v := newVault(t, files, noWatch)
+	list := tablePages("formulas: {long: file.name.repeat(75000)}\nviews: [{sort: [{property: n}, {property: formula.long}]}]")
+	_, _, err := list(v, Page{Limit: 100})
+	wantCode(t, err, CodeInvalidQuery)
+	first, _, err := list(v, Page{Limit: 2})
+	v.must(err)
+	_, want, err := list(v, Page{Limit: 2, Offset: 2})
+	v.must(err)
+	_, got, err := list(v, Page{Limit: 2, Cursor: first.NextCursor})
+	v.must(err)
+	wantStrings(t, got, want...)
 }

@@ -14,7 +14,7 @@ import (
 // list stays with the view that the cursor pins, so each later page costs only its own
 // length. A first page keeps nothing, as most are the only one that is read.
 //
-// If the list depends on the disk as well as on the view, build must call
+// If the list depends on the disk or the time as well as on the view, build must call
 // [reading.restsOn]. Several queries may read a kept list at once.
 func keptList[List any](r *reading, build func() (List, error)) (List, error) {
 	if !r.resumed {
@@ -31,16 +31,15 @@ func keptList[List any](r *reading, build func() (List, error)) (List, error) {
 }
 
 // keptName tells apart the lists that one request gives at different times.
-func (r *reading) keptName() string {
-	return fmt.Sprintf("%s %d %d", r.listName(), r.now.UnixNano(), r.basis)
-}
+func (r *reading) keptName() string { return fmt.Sprint(r.listName(), r.basis) }
 
 // restsOn takes a checksum of whatever the list has from outside the view, such as a
-// setting or an ignored file. The cursor carries it, and a later page with another is
-// refused, since it could repeat and skip items.
+// setting, an ignored file or the time. The cursor carries it, so readers share a kept list
+// only if theirs is the same. A later page with another is refused, since it could repeat
+// and skip items.
 func (r *reading) restsOn(basis checksum) error {
 	if r.resumed && basis != r.basis {
-		return fault.Errorf(fault.CodeRevisionConflict, "a setting, a folder or a skipped file has changed this list since its first page; start again from there")
+		return fault.Errorf(fault.CodeRevisionConflict, "a setting, a folder or a skipped file that this list depends on has changed since its first page; start again from there")
 	}
 	r.basis = basis
 	return nil

@@ -22,7 +22,6 @@ type problemCount struct {
 	mu           sync.Mutex
 	last         *catalog.Entry
 	lastProblems []Problem
-	anchors      map[*catalog.Entry]*note.Anchors // that the pages so far have read, since many may link to one long note
 }
 
 func (c *problemCount) total() int {
@@ -34,7 +33,7 @@ func (c *problemCount) total() int {
 
 // countProblems counts the problems of files, which are those that last as long as a revision.
 func (r *reading) countProblems(ctx context.Context, wanted func(kind string) bool) (*problemCount, error) {
-	c := &problemCount{disk: r.diskFacts(), anchors: map[*catalog.Entry]*note.Anchors{}}
+	c := &problemCount{disk: r.diskFacts()}
 	var recheck map[*catalog.Entry]bool // the survey knows nothing of ignored files
 	if wanted(kindBrokenLink) {
 		var err error

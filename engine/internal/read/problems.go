@@ -91,7 +91,6 @@ func (r *reading) pageOfProblems(ctx context.Context, c *problemCount, wanted fu
 	defer c.mu.Unlock()
 	r.disk = c.disk
 	page, links := []Problem{}, r.linkChecker(ctx)
-	links.stored = c.anchors
 	first, _ := slices.BinarySearch(c.ends, r.offset+1)
 	for i := first; i < len(c.files) && len(page) < r.limit; i++ {
 		if e := c.files[i]; e != c.last {

@@ -149,7 +149,7 @@ func (r *reading) runBase(ctx context.Context, run baseRun) (_ Table, err error)
 	}
 	if run.paged {
 		if req.Order, err = r.keptOrder(ctx, b, v, req); err != nil {
-			return Table{}, baseFailed(path, err)
+			return Table{}, err
 		}
 	}
 	worked, err := b.Run(ctx, v, req)
@@ -164,13 +164,20 @@ func (r *reading) runBase(ctx context.Context, run baseRun) (_ Table, err error)
 	return table, nil
 }
 
-// keptOrder returns the order of all of a view's rows. A first page needs only its own sorted, and gets nil.
+// keptOrder returns the order of all of a view's rows. It gives nil for a first page, and
+// for a view that is too costly to sort whole: such a page sorts only as far as its own rows.
 func (r *reading) keptOrder(ctx context.Context, b *bases.Base, v *bases.View, req bases.Request) (*bases.Order, error) {
-	types, _ := json.Marshal(req.Types) // only strings
-	if err := r.restsOn(checksum(crc32.ChecksumIEEE(types))); err != nil || !r.resumed {
-		return nil, err
-	}
-	return keptList(r, func() (*bases.Order, error) { return b.Order(ctx, v, req) })
+	return keptList(r, func() (*bases.Order, error) {
+		types, _ := json.Marshal(req.Types) // only strings
+		if err := r.restsOn(checksum(crc32.ChecksumIEEE(types)) + checksum(r.now.UnixNano())); err != nil || !r.resumed {
+			return nil, err
+		}
+		order, err := b.Order(ctx, v, req)
+		if _, ofBase := errors.AsType[*bases.Error](err); ofBase {
+			return nil, nil
+		}
+		return order, err
+	})
 }
 
 // baseFailed gives a fault of a base its code and its place. path is "" for a base given as text.
