@@ -10,9 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/cenkalti/backoff/v4"
 
 	"github.com/syncd/syncd/engine/internal/vault"
 )
@@ -40,7 +37,6 @@ func newRacingEditor(t *testing.T, others map[string]string) *racingEditor {
 	return r
 }
 
-// save repeats its rename as editors do, since Windows refuses it while the note is being read.
 func (r *racingEditor) save(line string) error {
 	text, err := os.ReadFile(r.abs("n.md"))
 	if err != nil {
@@ -49,8 +45,7 @@ func (r *racingEditor) save(line string) error {
 	if err := os.WriteFile(r.abs(".save"), append(text, line...), 0o644); err != nil {
 		return err
 	}
-	return backoff.Retry(func() error { return os.Rename(r.abs(".save"), r.abs("n.md")) },
-		backoff.WithMaxRetries(backoff.NewConstantBackOff(10*time.Millisecond), 1000))
+	return renamePatiently(r.abs(".save"), r.abs("n.md"))
 }
 
 // saveInLastGap makes the editor save after the write's last look at the file,

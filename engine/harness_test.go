@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
 
 	"github.com/syncd/syncd/engine/internal/history"
 )
@@ -96,7 +99,14 @@ func (v *testVault) remove(path string) { v.t.Helper(); v.must(os.RemoveAll(v.ab
 func (v *testVault) rename(from, to string) {
 	v.t.Helper()
 	v.must(os.MkdirAll(filepath.Dir(v.abs(to)), 0o755))
-	v.must(os.Rename(v.abs(from), v.abs(to)))
+	v.must(renamePatiently(v.abs(from), v.abs(to)))
+}
+
+// renamePatiently tries again as editors do, since Windows refuses to rename a file, or a
+// folder over it, while the engine is reading it.
+func renamePatiently(from, to string) error {
+	return backoff.Retry(func() error { return os.Rename(from, to) }, backoff.NewExponentialBackOff(
+		backoff.WithInitialInterval(time.Millisecond), backoff.WithMaxElapsedTime(30*time.Second)))
 }
 
 // disk returns every file in the vault's folder, skipped ones too.

@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cenkalti/backoff/v4"
-
 	"github.com/syncd/syncd/engine/internal/read"
 	"github.com/syncd/syncd/engine/internal/reconcile"
 	"github.com/syncd/syncd/engine/internal/slice"
@@ -286,9 +284,7 @@ func TestAFirstScanThatLostTheVaultIsNotOver(t *testing.T) {
 	for <-parsing; !v.reconciler.Progress().Walked; { // until the walk is over, with every worker held
 		runtime.Gosched()
 	}
-	// Windows refuses while a worker that is not yet held has the folder open.
-	err = backoff.Retry(func() error { return os.Rename(v.dir, v.dir+"-away") }, backoff.NewExponentialBackOff(
-		backoff.WithInitialInterval(time.Millisecond), backoff.WithMaxElapsedTime(30*time.Second)))
+	err = renamePatiently(v.dir, v.dir+"-away")
 	close(proceed)
 	v.must(err)
 	for v.reconciler.Progress().Walked && v.Status(owner).Scan != nil {
