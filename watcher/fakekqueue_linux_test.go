@@ -19,7 +19,8 @@ import (
 //
 //   - it takes a descriptor for each file of a folder, which follows the file and not its path;
 //   - it lists a folder whenever a name in it changes, up to the first that it cannot open;
-//   - when a folder is renamed, it keeps the descriptors of its files.
+//   - when a folder is renamed, it keeps the descriptors of its files;
+//   - a name that goes while a watch is being set stays known, so its return is not reported.
 //
 // inotify on each inode stands in for the kernel's part.
 type fakeKqueue struct {
@@ -34,6 +35,8 @@ type fakeKqueue struct {
 	open  map[string]*vnode // by the path that it was opened at; nil once closed
 	seen  map[string]bool
 	added map[string]bool
+
+	afterListing func(dir string) // if not nil, Add calls it before it opens what it has listed
 }
 
 type vnode struct {
@@ -110,6 +113,9 @@ func (k *fakeKqueue) Add(path string) error {
 		if err != nil {
 			return err
 		}
+		if k.afterListing != nil {
+			k.afterListing(path)
+		}
 		for _, entry := range entries {
 			child := filepath.Join(path, entry.Name())
 			_, _ = k.take(child) // at this point alone, what cannot be opened is passed over
@@ -183,6 +189,8 @@ func (k *fakeKqueue) run() {
 	}
 }
 
+// react looks at the disk only under the lock. inotify tells of a deletion once nothing has
+// the file open, where kqueue does at once; a cookie's Add waits for the lock, and so comes later.
 func (k *fakeKqueue) react(path string, v vnode, mask uint32) {
 	switch {
 	case mask&unix.IN_MOVE_SELF != 0:
@@ -191,13 +199,15 @@ func (k *fakeKqueue) react(path string, v vnode, mask uint32) {
 	case mask&unix.IN_DELETE_SELF != 0:
 		k.locked(func() { k.drop(path) })
 		k.send(path, fsnotify.Remove)
-		if _, err := os.Lstat(path); err == nil && !v.isDir {
+		var err error
+		if k.locked(func() { _, err = os.Lstat(path) }); err == nil && !v.isDir {
 			_ = k.found(path)
 		}
 	case !v.isDir && mask&unix.IN_MODIFY != 0:
 		k.send(path, fsnotify.Write)
 	case v.listed && mask&(unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE) != 0:
-		entries, _ := os.ReadDir(path)
+		var entries []fs.DirEntry
+		k.locked(func() { entries, _ = os.ReadDir(path) })
 		for _, entry := range entries {
 			k.tally.namesListed.Add(1)
 			if err := k.found(filepath.Join(path, entry.Name())); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fsnotify.ErrClosed) {

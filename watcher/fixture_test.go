@@ -54,6 +54,9 @@ func (f *fixture) start(opts Options, sys system) *fixture {
 		}
 		return skipped(path)
 	}
+	if sys.descriptors != nil {
+		f.age()
+	}
 	var err error
 	f.Watcher, err = start(f.dir, opts, func(events []Event) {
 		f.mu.Lock()
@@ -66,6 +69,26 @@ func (f *fixture) start(opts Options, sys system) *fixture {
 	f.t.Cleanup(func() { f.Close() })
 	f.mirror = f.scan("")
 	return f
+}
+
+// age dates every folder back. kqueue's watcher doubts a fresh one, and a look at all of it would hide any fault.
+func (f *fixture) age() {
+	f.must(filepath.WalkDir(f.dir, func(path string, e fs.DirEntry, err error) error {
+		if err == nil && e.IsDir() {
+			return os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour))
+		}
+		return err
+	}))
+}
+
+// endDoubt has the watcher start over on folders that it can trust, as it does after a calm tick.
+func (f *fixture) endDoubt() {
+	f.behindItsBack(func() {
+		f.age()
+		f.source.lost <- struct{}{}
+	})
+	f.await(is(Event{Tree: true}))
+	f.settle()
 }
 
 // behindItsBack runs fn while the watcher stands still, so that events queue up.

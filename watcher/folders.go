@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -20,6 +21,8 @@ type folderSet struct {
 	// These are for kqueue.
 	descriptors int             // taken from the pool
 	blockers    map[string]bool // the paths that fsnotify cannot open
+	doubted     map[string]bool // the folders whose changes it may pass over
+	stirred     bool            // an event has come since the last tick
 }
 
 type folder struct {
@@ -45,6 +48,7 @@ func (w *Watcher) handle(ev fsnotify.Event) {
 			w.startOver()
 		}
 		w.relistBlocked()
+		w.lookAtDoubted()
 		w.endFlush(serial)
 		return
 	}
@@ -113,7 +117,12 @@ func (w *Watcher) watch(rel string) {
 	if w.sys.descriptors != nil && !w.admit(rel, f) {
 		return
 	}
-	if err := w.addWatch(abs); err != nil {
+	began := time.Now()
+	err = w.addWatch(abs)
+	if w.sys.descriptors != nil {
+		w.doubtIfChanged(rel, f, began)
+	}
+	if err != nil {
 		if w.sys.descriptors != nil {
 			w.source.remove(abs) // kqueue keeps a half-made watch, and would never finish it
 			w.charge(f, 0)
@@ -193,6 +202,9 @@ func (w *Watcher) unwatch(rel string) {
 	f := w.folders.byPath[rel]
 	if f == nil {
 		return
+	}
+	if f.watched && w.sys.descriptors != nil {
+		w.doubt(rel)
 	}
 	for child := range f.children {
 		w.unwatch(child)

@@ -20,6 +20,7 @@ import (
 //   - A large folder is polled too, or each write in it would cost a look at every name.
 //   - fsnotify's listing ends, in silence, at the first name that it cannot open, such as
 //     Emacs' lock file, a dangling symlink. A folder with such a blocker is listed here instead.
+//   - fsnotify can take a new file for one that it has seen before; see doubt.go.
 
 const (
 	// maxNames is the size of the largest folder that kqueue is given.
@@ -95,6 +96,7 @@ func (w *Watcher) noteIfBlocker(rel string) {
 // account follows the names of a watched folder through one event. It reports false
 // if the folder has outgrown a limit, and every watch has been set anew.
 func (w *Watcher) account(rel string, ev fsnotify.Event) bool {
+	w.folders.stirred = true
 	f := w.folders.byPath[parent(rel)]
 	if rel == "" || f == nil || f.names == nil {
 		return true

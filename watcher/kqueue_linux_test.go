@@ -1,10 +1,15 @@
 package watcher
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 func roomyKqueue() system { return new(kqueueTally).system(&descriptorPool{limit: 1 << 20}) }
@@ -63,6 +68,85 @@ func TestKqueueWatchesANoteWhoseBackupIsKept(t *testing.T) {
 	f.settle()
 	f.write("n.md", "third")
 	f.settle()
+}
+
+func (f *fixture) kqueue() *fakeKqueue { return f.source.feed.notifier.(*fakeKqueue) }
+
+// moveInDisturbed moves a folder d into the vault, and has change run once fsnotify has listed it.
+func (f *fixture) moveInDisturbed(change func()) {
+	f.write("../d/n.md", "first")
+	f.write("../d/sub/n.md", "first")
+	f.behindItsBack(func() {
+		once := sync.OnceFunc(change)
+		f.kqueue().afterListing = func(string) { once() }
+		f.move("../d", "d")
+	})
+}
+
+func TestKqueueReportsANameThatWentWhileItsWatchWasSet(t *testing.T) {
+	for _, gone := range []string{"d/n.md", "d/sub", "d"} {
+		t.Run(gone, func(t *testing.T) {
+			f := newFixture(t).start(Options{pollEvery: time.Hour}, roomyKqueue())
+			f.moveInDisturbed(func() { _ = os.RemoveAll(f.at(gone)) })
+			f.settle()
+			f.must(os.MkdirAll(f.at("d"), 0o777))
+			f.settle()
+			for _, text := range []string{"second", "third"} {
+				f.kqueue().locked(func() { // so that it opens no file before the text is in it
+					f.write("d/n.md", text)
+					f.write("d/sub/n.md", text)
+				})
+				f.settle()
+			}
+		})
+	}
+}
+
+func TestKqueueReportsANameThatFsnotifyOpenedInAFolderThatLeft(t *testing.T) {
+	f := newFixture(t, "d/n.md").start(Options{pollEvery: time.Hour}, roomyKqueue())
+	f.behindItsBack(func() {
+		// The end of a listing that overtook the watcher, which hears of the folder's move first.
+		f.write("../late.md", "x")
+		k := f.kqueue()
+		k.locked(func() {
+			f.move("../late.md", "d/late.md")
+			_, err := k.take(f.at("d/late.md"))
+			k.seen[f.at("d/late.md")] = true
+			f.must(errors.Join(err, os.Rename(f.at("d"), f.at("../d"))))
+		})
+	})
+	f.settle()
+	f.write("d/n.md", "x")
+	f.settle()
+	f.write("d/late.md", "another")
+	f.settle()
+}
+
+func TestKqueueTrustsAFolderAgainUnderANewSource(t *testing.T) {
+	f := newFixture(t).start(Options{pollEvery: 10 * ms}, roomyKqueue())
+	f.moveInDisturbed(func() { _ = os.Remove(f.at("d/n.md")) })
+	f.settle()
+	f.write("d/n.md", "second")
+	f.age()
+	var got []Event
+	for i := range 5 { // a source may have been set up before the folders were aged
+		f.write("d/n.md", fmt.Sprint(i))
+		if got = slices.Compact(f.settle()); slices.Equal(got, []Event{{Path: "d/n.md"}}) {
+			return
+		}
+		if !slices.Contains(got, Event{Tree: true}) {
+			f.await(is(Event{Tree: true}))
+		}
+	}
+	t.Errorf("it still emits %v, want the note alone", got)
+}
+
+func TestKqueueKeepsItsSourceWhileChangesGoOn(t *testing.T) {
+	w := Watcher{folders: folderSet{doubted: map[string]bool{"d": true}}}
+	w.account("n.md", fsnotify.Event{Op: fsnotify.Write})
+	if busy, calm := w.timeToEndDoubt(), w.timeToEndDoubt(); busy || !calm {
+		t.Errorf("it would start over after a busy tick: %v, and after a calm one: %v", busy, calm)
+	}
 }
 
 func TestKqueueLeaksNoDescriptorsOfARenamedFolder(t *testing.T) {

@@ -18,7 +18,10 @@ const warnEvery = time.Hour
 
 // watchRoot sets every watch, starting from none.
 func (w *Watcher) watchRoot() {
-	w.folders = folderSet{byPath: map[string]*folder{}, byID: map[folderID]string{}, blockers: map[string]bool{}}
+	w.folders = folderSet{
+		byPath: map[string]*folder{}, byID: map[folderID]string{},
+		blockers: map[string]bool{}, doubted: map[string]bool{},
+	}
 	if w.source == nil {
 		f, err := w.sys.open(w.dir, w.cookie.dir)
 		if err != nil {
@@ -69,10 +72,11 @@ func (w *Watcher) tick() {
 	case w.health.stopped != "":
 		w.pending.add(Event{Tree: true})
 		w.retrySource()
-	case w.source == nil || w.rootChanged():
+	case w.source == nil || w.rootChanged() || w.timeToEndDoubt():
 		w.startOver()
 	default:
 		w.probe()
+		w.lookAtDoubted()
 		dirs := slices.Collect(maps.Keys(w.polled))
 		for _, dir := range dirs {
 			if w.source != nil {

@@ -8,7 +8,7 @@
 // no symlinks, and its memory is bounded by the number of watches.
 //
 // Events come from fsnotify, but on Windows from one recursive watch (tree_windows.go).
-// What macOS and the BSDs need besides is in kqueue.go, which builds on every system.
+// What macOS and the BSDs need besides is in kqueue.go and doubt.go, which build on every system.
 package watcher
 
 import (

@@ -119,6 +119,9 @@ func randomChangesAreAllReported(t *testing.T, sys func() system, seeds uint64) 
 				f.write(path, fmt.Sprint("seed ", seed, " round ", round))
 			}
 			f.settle()
+			if f.sys.descriptors != nil && r.IntN(3) > 0 {
+				f.endDoubt() // or soon every folder is looked at, whatever is reported
+			}
 		}
 		f.Close() // Wine forgets a tree's folders only when no watch at all is left
 	}
