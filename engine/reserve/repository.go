@@ -19,6 +19,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"github.com/syncd/syncd/engine/internal/durable"
 )
 
 // go-git encodes and reads the repository, but its files are placed here: its
@@ -170,7 +172,7 @@ func (a *archive) pack() error {
 	if err := a.place(base+".pack", pack.Bytes(), true); err != nil {
 		return err
 	}
-	syncDir(filepath.Dir(base))
+	_ = durable.SyncDir(filepath.Dir(base)) // not every file system can
 	for _, h := range loose {
 		if err := os.Remove(a.objectPath(h)); err != nil {
 			return err

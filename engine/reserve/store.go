@@ -17,6 +17,8 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/syncd/syncd/kv/boltfile"
+
+	"github.com/syncd/syncd/engine/internal/durable"
 )
 
 // format is the version of what the store holds.
@@ -98,20 +100,12 @@ func replaceStore(path string, with records, keepOld bool) (aside string, err er
 	if err := os.Rename(fresh, path); err != nil {
 		return "", err
 	}
-	syncDir(filepath.Dir(path))
+	_ = durable.SyncDir(filepath.Dir(path)) // not every file system can
 	return aside, nil
 }
 
 func asideName(path string) string {
 	return path + ".damaged-" + time.Now().UTC().Format("20060102T150405.000000000")
-}
-
-// syncDir does what it can: not every system syncs a folder.
-func syncDir(dir string) {
-	if f, err := os.Open(dir); err == nil {
-		_ = f.Sync()
-		_ = f.Close()
-	}
 }
 
 func openBolt(path string) (*store, error) {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/syncd/syncd/kv"
+
+	"github.com/syncd/syncd/engine/internal/durable"
 )
 
 // An OldStore is a sound Badger that another release made. [kv.Open] returns it as its error.
@@ -37,10 +39,7 @@ func (s *Stores) upgrade(number int, old OldStore, carry Carry) error {
 	if err := os.Rename(draft, s.generationDir(number+1)); err != nil {
 		return err
 	}
-	if dir, err := os.Open(s.dir); err == nil {
-		_ = dir.Sync() // Windows cannot, and journals the rename
-		_ = dir.Close()
-	}
+	_ = durable.SyncDir(s.dir)                // not every file system can
 	_ = os.RemoveAll(s.generationDir(number)) // the next start tries again
 	return nil
 }

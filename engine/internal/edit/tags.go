@@ -160,7 +160,8 @@ func changeItems(n *note.Note, p note.Property, change tagChange) (v note.Value,
 	for i := range p.Value.Items {
 		hasComment := list != nil && i < len(list.Content) && y.tailOf(list, i).comment != ""
 		one, did := mapTags(note.Value{Kind: note.List, Items: p.Value.Items[i : i+1]}, func(tag string) string { return change(tag, hasComment) })
-		if changed = changed || did; one.Items != nil {
+		changed = changed || did
+		if one.Items != nil {
 			v.Items, origins = append(v.Items, one.Items...), append(origins, i)
 		}
 	}

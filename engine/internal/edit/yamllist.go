@@ -105,7 +105,8 @@ type tail struct {
 func (y *yamlText) tailOf(list *yaml.Node, i int) tail {
 	t := tail{start: y.end(list.Content[i])}
 	rest := strings.TrimLeft(y.text[t.start:], " \t")
-	if t.hasComma = isFlow(list) && strings.HasPrefix(rest, ","); t.hasComma {
+	t.hasComma = isFlow(list) && strings.HasPrefix(rest, ",")
+	if t.hasComma {
 		t.start, rest = len(y.text)-len(rest)+1, strings.TrimLeft(rest[1:], " \t")
 	}
 	t.end, t.endsLine = t.start, rest == "" || strings.IndexByte("#\r\n", rest[0]) >= 0

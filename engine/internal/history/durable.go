@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+
+	"github.com/syncd/syncd/engine/internal/durable"
 )
 
 // install syncs and closes f, and renames it to path durably.
@@ -26,16 +28,7 @@ func rename(from, to string) error {
 	return syncDir(filepath.Dir(to))
 }
 
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" { // has no way to, and journals the rename
-		return nil
-	}
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return classify(errors.Join(d.Sync(), d.Close()))
-}
+func syncDir(dir string) error { return classify(durable.SyncDir(dir)) }
 
 // classify marks the errors that mean a full disk. bbolt passes some on as text only.
 func classify(err error) error {
