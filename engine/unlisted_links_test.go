@@ -118,3 +118,26 @@ func TestARepairTellsAScopedCallerNothingOfWhatIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestARepairRespellsALinkToAHiddenNoteAsIfNoneWereThere(t *testing.T) {
+	const links = "[a](../s/S.md) [b](../S/s) [[../S/S.MD]] [c](S/s.md) [[S/s]] ![d](../S/P.png) [e](./../S/../S/s.md) [[s]] [f](/s/s.md)\n"
+	for write, path := range map[Write]string{
+		Move{From: "A/n.md", To: "A/B/n.md"}:             "A/B/n.md",
+		Extract{ID: "A/n.md", Section: "H", To: "A/B/x"}: "A/B/x.md",
+		Merge{From: "A/n.md", Into: "A/B/k.md"}:          "A/B/k.md",
+	} {
+		var texts []string
+		for _, hidden := range [][]string{{"S/other.md"}, {"S/s.md", "S/p.png"}} {
+			files := map[string]string{"A/n.md": "# H\n\n" + links, "A/B/k.md": "k\n"}
+			for _, path := range hidden {
+				files[path] = ""
+			}
+			v := newVault(t, files)
+			v.do(Caller{Name: "bot", Allow: []string{"A"}}, write)
+			texts = append(texts, v.read(path))
+		}
+		if texts[0] != texts[1] || !strings.Contains(texts[1], "[a](../../s/S.md)") {
+			t.Errorf("%T gives\n%s\nwithout the hidden note, and with it\n%s", write, texts[0], texts[1])
+		}
+	}
+}

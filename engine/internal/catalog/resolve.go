@@ -61,7 +61,7 @@ func Folders(from *Entry, link note.Link) (folders []string) {
 	if link.Target[0] != '/' {
 		folders = append(folders, path.Join(name.Dir(from.Path), link.Target))
 	}
-	if !isRelative(link.Target + "/") {
+	if !IsRelative(link.Target + "/") {
 		folders = append(folders, path.Clean(strings.TrimLeft(link.Target, "/")))
 	}
 	for i, folder := range folders {
@@ -69,7 +69,7 @@ func Folders(from *Entry, link note.Link) (folders []string) {
 			folders[i] = ""
 		}
 	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return isRelative(folder + "/") })
+	return slices.DeleteFunc(folders, func(folder string) bool { return IsRelative(folder + "/") })
 }
 
 func (c *Catalog) resolve(from *Entry, target string, form note.LinkForm) (*Entry, rule) {
@@ -116,7 +116,7 @@ func newRoute(from *Entry, target string, form note.LinkForm) route {
 	return route{
 		target: target, form: form, dir: dir, nameKey: stem(key),
 		ending: path.Clean(strings.TrimLeft(key, "/")), local: path.Clean(name.Join(dir, key)),
-		rooted: key[0] == '/', relative: isRelative(key),
+		rooted: key[0] == '/', relative: IsRelative(key),
 	}
 }
 
@@ -157,7 +157,8 @@ func isMarkdown(form note.LinkForm) bool {
 	return form == note.Markdown || form == note.Reference || form == note.Definition || form == note.HTML
 }
 
-func isRelative(target string) bool {
+// IsRelative reports whether a link's target starts with "./" or "../".
+func IsRelative(target string) bool {
 	return strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
 }
 

@@ -21,19 +21,9 @@ func (s Shift) Now(e *Entry) *Entry {
 	return s.After.Get(e.Path)
 }
 
-// Retarget returns how a link in from, an entry of Before, must be spelled to
-// lead where it led. That is link.Target if it can stay, and ok is false if no
-// spelling would do.
-func (s Shift) Retarget(from *Entry, link note.Link) (target string, ok bool) {
-	was := s.Before.Resolve(from, link)
-	if was == nil {
-		return link.Target, true
-	}
-	return s.Aim(from, link, s.Now(from), s.Now(was))
-}
-
-// Aim is Retarget for a link that was typed in from, stands in source now, and must
-// lead to want. Those two are entries of After.
+// Aim returns how a link must be spelled that was typed in from, an entry of Before, stands in
+// source now, and must lead to want. Those two are entries of After. It is link.Target if that
+// can stay, and ok is false if no spelling would do.
 func (s Shift) Aim(from *Entry, link note.Link, source, want *Entry) (target string, ok bool) {
 	if source == nil || want == nil || link.Target == "" && source == want {
 		return link.Target, true
@@ -54,7 +44,7 @@ func (s Shift) Aim(from *Entry, link note.Link, source, want *Entry) (target str
 	}
 	// Other programs read these links too. Obsidian knows nothing of titles, a
 	// Markdown renderer nothing but relative paths, a canvas only whole ones.
-	keepRelative := isRelative(link.Target) || isMarkdown(link.Form) && then == fromFolder
+	keepRelative := IsRelative(link.Target) || isMarkdown(link.Form) && then == fromFolder
 	weaker := now == byPermalinkOrTitle && then != now || (keepRelative || link.Form == note.CanvasFile || link.Form == note.HTML) && now != then
 	if got == want && !weaker {
 		return link.Target, true
@@ -80,7 +70,7 @@ func withoutExtension(path string, link note.Link) string {
 func (c *Catalog) spellings(source, want *Entry, link note.Link, keepRelative bool) []string {
 	relative := relativePath(name.Dir(source.Path), want.Path)
 	dotted := relative
-	if !isRelative(dotted) {
+	if !IsRelative(dotted) {
 		dotted = "./" + dotted
 	}
 	switch {

@@ -3,7 +3,6 @@ package write
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/syncd/syncd/engine/internal/fault"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
-	"github.com/syncd/syncd/engine/internal/search"
 	"github.com/syncd/syncd/engine/internal/settings"
 	"github.com/syncd/syncd/engine/internal/view"
 )
@@ -191,25 +189,26 @@ func (p *plan) breaks(l *loss, link note.Link, was, now *catalog.Entry) bool {
 
 // linkersIn returns, by path, the files in scope that have a link by a name of a lost file.
 func (p *plan) linkersIn(v *view.View, lost map[string]*loss) ([]*catalog.Entry, error) {
-	linkers := map[*catalog.Entry]bool{}
+	keys := map[string]bool{}
 	for path := range lost {
-		e := v.Catalog.Get(path)
-		if e == nil {
-			continue
-		}
-		for _, key := range v.Catalog.LinkKeys(e) {
-			linking, err := search.Linking(v, key)
-			if err != nil {
-				return nil, err
-			}
-			for _, from := range linking {
-				if p.scope.Sees(from) {
-					linkers[from] = true
-				}
+		if e := v.Catalog.Get(path); e != nil {
+			for _, key := range v.Catalog.LinkKeys(e) {
+				keys[key] = true
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(linkers), catalog.ComparePaths), nil
+	paths, err := linking(v, keys)
+	if err != nil {
+		return nil, err
+	}
+	var linkers []*catalog.Entry
+	for path := range paths {
+		if e := v.Catalog.Get(path); p.scope.Sees(e) {
+			linkers = append(linkers, e)
+		}
+	}
+	slices.SortFunc(linkers, catalog.ComparePaths)
+	return linkers, nil
 }
 
 // peekIn returns what a file says, as the plan leaves it or else as a view has it. It

@@ -71,7 +71,7 @@ func (w Move) plan(p *plan) (Result, error) {
 			shift.Moved[s.source(f)] = f.path
 		}
 		if err = p.sparePermalinks(shift, s.carried); err == nil && !w.KeepLinks {
-			if err = p.repairLinks(shift, nil, s); err == nil && isFolder {
+			if err = p.repairLinks(shift, []*step{s}, nil); err == nil && isFolder {
 				err = p.renameInBases(edit.BaseRenaming{Kind: bases.RefFolder, From: from, To: to}, &result)
 			}
 			if err == nil {

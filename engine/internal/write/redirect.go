@@ -85,8 +85,8 @@ func (p *plan) redirected(r redirect, from, source *catalog.Entry, n *note.Note,
 		if to.Left {
 			want = r.After.Get(r.fates[was.Path].leftFor)
 		}
-		target, ok := r.Aim(from, link, source, want)
-		if err := p.checkRetarget(from, link, source.Path, want, target, ok); err != nil {
+		target, err := unlisted.aim(r.Shift, from, link, source, want)
+		if err != nil {
 			return nil, err
 		}
 		if target != link.Target || to.Anchor != link.Anchor {

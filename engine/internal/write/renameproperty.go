@@ -74,7 +74,7 @@ func (w RenameProperty) plan(p *plan) (Result, error) {
 		}
 	}
 	if len(shift.Moved) > 0 {
-		if err := p.repairLinks(shift, nil); err != nil {
+		if err := p.repairLinks(shift, nil, nil); err != nil {
 			return Result{}, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
 	"github.com/syncd/syncd/engine/internal/search"
+	"github.com/syncd/syncd/engine/internal/view"
 )
 
 // A repairing is one call of repairLinks.
@@ -22,9 +23,9 @@ type repairing struct {
 }
 
 // repairLinks plans the rewriting of every link that a shift would lead
-// astray, whoever may see its note. If only is set, it picks the links.
-// steps are those that made the shift, if any of them may have moved a folder.
-func (p *plan) repairLinks(shift catalog.Shift, only func(from *catalog.Entry, link note.Link) bool, steps ...*step) error {
+// astray, whoever may see its note. steps are those that made the shift, if any of
+// them may have moved a folder. If only is set, it picks the links.
+func (p *plan) repairLinks(shift catalog.Shift, steps []*step, only func(from *catalog.Entry, link note.Link) bool) error {
 	paths, err := p.linkers(shift)
 	if err != nil {
 		return err
@@ -87,15 +88,11 @@ func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
 			keys[catalog.LinkKey(permalink)] = true
 		}
 	}
-	for key := range keys {
-		linking, err := search.Linking(p.view, key)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range linking {
-			paths[e.Path] = true
-		}
+	indexed, err := linking(p.view, keys)
+	if err != nil {
+		return nil, err
 	}
+	maps.Copy(paths, indexed)
 	// The index knows nothing of what this call has read or planned so far.
 	for path := range p.links.candidates(p.files, keys) {
 		if n := p.files[path].note(); n != nil && origin[path] == "" && slices.ContainsFunc(n.Links, func(l note.Link) bool { return keys[catalog.LinkKey(l.Target)] }) {
@@ -103,6 +100,21 @@ func (p *plan) linkers(shift catalog.Shift) ([]string, error) {
 		}
 	}
 	return slices.Sorted(maps.Keys(paths)), nil
+}
+
+// linking returns the paths of a view's files that have a link by one of the keys.
+func linking(v *view.View, keys map[string]bool) (map[string]bool, error) {
+	paths := map[string]bool{}
+	for key := range keys {
+		entries, err := search.Linking(v, key)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			paths[e.Path] = true
+		}
+	}
+	return paths, nil
 }
 
 // repair plans the rewriting of one file's links. from is its entry before the shift.
@@ -130,28 +142,40 @@ func (p *plan) relinked(r repairing, from *catalog.Entry, f *file) ([]byte, erro
 			changes = append(changes, r.unlisted.changes(from, cmp.Or(r.Now(from), from), link)...)
 			continue
 		}
-		target, ok := r.Retarget(from, link)
-		if ok && target == link.Target {
-			continue
-		}
-		if err := p.checkRetarget(from, link, f.path, r.Now(was), target, ok); err != nil {
+		target, err := r.unlisted.aim(r.Shift, from, link, r.Now(from), r.Now(was))
+		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, edit.Retarget{Link: link, Target: target})
+		if target != link.Target {
+			changes = append(changes, edit.Retarget{Link: link, Target: target})
+		}
 	}
 	return relink(f.path, n, changes)
 }
 
-// checkRetarget refuses a new target for a link that was typed in from and will stand in
-// the file at path, if there is none that fits or if it would show a hidden path.
-func (p *plan) checkRetarget(from *catalog.Entry, link note.Link, path string, to *catalog.Entry, target string, fits bool) error {
+// aim is [catalog.Shift.Aim] for a caller who may not see want. It refuses a link that no
+// target fits, or whose target would show a hidden path.
+func (u *unlistedRepair) aim(shift catalog.Shift, from *catalog.Entry, link note.Link, source, want *catalog.Entry) (string, error) {
+	if source == nil || want == nil {
+		return link.Target, nil
+	}
+	hidden := u.scope.Has(source.Path) && !u.scope.Sees(want)
+	if hidden {
+		// Respelled as if nothing were there, the link tells nothing, not even by its letter case.
+		blind := link
+		blind.Target = u.retarget(from, source, link)
+		if shift.After.Resolve(source, blind) == want {
+			return blind.Target, nil
+		}
+	}
+	target, fits := shift.Aim(from, link, source, want)
 	if !fits {
-		return fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, path)
+		return "", fault.Errorf(fault.CodeInvalidPath, "the link to %q on line %d of %q could not lead to the new name; choose another name", link.Target, link.Line, source.Path)
 	}
-	if target != link.Target && p.scope.Has(path) && !p.scope.Sees(to) && tellsMore(target, link.Target, from.Path) {
-		return fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, path)
+	if hidden && tellsMore(target, link.Target, from.Path) {
+		return "", fault.Errorf(fault.CodeForbidden, "the link to %q on line %d of %q would have to spell out a path that this token cannot see; choose another name", link.Target, link.Line, source.Path)
 	}
-	return nil
+	return target, nil
 }
 
 // relink returns the bytes of the file at path with the changes made, or nil if there are none.

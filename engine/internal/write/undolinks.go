@@ -45,7 +45,7 @@ func (u *undoing) repairRevertedLinks() error {
 	if err := u.needIndex(); err != nil {
 		return err
 	}
-	return u.repairLinks(shift, u.reverted)
+	return u.repairLinks(shift, nil, u.reverted)
 }
 
 // repairNewerLinks makes the links that others wrote to a moved file's new name
@@ -66,9 +66,9 @@ func (u *undoing) repairNewerLinks(steps []*step) error {
 		return err
 	}
 	unmended := u.cat.Clone()
-	err := u.repairLinks(shift, func(from *catalog.Entry, link note.Link) bool {
+	err := u.repairLinks(shift, steps, func(from *catalog.Entry, link note.Link) bool {
 		return (u.saved[from.Path] || u.rewrittenSince(from, earliest)) && !u.reverted(from, link)
-	}, steps...)
+	})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/syncd/syncd/engine/internal/edit"
 	"github.com/syncd/syncd/engine/internal/name"
 	"github.com/syncd/syncd/engine/internal/note"
-	"github.com/syncd/syncd/engine/internal/search"
 )
 
 // An unlistedRepair respells the links to what no catalog lists: folders, and the files
@@ -84,10 +84,7 @@ func (u *unlistedRepair) retarget(from, source *catalog.Entry, link note.Link) s
 	return respelled.Target
 }
 
-func isDotted(target string) bool {
-	first, _, _ := strings.Cut(target, "/")
-	return first == "." || first == ".."
-}
+func isDotted(target string) bool { return catalog.IsRelative(target + "/") }
 
 func startsAtRoot(link note.Link) bool {
 	return link.Target[0] == '/' || link.Form == note.CanvasFile || link.Form == note.Wiki && !isDotted(link.Target)
@@ -183,17 +180,11 @@ func (u *unlistedRepair) candidates(before *catalog.Catalog) (map[string]bool, e
 		}
 		return all, nil
 	}
-	candidates := u.links.candidates(u.files, keys)
-	for key := range keys {
-		linking, err := search.Linking(u.view, key)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range linking {
-			candidates[e.Path] = true
-		}
+	candidates, err := linking(u.view, keys)
+	if err == nil {
+		maps.Copy(candidates, u.links.candidates(u.files, keys))
 	}
-	return candidates, nil
+	return candidates, err
 }
 
 // addKeys adds the link keys of what was under a renamed folder and is in no catalog.
