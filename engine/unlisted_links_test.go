@@ -141,3 +141,59 @@ func TestARepairRespellsALinkToAHiddenNoteAsIfNoneWereThere(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteListsTheLinksThatItBreaksByTheirPaths(t *testing.T) {
+	files := map[string]string{
+		"top.md":     "[a](d/) [b](d/sub) ![c](d/.assets/a.png) [d](e/) [e](none/) [f](d/none/) [g](/)",
+		"d/n.md":     "[h](../top.md) [i](../e/) [j](sub/) [k](../none.md) [[top]] [[#H]] [[n#H]] ![l](.assets/a.png)\n# H",
+		"d/sub/k.md": "", "d/.assets/a.png": "", "e/k.md": "",
+	}
+	keeping := func(from, to string) Write { return Move{From: from, To: to, KeepLinks: true} }
+	for _, c := range []struct {
+		writes []Write
+		want   string
+	}{
+		{[]Write{keeping("d", "x")}, "d/ d/sub d/.assets/a.png"},
+		{[]Write{keeping("d", "x/y")}, "../top.md ../e/ d/ d/sub d/.assets/a.png"},
+		{[]Write{keeping("d/n.md", "d/m.md")}, "n#H"},
+		{[]Write{keeping("d/n.md", "n.md")}, "../top.md ../e/ sub/ .assets/a.png"},
+		{[]Write{keeping("e", "x"), Put{Path: "e/new.md"}}, ""},
+		{[]Write{Move{From: "d", To: "x/y"}}, ""},
+		{[]Write{Delete{ID: "e", Folder: true}}, "../e/ e/"},
+		{[]Write{Delete{ID: "d", Folder: true}}, "d/sub"}, // d stays, for its skipped file
+		{[]Write{Delete{ID: "e/k.md"}}, ""},               // as does e, empty
+		{[]Write{Delete{ID: "e", Folder: true}, Put{Path: "e/new.md"}}, ""},
+	} {
+		v := newVault(t, files)
+		for _, dry := range []bool{true, false} {
+			batch, err := v.Batch(t.Context(), owner, c.writes, WriteOptions{DryRun: dry})
+			v.must(err)
+			var targets []string
+			for _, link := range batch.Results[0].BrokenLinks {
+				targets = append(targets, link.Target)
+			}
+			if got := strings.Join(targets, " "); got != c.want {
+				t.Errorf("%+v breaks %q, want %q", c.writes, got, c.want)
+			}
+		}
+	}
+}
+
+func TestTheLinksThatAWriteBreaksTellNothingOfWhatIsHidden(t *testing.T) {
+	for _, hidden := range [][]string{nil, {"shut/s.md", "open/d/.x", "open/d/mine/k.md"}} {
+		files := map[string]string{"open/n.md": "[a](../shut/S.md) [[s]] [b](d/)", "open/d/k.md": ""}
+		for _, path := range hidden {
+			files[path] = ""
+		}
+		v, bot := newVault(t, files), Caller{Name: "bot", Allow: []string{"open"}, Ignore: "mine/"}
+		var got []BrokenLink
+		for _, w := range []Write{Move{From: "open/n.md", To: "open/x/n.md", KeepLinks: true}, Delete{ID: "open/d", Folder: true}} {
+			batch, err := v.Batch(t.Context(), bot, []Write{w}, WriteOptions{DryRun: true})
+			v.must(err)
+			got = append(got, batch.Results[0].BrokenLinks...)
+		}
+		if fmt.Sprint(got) != "[{open/x/n.md 1 ../shut/S.md} {open/x/n.md 1 d/} {open/n.md 1 d/}]" {
+			t.Errorf("with %q: %v", hidden, got)
+		}
+	}
+}

@@ -14,7 +14,7 @@ import (
 	"github.com/syncd/syncd/engine/internal/view"
 )
 
-// This file tells a writer what its call does to files that it does not change: the
+// This file tells a writer what its call does to text that it does not change: the
 // links that it breaks, and the settings that it leaves naming nothing. Neither ever
 // stops the call. It costs nothing unless a path, a heading or a block ID goes.
 
@@ -124,7 +124,8 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 		}
 		defer v.Release()
 	}
-	linkers, err := p.linkersIn(v, lost)
+	unlisted := p.newPathLosses()
+	linkers, err := p.linkersIn(v, lost, unlisted)
 	if err != nil || len(linkers) == 0 {
 		return err
 	}
@@ -139,8 +140,9 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 	}
 	for _, from := range linkers {
 		fromNow := from
+		var moved *loss
 		if l := lost[from.Path]; l != nil && l.moved {
-			fromNow = cmp.Or(after.ByID(from.ID), from)
+			fromNow, moved = cmp.Or(after.ByID(from.ID), from), l
 		}
 		n, err := p.peekIn(v, fromNow.Path)
 		if err != nil {
@@ -148,10 +150,17 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 		}
 		for _, link := range cmp.Or(n, &note.Note{}).Links {
 			was := v.Catalog.Resolve(from, link)
-			if was == nil || was == from || lost[was.Path] == nil {
+			if was == nil || !p.scope.Sees(was) {
+				if unlisted != nil {
+					unlisted.report(from, fromNow, moved, link)
+				}
 				continue
 			}
-			if l := lost[was.Path]; p.breaks(l, link, was, after.Resolve(fromNow, link)) {
+			l := moved
+			if was != from {
+				l = cmp.Or(lost[was.Path], moved)
+			}
+			if l != nil && p.breaks(l, link, was, after.Resolve(fromNow, link)) {
 				p.listBroken(l.write, fromNow.Path, link)
 			}
 		}
@@ -172,7 +181,7 @@ func brokenLink(path string, link note.Link) BrokenLink {
 	return BrokenLink{Path: path, Line: link.Line, Target: strings.Clone(strings.TrimSuffix(link.Target+"#"+link.Anchor, "#"))}
 }
 
-// breaks judges a link that led to the file of a loss, and now leads to another or none.
+// breaks judges a link that led to the file of a loss, or from one that moved.
 func (p *plan) breaks(l *loss, link note.Link, was, now *catalog.Entry) bool {
 	switch {
 	case l.before != nil && link.Anchor != "" && !l.before.Has(link.Anchor):
@@ -187,8 +196,9 @@ func (p *plan) breaks(l *loss, link note.Link, was, now *catalog.Entry) bool {
 	return l.after != nil && link.Anchor != "" && !l.after.Has(link.Anchor)
 }
 
-// linkersIn returns, by path, the files in scope that have a link by a name of a lost file.
-func (p *plan) linkersIn(v *view.View, lost map[string]*loss) ([]*catalog.Entry, error) {
+// linkersIn returns, by path, the files in scope that may have a link which the losses break:
+// those with one by a name of a lost file or folder, and those that moved.
+func (p *plan) linkersIn(v *view.View, lost map[string]*loss, unlisted *pathLosses) ([]*catalog.Entry, error) {
 	keys := map[string]bool{}
 	for path := range lost {
 		if e := v.Catalog.Get(path); e != nil {
@@ -198,12 +208,20 @@ func (p *plan) linkersIn(v *view.View, lost map[string]*loss) ([]*catalog.Entry,
 		}
 	}
 	paths, err := linking(v, keys)
+	if err == nil && unlisted != nil {
+		err = unlisted.addLinkers(paths)
+	}
 	if err != nil {
 		return nil, err
 	}
+	for path, l := range lost {
+		if l.moved {
+			paths[path] = true
+		}
+	}
 	var linkers []*catalog.Entry
 	for path := range paths {
-		if e := v.Catalog.Get(path); p.scope.Sees(e) {
+		if e := v.Catalog.Get(path); e != nil && p.scope.Sees(e) {
 			linkers = append(linkers, e)
 		}
 	}
