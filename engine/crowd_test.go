@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 )
 
@@ -39,6 +40,25 @@ func TestWorkOnACrowdOfNotesIsNotQuadratic(t *testing.T) {
 		if t.Log(what, few[what], many); many > 12*few[what] {
 			t.Errorf("%s: 8 times the notes take %.0f times the allocations", what, many/few[what])
 		}
+	}
+}
+
+func TestDeletingAFolderDoesNotListItForEachFile(t *testing.T) {
+	bytesPerFile := func(n int) uint64 {
+		files := map[string]string{}
+		for i := range n {
+			files[fmt.Sprintf("d/%d.md", i)] = ""
+		}
+		v := newVault(t, files, noWatch)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := v.Write(t.Context(), owner, Delete{ID: "d", Folder: true}, WriteOptions{DryRun: true})
+		runtime.ReadMemStats(&after)
+		v.must(err)
+		return (after.TotalAlloc - before.TotalAlloc) / uint64(n)
+	}
+	if few, many := bytesPerFile(100), bytesPerFile(1000); many > 2*few {
+		t.Errorf("each of 100 files takes %d bytes, and each of 1,000 takes %d", few, many)
 	}
 }
 

@@ -21,6 +21,7 @@ type node struct {
 	isDir    bool
 	onDisk   *string          // where it is before the first step; nil if a step makes it
 	children map[string]*node // those that are known; nil for a name that is free
+	taken    int              // how many of those are not nil
 	listed   bool             // all are known
 }
 
@@ -41,7 +42,7 @@ func (p *plan) tree() *plannedTree {
 		case !s.old.exists():
 			t.put(s.path, &node{})
 		}
-		for dir, left := name.Dir(s.vacated()), s.tidy; left > 0 && dir != "" && len(t.names(dir)) == 0; dir, left = name.Dir(dir), left-1 {
+		for dir, left := name.Dir(s.vacated()), s.tidy; left > 0 && dir != "" && t.isEmpty(dir); dir, left = name.Dir(dir), left-1 {
 			t.put(dir, nil)
 		}
 	}
@@ -65,6 +66,12 @@ func (t *plannedTree) child(dir *node, base string) *node {
 func (n *node) set(base string, child *node) {
 	if n.children == nil {
 		n.children = map[string]*node{}
+	}
+	if n.children[base] != nil {
+		n.taken--
+	}
+	if child != nil {
+		n.taken++
 	}
 	n.children[base] = child
 }
@@ -90,11 +97,11 @@ func (t *plannedTree) put(path string, n *node) {
 	dir.set(name.Base(path), n)
 }
 
-// names returns, in order, all that is in a folder.
-func (t *plannedTree) names(path string) (names []string) {
+// list returns a folder with all its children known. One that is not there has none.
+func (t *plannedTree) list(path string) *node {
 	dir := t.find(path)
 	if dir == nil {
-		return nil
+		return &node{}
 	}
 	if dir.isDir && dir.onDisk != nil && !dir.listed {
 		dir.listed = true
@@ -103,7 +110,14 @@ func (t *plannedTree) names(path string) (names []string) {
 			t.child(dir, base)
 		}
 	}
-	for base, child := range dir.children {
+	return dir
+}
+
+func (t *plannedTree) isEmpty(path string) bool { return t.list(path).taken == 0 }
+
+// names returns, in order, all that is in a folder.
+func (t *plannedTree) names(path string) (names []string) {
+	for base, child := range t.list(path).children {
 		if child != nil {
 			names = append(names, base)
 		}
