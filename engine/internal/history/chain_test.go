@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -317,5 +318,23 @@ func BenchmarkSave(b *testing.B) {
 				d.save("a.md", fmt.Appendf(slices.Clip(text), "line %d\n", i))
 			}
 		})
+	}
+}
+
+func TestALargeVersionIsUnpackedIntoOneBuffer(t *testing.T) {
+	var text []byte
+	for i := range 200_000 {
+		text = fmt.Appendf(text, "see [[note %d]]\n", i)
+	}
+	d := newScribe(t)
+	p, err := d.Pack(text)
+	must(t, err)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got, err := d.unpack(p.Hash, stored{size: p.stored})
+	runtime.ReadMemStats(&after)
+	must(t, err)
+	if allocated := after.TotalAlloc - before.TotalAlloc; !bytes.Equal(got, text) || allocated > 2*uint64(len(text)) {
+		t.Errorf("%d bytes came back as %d, and took %d", len(text), len(got), allocated)
 	}
 }

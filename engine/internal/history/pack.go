@@ -49,7 +49,7 @@ func (s *Store) versionFile(h Hash) string {
 // Pack compresses a version.
 func (s *Store) Pack(data []byte) (Packed, error) {
 	if len(data) > inlineLimit {
-		return s.installed(s.stageFile(bytes.NewReader(data)))
+		return s.installed(s.stageFile(bytes.NewReader(data), int64(len(data))))
 	}
 	inline := packer().EncodeAll(data, make([]byte, 0, len(data)/2+32))
 	return Packed{Hash: sha256.Sum256(data), Size: int64(len(data)), stored: int64(len(inline)), inline: inline}, nil
@@ -68,10 +68,12 @@ func (s *Store) Stage(r io.Reader) (Packed, error) {
 	if len(head) <= inlineLimit {
 		return s.Pack(head)
 	}
-	return s.stageFile(io.MultiReader(bytes.NewReader(head), r))
+	return s.stageFile(io.MultiReader(bytes.NewReader(head), r), 0)
 }
 
-func (s *Store) stageFile(r io.Reader) (p Packed, err error) {
+// stageFile takes a size of 0 for one that is not known. A frame that
+// states its size is unpacked into one buffer, instead of a growing one.
+func (s *Store) stageFile(r io.Reader, size int64) (p Packed, err error) {
 	f, err := os.CreateTemp(s.versionsDir(), stagedPattern)
 	if err != nil {
 		return p, classify(err)
@@ -83,7 +85,7 @@ func (s *Store) stageFile(r io.Reader) (p Packed, err error) {
 	}()
 	enc := filePackers.Get().(*zstd.Encoder)
 	defer filePackers.Put(enc)
-	enc.Reset(f)
+	enc.ResetContentSize(f, size)
 	sum := sha256.New()
 	p.Size, err = io.Copy(enc, io.TeeReader(r, sum))
 	if err = errors.Join(err, enc.Close()); err != nil {
