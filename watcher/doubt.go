@@ -10,14 +10,28 @@ import (
 // so that a file which takes it later is never reported. Such a folder is in doubt: each Flush and
 // each tick asks for a look at it, until a new source, which has seen nothing, takes over.
 
-// timeGrain is how coarse a folder's time of change may be; FAT's is the coarsest.
-const timeGrain = 2 * time.Second
+const (
+	// timeGrain is how coarse a folder's time of change may be; FAT's is the coarsest.
+	timeGrain = 2 * time.Second
+	// maxDoubtTicks is how long doubt may last in a vault that is never calm.
+	maxDoubtTicks = 12
+)
+
+// doubts are those of one source, and end with it.
+type doubts struct {
+	folders map[string]bool
+	stirred bool // an event has come since the last tick
+	ticks   int  // since the first doubt
+}
 
 // doubt notes that changes in or below a folder may go unreported.
 func (w *Watcher) doubt(rel string) {
-	for dir := rel; !w.folders.doubted[dir]; dir = parent(dir) {
+	if w.doubts.folders == nil {
+		w.doubts.folders = map[string]bool{}
+	}
+	for dir := rel; !w.doubts.folders[dir]; dir = parent(dir) {
 		if dir == "" {
-			w.folders.doubted[rel] = true
+			w.doubts.folders[rel] = true
 			return
 		}
 	}
@@ -33,15 +47,19 @@ func (w *Watcher) doubtIfChanged(rel string, f *folder, began time.Time) {
 }
 
 func (w *Watcher) lookAtDoubted() {
-	for dir := range w.folders.doubted {
+	for dir := range w.doubts.folders {
 		w.pending.add(Event{dir, true})
 	}
 }
 
-// timeToEndDoubt is asked at each tick. It waits for one without changes, as a source
-// that was set up amid them would be in doubt again.
-func (w *Watcher) timeToEndDoubt() bool {
-	calm := !w.folders.stirred
-	w.folders.stirred = false
-	return calm && len(w.folders.doubted) > 0 || len(w.folders.doubted) > maxPolled
+// timeToEnd is asked at each tick. It waits for one without changes, as a source that was set up
+// amid them may be in doubt again, unless the looks have gone on too long or are too many.
+func (d *doubts) timeToEnd() bool {
+	calm := !d.stirred
+	d.stirred = false
+	if len(d.folders) == 0 {
+		return false
+	}
+	d.ticks++
+	return calm || d.ticks >= maxDoubtTicks || len(d.folders) > maxPolled
 }

@@ -88,6 +88,11 @@ func (c *cookie) serialOf(path string) (uint64, bool) {
 	return serial, err == nil
 }
 
+// endsFlush reports whether anyone waits for the cookie of this serial.
+func (c *cookie) endsFlush(serial uint64) bool {
+	return len(c.waiting) > 0 && c.waiting[0].serial <= serial
+}
+
 func (c *cookie) remove() {
 	os.Remove(c.path())
 	if c.ownDir {
@@ -129,13 +134,13 @@ func (w *Watcher) sendCookie() {
 // endFlush emits all that is pending and releases the waiters up to serial.
 func (w *Watcher) endFlush(serial uint64) {
 	c := &w.cookie
-	if len(c.waiting) == 0 || c.waiting[0].serial > serial {
+	if !c.endsFlush(serial) {
 		return
 	}
 	w.publishPolling()
 	w.pending.emitAll()
 	w.tripwire.setFlushed()
-	for len(c.waiting) > 0 && c.waiting[0].serial <= serial {
+	for c.endsFlush(serial) {
 		close(c.waiting[0].done)
 		c.waiting = c.waiting[1:]
 	}

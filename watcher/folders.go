@@ -20,9 +20,7 @@ type folderSet struct {
 
 	// These are for kqueue.
 	descriptors int             // taken from the pool
-	blockers    map[string]bool // the paths that fsnotify cannot open
-	doubted     map[string]bool // the folders whose changes it may pass over
-	stirred     bool            // an event has come since the last tick
+	blockers    map[string]bool // the paths that fsnotify cannot open, to whether it counts them as seen
 }
 
 type folder struct {
@@ -48,7 +46,9 @@ func (w *Watcher) handle(ev fsnotify.Event) {
 			w.startOver()
 		}
 		w.relistBlocked()
-		w.lookAtDoubted()
+		if w.cookie.endsFlush(serial) { // its old name has an event too
+			w.lookAtDoubted()
+		}
 		w.endFlush(serial)
 		return
 	}
@@ -118,12 +118,9 @@ func (w *Watcher) watch(rel string) {
 		return
 	}
 	began := time.Now()
-	err = w.addWatch(abs)
-	if w.sys.descriptors != nil {
-		w.doubtIfChanged(rel, f, began)
-	}
-	if err != nil {
+	if err := w.addWatch(abs); err != nil {
 		if w.sys.descriptors != nil {
+			w.doubtIfChanged(rel, f, began)
 			w.source.remove(abs) // kqueue keeps a half-made watch, and would never finish it
 			w.charge(f, 0)
 		}
@@ -143,6 +140,7 @@ func (w *Watcher) watch(rel string) {
 	}
 	if w.sys.descriptors != nil {
 		w.noteNames(rel, f, entries)
+		w.doubtIfChanged(rel, f, began)
 	}
 	for _, entry := range entries {
 		if !entry.IsDir() {

@@ -82,21 +82,23 @@ func (w *Watcher) noteNames(rel string, f *folder, entries []fs.DirEntry) {
 	f.names = make(map[string]bool, len(entries))
 	for _, entry := range entries {
 		f.names[entry.Name()] = true
-		w.noteIfBlocker(path.Join(rel, entry.Name()))
+		w.noteIfBlocker(path.Join(rel, entry.Name()), true)
 	}
 	w.charge(f, len(f.names)+1)
 }
 
-func (w *Watcher) noteIfBlocker(rel string) {
+// noteIfBlocker is told whether the name was there when its folder's watch was set.
+// fsnotify then counts it as seen for good, since nothing tells it that a blocker has gone.
+func (w *Watcher) noteIfBlocker(rel string, seen bool) {
 	if !canOpen(w.abs(rel)) { // also if it has just gone, which ends a listing as well
-		w.folders.blockers[rel] = true
+		w.folders.blockers[rel] = seen || w.folders.blockers[rel]
 	}
 }
 
 // account follows the names of a watched folder through one event. It reports false
 // if the folder has outgrown a limit, and every watch has been set anew.
 func (w *Watcher) account(rel string, ev fsnotify.Event) bool {
-	w.folders.stirred = true
+	w.doubts.stirred = true
 	f := w.folders.byPath[parent(rel)]
 	if rel == "" || f == nil || f.names == nil {
 		return true
@@ -104,7 +106,7 @@ func (w *Watcher) account(rel string, ev fsnotify.Event) bool {
 	switch name := path.Base(rel); {
 	case ev.Has(fsnotify.Create):
 		f.names[name] = true
-		w.noteIfBlocker(rel)
+		w.noteIfBlocker(rel, false)
 	case ev.Has(fsnotify.Remove):
 		delete(f.names, name)
 	case ev.Has(fsnotify.Rename):
@@ -133,11 +135,14 @@ func (w *Watcher) adopt(rel string) bool {
 // relistBlocked makes up the events that fsnotify owes for the folders with a blocker.
 func (w *Watcher) relistBlocked() {
 	dirs := map[string]bool{}
-	for blocker := range w.folders.blockers {
+	for blocker, seen := range w.folders.blockers {
 		f := w.folders.byPath[parent(blocker)]
 		dirs[parent(blocker)] = true
 		if _, err := os.Lstat(w.abs(blocker)); err != nil || f == nil {
 			delete(w.folders.blockers, blocker)
+			if seen {
+				w.doubt(parent(blocker))
+			}
 		} else if canOpen(w.abs(blocker)) {
 			delete(w.folders.blockers, blocker)
 			delete(f.names, path.Base(blocker)) // so that it counts as new

@@ -116,48 +116,112 @@ func TestKqueueReportsANameThatFsnotifyOpenedInAFolderThatLeft(t *testing.T) {
 		})
 	})
 	f.settle()
-	f.write("d/n.md", "x")
+	f.write("../in/n.md", "x")
+	f.must(os.Chtimes(f.at("../in"), time.Time{}, time.Now().Add(-time.Hour))) // or it is doubted for being fresh
+	f.move("../in", "d")
 	f.settle()
 	f.write("d/late.md", "another")
 	f.settle()
 }
 
-func TestKqueueTrustsAFolderAgainUnderANewSource(t *testing.T) {
-	f := newFixture(t).start(Options{pollEvery: 10 * ms}, roomyKqueue())
-	f.moveInDisturbed(func() { _ = os.Remove(f.at("d/n.md")) })
+func TestKqueueReportsANoteBehindALockThatReturns(t *testing.T) {
+	f := newFixture(t, "d/n.md")
+	lock := func() { f.must(os.Symlink("me@host.42", f.at("d/.#n.md"))) }
+	lock()
+	f.start(Options{pollEvery: time.Hour}, roomyKqueue())
+	f.must(os.Remove(f.at("d/.#n.md")))
 	f.settle()
-	f.write("d/n.md", "second")
-	f.age()
-	var got []Event
-	for i := range 5 { // a source may have been set up before the folders were aged
-		f.write("d/n.md", fmt.Sprint(i))
-		if got = slices.Compact(f.settle()); slices.Equal(got, []Event{{Path: "d/n.md"}}) {
-			return
-		}
-		if !slices.Contains(got, Event{Tree: true}) {
-			f.await(is(Event{Tree: true}))
-		}
-	}
-	t.Errorf("it still emits %v, want the note alone", got)
+	lock()
+	f.settle()
+	f.write("d/new.md", "x")
+	f.settle()
 }
 
-func TestKqueueKeepsItsSourceWhileChangesGoOn(t *testing.T) {
-	w := Watcher{folders: folderSet{doubted: map[string]bool{"d": true}}}
-	w.account("n.md", fsnotify.Event{Op: fsnotify.Write})
-	if busy, calm := w.timeToEndDoubt(), w.timeToEndDoubt(); busy || !calm {
-		t.Errorf("it would start over after a busy tick: %v, and after a calm one: %v", busy, calm)
+// inDoubt returns a watcher that would not hear of a new d/n.md, and has no ticks but the test's.
+func inDoubt(t *testing.T) *fixture {
+	f := newFixture(t).start(Options{pollEvery: time.Hour}, roomyKqueue())
+	f.moveInDisturbed(func() { _ = os.Remove(f.at("d/n.md")) })
+	f.settle()
+	return f
+}
+
+func TestKqueueLooksAtADoubtedFolderOncePerFlush(t *testing.T) {
+	f := inDoubt(t)
+	f.settle()
+	f.behindItsBack(func() {
+		f.pending.emitAll()
+		f.take()
+		f.handle(fsnotify.Event{Name: f.cookie.path(), Op: fsnotify.Rename})
+		if f.Pending() > 0 {
+			t.Error("a cookie that nobody waits for asks for a look")
+		}
+	})
+}
+
+func TestKqueueLooksAtADoubtedFolderAtEachTick(t *testing.T) {
+	f := inDoubt(t)
+	f.behindItsBack(f.tick) // a busy one, for the gate's file
+	f.await(is(Event{"d", true}))
+}
+
+func TestKqueueKeepsItsDoubtsWhenTheRootIsWatchedAgain(t *testing.T) {
+	f := inDoubt(t)
+	f.behindItsBack(func() {
+		f.age()
+		f.rewatch("")
+	})
+	f.settle()
+	f.kqueue().locked(func() { f.write("d/n.md", "again") })
+	f.settle()
+}
+
+func TestKqueueTrustsAFolderAgainUnderANewSource(t *testing.T) {
+	f := inDoubt(t)
+	f.write("d/n.md", "second")
+	f.behindItsBack(func() {
+		f.age()
+		f.tick() // a busy one
+		f.tick()
+	})
+	f.settle()
+	f.write("d/n.md", "third")
+	if got := slices.Compact(f.settle()); !slices.Equal(got, []Event{{Path: "d/n.md"}}) {
+		t.Errorf("it emits %v, want the note alone", got)
+	}
+}
+
+func TestDoubtEndsAtACalmTickOrALimit(t *testing.T) {
+	for _, c := range []struct{ folders, busyTicks, endsAt int }{
+		{1, 0, 1}, {1, 3, 4}, {1, 100, maxDoubtTicks}, {maxPolled + 1, 100, 1}, {0, 0, 0},
+	} {
+		var w Watcher
+		for _, dir := range numbered("%d", c.folders) {
+			w.doubt(dir)
+		}
+		endsAt := 0
+		for tick := 1; endsAt == 0 && tick < 100; tick++ {
+			if tick <= c.busyTicks {
+				w.account("n.md", fsnotify.Event{Op: fsnotify.Write})
+			}
+			if w.doubts.timeToEnd() {
+				endsAt = tick
+			}
+		}
+		if endsAt != c.endsAt {
+			t.Errorf("%+v: it ends at tick %d", c, endsAt)
+		}
 	}
 }
 
 func TestKqueueLeaksNoDescriptorsOfARenamedFolder(t *testing.T) {
 	var tally kqueueTally
 	pool := &descriptorPool{limit: 1000}
-	f := newFixture(t, numbered("y0/may/%d.md", 20)...).start(Options{}, tally.system(pool))
+	f := newFixture(t, numbered("y0/%d.md", 20)...).start(Options{}, tally.system(pool))
 	for i := range 5 {
 		f.move(fmt.Sprint("y", i), fmt.Sprint("y", i+1))
 		f.settle()
 	}
-	const want = 20 + 3 + 2 // the notes, their folders, and the cookie in its own
+	const want = 20 + 2 + 2 // the notes, their folders, and the cookie in its own
 	if got := tally.descriptors.Load(); got > want {
 		t.Errorf("%d descriptors are open, want %d", got, want)
 	}

@@ -18,10 +18,7 @@ const warnEvery = time.Hour
 
 // watchRoot sets every watch, starting from none.
 func (w *Watcher) watchRoot() {
-	w.folders = folderSet{
-		byPath: map[string]*folder{}, byID: map[folderID]string{},
-		blockers: map[string]bool{}, doubted: map[string]bool{},
-	}
+	w.folders = folderSet{byPath: map[string]*folder{}, byID: map[folderID]string{}, blockers: map[string]bool{}}
 	if w.source == nil {
 		f, err := w.sys.open(w.dir, w.cookie.dir)
 		if err != nil {
@@ -47,7 +44,7 @@ func (w *Watcher) closeSource() {
 		w.source = nil
 	}
 	w.sys.descriptors.take(-w.folders.descriptors)
-	w.folders = folderSet{}
+	w.folders, w.doubts = folderSet{}, doubts{}
 }
 
 // startOver answers lost events, among which may be folders' moves and cookies.
@@ -72,7 +69,7 @@ func (w *Watcher) tick() {
 	case w.health.stopped != "":
 		w.pending.add(Event{Tree: true})
 		w.retrySource()
-	case w.source == nil || w.rootChanged() || w.timeToEndDoubt():
+	case w.source == nil || w.rootChanged() || w.doubts.timeToEnd():
 		w.startOver()
 	default:
 		w.probe()

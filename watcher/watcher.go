@@ -71,6 +71,7 @@ type Watcher struct {
 	// These belong to the goroutine in run.
 	source  *source // nil while everything is polled
 	folders folderSet
+	doubts  doubts
 	pending *debouncer
 	cookie  cookie
 	health  health
