@@ -152,3 +152,39 @@ func TestAChangeThatWasInNoHunkStaysUndoable(t *testing.T) {
 		})
 	}
 }
+
+// If it took back its own last undo too, each round would double the next one's work.
+func TestAWriterWhoUndoesAllOfItsWorkTakesBackOnlyWhatStands(t *testing.T) {
+	v, bot := newVault(t, map[string]string{"d/a.md": "a", "n.md": "[a](d/a.md)"}), Caller{Name: "bot"}
+	before := v.disk()
+	for round := range 3 {
+		start := v.revision()
+		done, err := v.Batch(t.Context(), bot, []Write{Move{From: "d/a.md", To: "b.md"}, Move{From: "n.md", To: "d/n.md"}}, WriteOptions{})
+		v.must(err)
+		undone := v.do(bot, Undo{By: bot.Name, FromStart: true})
+		if v.holds(before); undone.Revision-done.Revision != done.Revision-start {
+			t.Fatalf("round %d takes back %d changes with %d", round, done.Revision-start, undone.Revision-done.Revision)
+		}
+	}
+}
+
+func TestUndosThatCrossedInOneLineGoBackInOrder(t *testing.T) {
+	v, bot := newVault(t, map[string]string{"d/a.md": "a", "s/b.md": "b", "top.md": "[[a]] [b](s/b.md)\n"}), Caller{Name: "bot"}
+	before := v.disk()
+	first, second := v.do(bot, Move{From: "s", To: "e"}), v.do(bot, Move{From: "d/a.md", To: "m"})
+	v.do(bot, Undo{Revision: first.Revision})
+	v.do(bot, put("a.md", "a namesake"))
+	v.do(bot, Undo{Revision: second.Revision})
+	v.undo(Undo{By: bot.Name, FromStart: true})
+	v.holds(before)
+}
+
+func TestAnEditThatWasUndoneMakesNoLinkANewerOne(t *testing.T) {
+	v, bot := newVault(t, map[string]string{"s/b.md": "", "c.md": "c", "top.md": "[[later]] [b](s/b.md)\n"}), Caller{Name: "bot"}
+	before := v.disk()
+	v.do(bot, Move{From: "c.md", To: "later.md"})
+	v.undo(Undo{Revision: v.do(bot, put("top.md", "other text")).Revision})
+	v.do(bot, Move{From: "s", To: "e"})
+	v.undo(Undo{By: bot.Name, FromStart: true})
+	v.holds(before)
+}

@@ -78,19 +78,36 @@ func (u Undos) Standing(changes []Change) map[uint64]bool {
 
 // reachingBeyond returns the calls among some changes whose undos did more than take back others of them.
 func (u Undos) reachingBeyond(changes []Change) map[uint64]bool {
-	among, calls := map[uint64]bool{}, map[uint64]bool{}
-	for _, c := range changes {
-		among[c.Revision] = true
+	among, calls := map[uint64]*Change{}, map[uint64]bool{}
+	for i, c := range changes {
+		among[c.Revision] = &changes[i]
 		undid, isUndo := u.undid[c.Revision]
 		if !isUndo {
 			continue
 		}
-		others := slices.ContainsFunc(undid, func(revision uint64) bool { return !among[revision] })
-		// Links that it mended in the text of one of the changes would keep that from going back.
-		inTheWay := c.Marks&Repair != 0 && among[c.Prev] && !slices.Contains(undid, c.Prev)
-		if others || inTheWay || u.Partial(c) {
+		others := slices.ContainsFunc(undid, func(revision uint64) bool { return among[revision] == nil })
+		if others || u.Partial(c) || c.Marks&Repair != 0 && u.isInTheWay(c, among, calls) {
 			calls[c.Call] = true
 		}
 	}
 	return calls
+}
+
+// isInTheWay reports whether an undo mended links in the text of one of some changes, which would
+// keep that from going back. A change that had been taken back by then does not count, nor does
+// its undo, unless that is of a call in reaching, which must go back itself.
+func (u Undos) isInTheWay(repair Change, among map[uint64]*Change, reaching map[uint64]bool) bool {
+	takenBack := map[uint64]bool{}
+	for c := among[repair.Prev]; c != nil && !slices.Contains(u.undid[repair.Revision], c.Revision); c = among[c.Prev] {
+		if takenBack[c.Revision] {
+			continue
+		}
+		if len(u.undid[c.Revision]) == 0 || reaching[c.Call] {
+			return true
+		}
+		for _, revision := range u.undid[c.Revision] {
+			takenBack[revision] = true
+		}
+	}
+	return false
 }

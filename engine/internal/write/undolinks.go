@@ -121,9 +121,10 @@ func (u *undoing) linksChangedBy(c history.Change) (removed, written []note.Link
 
 // rewrittenSince reports whether others have left a note otherwise than it was at a revision.
 func (u *undoing) rewrittenSince(e *catalog.Entry, revision uint64) bool {
-	for _, c := range u.others[e.ID] {
+	others := u.others[e.ID]
+	for _, c := range others {
 		if c.Revision > revision {
-			return c.Old.Hash != e.Hash
+			return c.Old.Hash != e.Hash && c.Old.Hash != others[len(others)-1].Hash
 		}
 	}
 	return false
