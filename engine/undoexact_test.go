@@ -49,6 +49,16 @@ func newLivedInVault(t *testing.T) *testVault {
 	return v
 }
 
+func TestHiddenFilesGoBackOnlyWithAChangeThatCanBeUndone(t *testing.T) {
+	v := newLivedInVault(t)
+	moved := v.do(owner, Move{From: "d", To: "x", KeepLinks: true})
+	v.do(owner, Delete{ID: "x", Folder: true})
+	want := v.tree()
+	undone := v.do(owner, Undo{Revision: moved.Revision})
+	v.wantTree(want)
+	wantStrings(t, undone.Warnings, `none of the files that moved with "x" goes back, so the rest of that folder stays too`)
+}
+
 func TestUndoOfAFoldersMoveBringsAllOfItBack(t *testing.T) {
 	for name, since := range map[string]map[string]string{
 		"with nothing since":       nil,

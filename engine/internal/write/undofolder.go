@@ -65,6 +65,12 @@ func (u *undoing) takeBackAll(changes []history.Change) error {
 		return err
 	}
 	first := len(u.steps)
+	if first == start { // no change would be logged, so the move of the rest could not be undone
+		if u.scope == nil { // anyone else must not learn of what they cannot see
+			u.warnings = append(u.warnings, fmt.Sprintf("none of the files that moved with %q goes back, so the rest of that folder stays too", away))
+		}
+		return nil
+	}
 	u.moveRestBack(changes[0], home, away)
 	if missing > 0 {
 		// All that home will hold comes from away, so undoing this undo can move it as a folder.
@@ -75,7 +81,7 @@ func (u *undoing) takeBackAll(changes []history.Change) error {
 		u.warnings = append(u.warnings, fmt.Sprintf("hidden files and empty folders go from %q into %q, which was there already; undoing this undo will leave them there", away, home))
 	}
 	// The last step to leave each folder removes it, if that leaves it empty.
-	for _, s := range u.steps[max(0, first-len(changes)):] {
+	for _, s := range u.steps[start:] {
 		if name.Under(s.from, away) {
 			s.tidy = strings.Count(s.from[len(away):], "/") + changes[0].MadeDirs
 		}
