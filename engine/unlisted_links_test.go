@@ -142,6 +142,24 @@ func TestARepairRespellsALinkToAHiddenNoteAsIfNoneWereThere(t *testing.T) {
 	}
 }
 
+func TestAScopedMoveKeepsLinksToHiddenFilesWorking(t *testing.T) {
+	inA := Caller{Name: "bot", Allow: []string{"A"}, Ignore: "h/"}
+	for _, c := range []struct {
+		caller               Caller
+		hidden, to, text, is string
+	}{
+		{Caller{Name: "bot", Ignore: "*.png"}, "A/B/p.png", "C/n.md", `![](p.png) <img src="p.png">`, `![](../A/B/p.png) <img src="../A/B/p.png">`},
+		{inA, "A/.assets/a.png", "A/n.md", "![](A/.assets/a.png)", "![](A/.assets/a.png)"},
+		{inA, "A/h/s.md", "A/n.md", "[x](../h/s.md)", "[x](./h/s.md)"},
+		{inA, "A/h/other.md", "A/n.md", "[x](../h/s.md)", "[x](./h/s.md)"}, // the same, so it tells nothing
+	} {
+		v := newVault(t, map[string]string{"A/B/n.md": c.text, "A/B/k.md": "", c.hidden: ""})
+		if v.do(c.caller, Move{From: "A/B/n.md", To: c.to}); v.read(c.to) != c.is {
+			t.Errorf("beside %s, %s becomes %s, want %s", c.hidden, c.text, v.read(c.to), c.is)
+		}
+	}
+}
+
 func TestAWriteListsTheLinksThatItBreaksByTheirPaths(t *testing.T) {
 	files := map[string]string{
 		"top.md":     "[a](d/) [b](d/sub) ![c](d/.assets/a.png) [d](e/) [e](none/) [f](d/none/) [g](/)",
@@ -158,6 +176,7 @@ func TestAWriteListsTheLinksThatItBreaksByTheirPaths(t *testing.T) {
 		{[]Write{keeping("d/n.md", "d/m.md")}, "n#H"},
 		{[]Write{keeping("d/n.md", "n.md")}, "../top.md ../e/ sub/ .assets/a.png"},
 		{[]Write{keeping("e", "x"), Put{Path: "e/new.md"}}, ""},
+		{[]Write{keeping("d/n.md", "d/m.md"), Delete{ID: "top.md"}, Put{Path: "top.md"}}, "n#H"},
 		{[]Write{Move{From: "d", To: "x/y"}}, ""},
 		{[]Write{Delete{ID: "e", Folder: true}}, "../e/ e/"},
 		{[]Write{Delete{ID: "d", Folder: true}}, "d/sub"}, // d stays, for its skipped file

@@ -156,11 +156,11 @@ func (p *plan) reportBroken(lost map[string]*loss) error {
 				}
 				continue
 			}
-			l := moved
-			if was != from {
-				l = cmp.Or(lost[was.Path], moved)
+			l, now := moved, after.Resolve(fromNow, link)
+			if was != from && (lost[was.Path] != nil || now != nil && now.Path == was.Path) {
+				l = lost[was.Path] // the link's own move is not to blame
 			}
-			if l != nil && p.breaks(l, link, was, after.Resolve(fromNow, link)) {
+			if l != nil && p.breaks(l, link, was, now) {
 				p.listBroken(l.write, fromNow.Path, link)
 			}
 		}

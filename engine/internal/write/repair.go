@@ -164,7 +164,7 @@ func (u *unlistedRepair) aim(shift catalog.Shift, from *catalog.Entry, link note
 		// Respelled as if nothing were there, the link tells nothing, not even by its letter case.
 		blind := link
 		blind.Target = u.retarget(from, source, link)
-		if shift.After.Resolve(source, blind) == want {
+		if blind.Target != link.Target && shift.After.Resolve(source, blind) == want {
 			return blind.Target, nil
 		}
 	}

@@ -52,8 +52,7 @@ func (u *unlistedRepair) retarget(from, source *catalog.Entry, link note.Link) s
 	places, orFolder := placesOf(from, link), len(catalog.Folders(from, link)) > 0
 	i := slices.IndexFunc(places, func(place string) bool { return u.mayKnow(place) && u.isThere(sought{u.now(place), orFolder}) })
 	if i < 0 && strings.Contains(link.Target, "/") && note.Placeholders(link.Target) == nil {
-		// A path that is hidden is taken to be there, or the repair would tell whether it is.
-		i = slices.IndexFunc(places, func(place string) bool { return !u.mayKnow(place) })
+		i = u.guess(places)
 	}
 	if i < 0 {
 		return link.Target
@@ -77,11 +76,42 @@ func (u *unlistedRepair) retarget(from, source *catalog.Entry, link note.Link) s
 	if strings.HasSuffix(link.Target, "/") || orFolder && u.after.Find(now+".md") != nil && u.mayKnow(now+".md") && u.isFolder(now) {
 		respelled.Target += "/"
 	}
-	// A bare name could lead to a namesake anywhere in the vault.
-	if !fromRoot && !isDotted(respelled.Target) && (strings.HasPrefix(link.Target, "./") || link.Form == note.Wiki || u.after.Resolve(source, respelled) != nil) {
+	// A bare name could lead to a namesake anywhere in the vault. A scoped caller is not told whether it does.
+	mayStray := u.scope != nil || u.after.Resolve(source, respelled) != nil
+	if !fromRoot && !isDotted(respelled.Target) && (strings.HasPrefix(link.Target, "./") || link.Form == note.Wiki || mayStray) {
 		return "./" + respelled.Target
 	}
 	return respelled.Target
+}
+
+// guess returns which of a link's places is taken to be there, or -1. That is a hidden one, or the
+// repair would tell whether it is; and if it can be, one in a folder where the caller sees files.
+func (u *unlistedRepair) guess(places []string) int {
+	first := -1
+	for i, place := range places {
+		if u.mayKnow(place) {
+			continue
+		}
+		for place != "" && !u.mayKnow(place) {
+			place = name.Dir(place)
+		}
+		if place != "" && u.seesFilesUnder(u.now(place)) {
+			return i
+		}
+		if first < 0 {
+			first = i
+		}
+	}
+	return first
+}
+
+func (u *unlistedRepair) seesFilesUnder(dir string) bool {
+	for e := range u.after.Under(dir) {
+		if u.scope.Sees(e) {
+			return true
+		}
+	}
+	return false
 }
 
 func isDotted(target string) bool { return catalog.IsRelative(target + "/") }
