@@ -56,7 +56,15 @@ func TestHiddenFilesGoBackOnlyWithAChangeThatCanBeUndone(t *testing.T) {
 	want := v.tree()
 	undone := v.do(owner, Undo{Revision: moved.Revision})
 	v.wantTree(want)
-	wantStrings(t, undone.Warnings, `none of the files that moved with "x" goes back, so the rest of that folder stays too`)
+	wantStrings(t, undone.Warnings, "no change goes back, so hidden files and empty folders stay where they are too")
+}
+
+func TestSkippedFilesGoBackWithTheLinksToThem(t *testing.T) {
+	v := newVault(t, map[string]string{".syncdignore": "*.mp4\n", "d/a.md": "a", "d/v.mp4": "film", "top.md": "![](d/v.mp4)"})
+	moved := v.do(owner, Move{From: "d", To: "x"})
+	v.do(owner, Delete{ID: "x/a.md"})
+	v.do(owner, Undo{Revision: moved.Revision})
+	wantStrings(t, []string{v.read("top.md"), v.read("d/v.mp4")}, "![](d/v.mp4)", "film")
 }
 
 func TestUndoOfAFoldersMoveBringsAllOfItBack(t *testing.T) {

@@ -150,8 +150,9 @@ func TestAScopedMoveKeepsLinksToHiddenFilesWorking(t *testing.T) {
 	}{
 		{Caller{Name: "bot", Ignore: "*.png"}, "A/B/p.png", "C/n.md", `![](p.png) <img src="p.png">`, `![](../A/B/p.png) <img src="../A/B/p.png">`},
 		{inA, "A/.assets/a.png", "A/n.md", "![](A/.assets/a.png)", "![](A/.assets/a.png)"},
-		{inA, "A/h/s.md", "A/n.md", "[x](../h/s.md)", "[x](./h/s.md)"},
-		{inA, "A/h/other.md", "A/n.md", "[x](../h/s.md)", "[x](./h/s.md)"}, // the same, so it tells nothing
+		{Caller{Name: "bot", Ignore: "*.mp4"}, "A/B/A/.c/v.mp4", "C/n.md", "![](A/.c/v.mp4)", "![](../A/B/A/.c/v.mp4)"},
+		{inA, "A/h/s.md", "A/n.md", "[x](../h/s.md)", "[x](h/s.md)"},
+		{inA, "A/h/other.md", "A/n.md", "[x](../h/s.md)", "[x](h/s.md)"}, // the same, so it tells nothing
 	} {
 		v := newVault(t, map[string]string{"A/B/n.md": c.text, "A/B/k.md": "", c.hidden: ""})
 		if v.do(c.caller, Move{From: "A/B/n.md", To: c.to}); v.read(c.to) != c.is {

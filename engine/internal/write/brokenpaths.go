@@ -40,7 +40,12 @@ func (p *plan) newPathLosses() *pathLosses {
 
 // stays reports whether the plan leaves anything at a path, as far as the caller may know.
 func (l *pathLosses) stays(place string) bool {
-	return l.seesFilesUnder(place) || l.scope == nil && l.tree().find(place) != nil
+	for e := range l.after.Under(place) {
+		if l.scope.Sees(e) {
+			return true
+		}
+	}
+	return l.scope == nil && l.tree().find(place) != nil
 }
 
 // addLinkers adds the paths of the files that may have a link into a folder that has gone.

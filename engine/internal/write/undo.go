@@ -173,6 +173,7 @@ func (w Undo) plan(p *plan) (Result, error) {
 	if err := u.repairNewerLinks(p.steps[first:]); err != nil {
 		return Result{}, err
 	}
+	u.dropUnlogged(first)
 	result := u.summary(p.steps[first:])
 	result.Skipped, result.Warnings = u.skipped, u.warnings
 	return result, nil

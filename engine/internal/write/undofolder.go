@@ -65,12 +65,6 @@ func (u *undoing) takeBackAll(changes []history.Change) error {
 		return err
 	}
 	first := len(u.steps)
-	if first == start { // no change would be logged, so the move of the rest could not be undone
-		if u.scope == nil { // anyone else must not learn of what they cannot see
-			u.warnings = append(u.warnings, fmt.Sprintf("none of the files that moved with %q goes back, so the rest of that folder stays too", away))
-		}
-		return nil
-	}
 	u.moveRestBack(changes[0], home, away)
 	if missing > 0 {
 		// All that home will hold comes from away, so undoing this undo can move it as a folder.
@@ -144,5 +138,18 @@ func (u *undoing) moveRestBack(c history.Change, home, away string) {
 		default:
 			u.steps = append(u.steps, &step{path: to, from: from, write: u.write})
 		}
+	}
+}
+
+// dropUnlogged takes away the undo's steps, from first on, if all are moveRestBack's.
+// No change would be logged, so nothing would show those renames or could undo them.
+func (u *undoing) dropUnlogged(first int) {
+	steps := u.steps[first:]
+	if len(steps) == 0 || slices.ContainsFunc(steps, func(s *step) bool { return s.from == "" || len(s.carried) > 0 }) {
+		return
+	}
+	u.steps, u.folders, u.warnings = u.steps[:first], plannedTree{}, nil
+	if u.scope == nil { // anyone else must not learn of what they cannot see
+		u.warnings = []string{"no change goes back, so hidden files and empty folders stay where they are too"}
 	}
 }

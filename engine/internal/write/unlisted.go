@@ -76,16 +76,17 @@ func (u *unlistedRepair) retarget(from, source *catalog.Entry, link note.Link) s
 	if strings.HasSuffix(link.Target, "/") || orFolder && u.after.Find(now+".md") != nil && u.mayKnow(now+".md") && u.isFolder(now) {
 		respelled.Target += "/"
 	}
-	// A bare name could lead to a namesake anywhere in the vault. A scoped caller is not told whether it does.
-	mayStray := u.scope != nil || u.after.Resolve(source, respelled) != nil
-	if !fromRoot && !isDotted(respelled.Target) && (strings.HasPrefix(link.Target, "./") || link.Form == note.Wiki || mayStray) {
+	// A bare name could lead to a namesake anywhere in the vault.
+	reached := u.after.Resolve(source, respelled)
+	strays := reached != nil && name.TrimNote(name.Fold(reached.Path)) != name.TrimNote(name.Fold(now))
+	if !fromRoot && !isDotted(respelled.Target) && (strings.HasPrefix(link.Target, "./") || link.Form == note.Wiki || strays) {
 		return "./" + respelled.Target
 	}
 	return respelled.Target
 }
 
 // guess returns which of a link's places is taken to be there, or -1. That is a hidden one, or the
-// repair would tell whether it is; and if it can be, one in a folder where the caller sees files.
+// repair would tell whether it is; and if it can be, one in a folder that the caller knows is there.
 func (u *unlistedRepair) guess(places []string) int {
 	first := -1
 	for i, place := range places {
@@ -95,7 +96,7 @@ func (u *unlistedRepair) guess(places []string) int {
 		for place != "" && !u.mayKnow(place) {
 			place = name.Dir(place)
 		}
-		if place != "" && u.seesFilesUnder(u.now(place)) {
+		if place != "" && u.isThere(sought{u.now(place), true}) {
 			return i
 		}
 		if first < 0 {
@@ -103,15 +104,6 @@ func (u *unlistedRepair) guess(places []string) int {
 		}
 	}
 	return first
-}
-
-func (u *unlistedRepair) seesFilesUnder(dir string) bool {
-	for e := range u.after.Under(dir) {
-		if u.scope.Sees(e) {
-			return true
-		}
-	}
-	return false
 }
 
 func isDotted(target string) bool { return catalog.IsRelative(target + "/") }
