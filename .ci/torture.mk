@@ -1,14 +1,14 @@
-# The long forms of the tests in docs/guarantees.md. They run side by side, which
-# is part of the test, and take under half an hour.
+# The long forms of the tests in docs/guarantees.md. All but growth run side by side, which
+# is part of the test. They take under half an hour.
 
 TORTURE_PARTS := $(addprefix torture-,kill damage soak load machine editors engine)
 TORTURE := cd cmd/syncd/internal/torture && SYNCD_TEST_BINARY='$(CURDIR)/bin/torture/syncd' \
 	'$(CURDIR)/bin/torture/tests' -test.v -test.timeout 28m -test.parallel 6
 LONG_TEST := go test -count=1 -timeout 28m -v
 
-.PHONY: torture torture-build $(TORTURE_PARTS)
+.PHONY: torture torture-build torture-growth $(TORTURE_PARTS)
 
-torture: ## Kill, damage, starve and overload the real binary; SYNCD_TEST_SEED repeats a run
+torture: torture-growth ## Kill, damage, starve and overload the real binary; SYNCD_TEST_SEED repeats a run
 	@$(MAKE) --no-print-directory --keep-going --jobs $(TORTURE_PARTS) torture-agents
 
 torture-build:
@@ -24,9 +24,14 @@ torture-damage: torture-build
 torture-soak: torture-build
 	$(TORTURE) -test.run '^TestSoak'
 
+# It runs alone. The daemon frees its spare buffers after a second or two without work,
+# so on a starved machine only the slow, large inputs would pay for new ones at each call.
+torture-growth: torture-build
+	$(TORTURE) -test.run '^TestLoadLimitsAreApproachedLinearly'
+
 # Needs syncthing.
 torture-load: torture-build
-	$(TORTURE) -test.run '^Test(Load|TwoMachines)'
+	$(TORTURE) -test.run '^Test(Load|TwoMachines)' -test.skip '^TestLoadLimitsAreApproachedLinearly'
 
 torture-machine: torture-build
 	$(TORTURE) -test.skip '^Test(Kill|Damage|Soak|Load|TwoMachines|Editors)'

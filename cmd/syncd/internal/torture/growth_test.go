@@ -51,7 +51,7 @@ func growths(r *rand.Rand) []growth {
 // Each size gets a new daemon and the same amount of input in all, so that both
 // pay their share of the stores' flushes and merges. The collector is off, so every
 // byte that is allocated is memory, and one processor means one set of pooled buffers,
-// whatever the timing. CPU time is only reported.
+// as long as no pause lets them expire. CPU time is only reported.
 func TestLoadLimitsAreApproachedLinearly(t *testing.T) {
 	r := seeded(t)
 	for _, g := range growths(r) {
