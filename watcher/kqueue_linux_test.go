@@ -216,12 +216,13 @@ func TestDoubtEndsAtACalmTickOrALimit(t *testing.T) {
 func TestKqueueLeaksNoDescriptorsOfARenamedFolder(t *testing.T) {
 	var tally kqueueTally
 	pool := &descriptorPool{limit: 1000}
-	f := newFixture(t, numbered("y0/%d.md", 20)...).start(Options{}, tally.system(pool))
+	notes := slices.Concat(numbered("y0/%d.md", 20), numbered("y0/may/%d.md", 20))
+	f := newFixture(t, notes...).start(Options{}, tally.system(pool))
 	for i := range 5 {
 		f.move(fmt.Sprint("y", i), fmt.Sprint("y", i+1))
 		f.settle()
 	}
-	const want = 20 + 2 + 2 // the notes, their folders, and the cookie in its own
+	const want = 40 + 3 + 2 // the notes, their folders, and the cookie in its own
 	if got := tally.descriptors.Load(); got > want {
 		t.Errorf("%d descriptors are open, want %d", got, want)
 	}
